@@ -1,0 +1,78 @@
+"""Reason codes. They are public: add new ones, never respell one."""
+
+from enum import StrEnum, auto
+
+
+class Code(StrEnum):
+    # Bad input or usage
+    INVALID_INPUT = auto()
+    LIMIT_EXCEEDED = auto()
+    NOT_A_PROJECT = auto()
+    NO_TASK = auto()
+
+    # The environment
+    HOME_READ_ONLY = auto()
+    STATE_CORRUPT = auto()
+    FORMAT_TOO_NEW = auto()
+    GIT_FAILED = auto()
+    IO_FAILED = auto()
+    INTERRUPTED = auto()
+    INTERNAL_ERROR = auto()
+
+    # Gates
+    WRONG_STATE = auto()
+    TASK_ACTIVE = auto()
+    LEASE_HELD = auto()
+    LEASE_MISSING = auto()
+    STALE_REVISION = auto()
+    DOCUMENT_MISSING = auto()
+    RECORD_LOST = auto()
+    ENTRY_OPEN = auto()
+    TOPIC_UNCOVERED = auto()
+    AUDIT_MISSING = auto()
+    RESTATEMENT_MISSING = auto()
+    CONTRACT_INCOMPLETE = auto()
+    DECISION_WITHOUT_USER = auto()
+    DECISION_UNTRACED = auto()
+    CHECK_CANNOT_FAIL = auto()
+    CONTRACT_CHANGED = auto()
+    PLAN_INVALID = auto()
+    PLAN_CHANGED = auto()
+    GIT_BUSY = auto()
+    APPROVAL_REQUIRED = auto()
+    USER_REQUIRED = auto()
+    REQUEST_STALE = auto()
+    OUT_OF_SCOPE = auto()
+    STEP_OPEN = auto()
+    STEP_UNTOUCHED = auto()
+    CRITERION_FAILED = auto()
+    CRITERION_INDETERMINATE = auto()
+    EVIDENCE_MISSING = auto()
+    EVIDENCE_STALE = auto()
+    BLOCKED = auto()
+
+    # Notices only
+    UNCHANGED = auto()
+    BRANCH_CHANGED = auto()
+    PASSES_BEFORE_WORK = auto()
+    CHECK_CANNOT_RUN = auto()
+    CHECK_WRITES_FILES = auto()
+    FLAKY = auto()
+
+
+_INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}
+_ENVIRONMENT_ERRORS = {
+    Code.HOME_READ_ONLY,
+    Code.STATE_CORRUPT,
+    Code.FORMAT_TOO_NEW,
+    Code.GIT_FAILED,
+    Code.IO_FAILED,
+    Code.INTERRUPTED,
+    Code.INTERNAL_ERROR,
+}
+
+
+def exit_status(code: Code) -> int:
+    if code in _ENVIRONMENT_ERRORS:
+        return 3
+    return 2 if code in _INPUT_ERRORS else 1

@@ -1,0 +1,91 @@
+"""spec.md and plan.md: their drafts, and the receipt block that Geness owns in each."""
+
+import attrs
+import tomli_w
+
+from geness.model.documents import markdown
+from geness.model.formats.blocks import fenced
+from geness.model.formats.readers import toml_of
+from geness.model.task import Receipt, Task
+from geness.model.wording import shortened
+
+_CONTRACT = """\
+# What will be true when the task is done.
+{goal}
+non_goals = []          # what the task leaves alone
+constraints = []        # rules that the work keeps, such as "No new dependency"
+# profile = "auto"      # which agent does what: auto, cross-model, claude-only or codex-only
+
+# One for each choice that the user made. A criterion must cover it.
+# [[decisions]]
+# id = "D-1"
+# statement = "An empty title raises ValueError."
+# source_refs = ["A1"]  # entries of interview.md, at least one from the user; "R" is the request
+
+# [context]
+# relevant_paths = []   # where to start reading
+# verified_facts = []   # what the code does today
+
+# One for each thing to prove, with at least one of the three methods.
+[[acceptance_criteria]]
+id = "AC-1"
+outcome = ""            # what a pass shows
+# required = true       # an optional criterion is run, but may fail
+# source_refs = ["D-1"] # the decisions that it covers
+# mechanical = {{ command = "pytest -q" }}  # Geness runs it with bash, in the project root
+#   also: timeout_seconds = 600, junit = "report.xml", preflight = false,
+#   regression = true (it should pass before the work too), unconfined = true,
+#   expect = {{ exit_code = 0, output_contains = [], output_lacks = [] }}
+# acting = {{ procedure = "..." }}  # observed by someone other than the worker
+# manual = {{ procedure = "..." }}  # attested by the user
+# artifacts = []        # files that must exist afterwards
+
+[execution]
+allowed_scope = []      # all that may change: files, folders, or patterns with *, ? and **
+forbidden_scope = []    # beats allowed_scope
+# generated = []        # untracked build output, left out of the comparison
+# test_changes = []     # existing tests that may change: "folder", "file" or "file::test"
+# test_policy = ""      # how the work is to be tested
+# plan_approval = "user"  # "policy" approves a plan with no effects without asking again
+# retry = {{ max_successors = 5 }}  # attempts after the first failure
+"""
+
+_PLAN = """\
+# [[steps]]
+# id = "S-1"
+# outcome = ""          # what the step achieves
+# ac_refs = ["AC-1"]    # every required criterion needs a step
+# paths = []            # what it changes, inside the contract's scope
+# depends_on = []       # steps that come first
+# effects = []          # any of external_write, destructive, security
+"""
+
+
+def title(request: str) -> str:
+    return markdown.inline(shortened(request.strip().split("\n")[0].lstrip("# "), 80))
+
+
+def spec(task: Task, request: str) -> str:
+    """The draft or, for a task that lost its spec.md, the contract that was last approved."""
+    goal = tomli_w.dumps({"goal": " ".join(request.split()) if task.quick and len(request) <= 300 else ""})
+    body = toml_of(task.contract) if task.contract_receipt else _CONTRACT.format(goal=goal.strip())
+    return markdown.document(
+        f"# {title(request)}",
+        "The block below is the contract. The text around it, and its comments, may change freely.",
+        fenced("toml geness:contract", body).rstrip(),
+    )
+
+
+def plan(task: Task, request: str) -> str:
+    return markdown.document(
+        f"# Plan: {title(request)}",
+        "The block below is the plan. With no steps in it, the plan is one step, S-1: all of [spec.md](spec.md).\n"
+        "[run.md](run.md) shows the progress.",
+        fenced("toml geness:plan", _PLAN if task.plan.is_derived else toml_of(task.plan)).rstrip(),
+    )
+
+
+def receipt_body(receipt: Receipt) -> str:
+    return "# Geness's copy of its record of the approval. Editing it approves nothing.\n" + tomli_w.dumps(
+        attrs.asdict(receipt)
+    )

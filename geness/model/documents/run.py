@@ -1,0 +1,77 @@
+"""run.md: how the task went."""
+
+from collections.abc import Iterator, Sequence
+
+from geness.model.documents.drafts import title
+from geness.model.documents.markdown import (
+    WRITTEN_BY_GENESS,
+    bullets,
+    code,
+    document,
+    inline,
+    moment,
+    section,
+    table,
+)
+from geness.model.recovery import successors_spent
+from geness.model.task import Event, Task
+from geness.model.tree import ABSENT
+
+HISTORY_LINES = 200
+
+
+def run(task: Task, request: str, events: Sequence[Event]) -> str:
+    blocker = task.blocker
+    steps = (
+        f"[{' ' if step in task.open_steps else 'x'}] **{inline(step.id)}** {inline(step.outcome)}"
+        for step in task.steps
+    )
+    history = ([moment(event.at), event.state, inline(event.summary)] for event in events)
+    return document(
+        f"# Run: {title(request)}",
+        WRITTEN_BY_GENESS,
+        task.headline,
+        section("## Blocked", f"{blocker.category}: {inline(blocker.note)} {blocker.action}" if blocker else ""),
+        section("## Steps", bullets(steps)),
+        section("## Approvals", table(["What", "By", "Channel", "When (UTC)", "Digest"], _approvals(task))),
+        section("## Attempts", *_attempts(task)),
+        section("## Changes that are not this task's", table(["Path", "Why", "Content"], _others(task))),
+        section(
+            "## History",
+            "Only the latest events are here; `geness log` has them all." if len(events) == HISTORY_LINES else "",
+            table(["When (UTC)", "State", "What happened"], history),
+        ),
+    )
+
+
+def _approvals(task: Task) -> Iterator[list[str]]:
+    for name, receipt in (("Contract", task.contract_receipt), ("Plan", task.plan_receipt)):
+        if receipt:
+            yield [name, receipt.actor, receipt.channel, moment(receipt.time), code(receipt.digest[:19])]
+
+
+def _attempts(task: Task) -> Iterator[str]:
+    yield table(
+        ["Attempt", "Result", "Evidence", "Tree"],
+        (
+            [
+                str(attempt.number),
+                f"failed {inline(', '.join(attempt.failed))}" if attempt.failed else "passed",
+                ", ".join(attempt.evidence_ids),
+                code(attempt.tree[:19]),
+            ]
+            for attempt in task.attempts
+        ),
+    )
+    if spent := successors_spent(task.counted_attempts):
+        yield f"Successors spent: {spent} of {task.contract.execution.retry.max_successors}."
+
+
+def _others(task: Task) -> Iterator[list[str]]:
+    for why, contents in (("adopted by the user", task.adopted), ("another task's work", task.others_work)):
+        for path, content in sorted(contents.items()):
+            yield [code(path), why, "deleted" if content == ABSENT else code(f"sha256:{content[1:]}")]
+    for path in task.set_aside:
+        yield [code(path), "set aside by the user", "any"]
+    for path, slug in sorted(task.inherited.items()):
+        yield [code(path), f"changed before, under the unfinished task {inline(slug)}", ""]

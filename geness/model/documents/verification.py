@@ -1,0 +1,84 @@
+"""verification.md: the evidence for each criterion, on the tree that was last verified."""
+
+from collections.abc import Iterator, Sequence
+
+from geness.model.documents.drafts import title
+from geness.model.documents.markdown import (
+    WRITTEN_BY_GENESS,
+    block,
+    bullets,
+    code,
+    document,
+    inline,
+    moment,
+    section,
+    table,
+)
+from geness.model.evidence import Evidence, Present, Standing, Verdict, deciding, standings
+from geness.model.lifecycle import State
+from geness.model.redaction import without_system_paths
+from geness.model.task import Task
+from geness.model.tree import ABSENT
+from geness.model.wording import counted
+
+_MOST_FILES = 200
+
+
+def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
+    heading = f"# Verification: {title(request)}"
+    if not task.verified_tree:
+        return document(heading, WRITTEN_BY_GENESS, "Nothing has been verified yet.")
+    every = list(standings(task.contract.acceptance_criteria, evidence, Present(task.digests, task.verified_tree)))
+    overall = deciding(every)
+    digests = zip(("Contract", "Plan", "Tree"), (*task.digests, task.verified_tree), strict=True)
+    return document(
+        heading,
+        WRITTEN_BY_GENESS,
+        _verdict(task, overall),
+        table(
+            ["Criterion", "Verdict", "Outcome"],
+            ([_name(standing), standing.verdict, inline(standing.criterion.outcome)] for standing in overall),
+        ),
+        *(section(f"## {_name(standing)}: {standing.verdict}", *_observation(standing)) for standing in every),
+        section("## Files changed", bullets(_files(task))),
+        section("## What this holds for", bullets(f"{name}: {code(digest)}" for name, digest in digests)),
+    )
+
+
+def _name(standing: Standing) -> str:
+    return inline(standing.criterion.id) + ("" if standing.criterion.required else " (optional)")
+
+
+def _verdict(task: Task, overall: Sequence[Standing]) -> str:
+    required = [standing for standing in overall if standing.criterion.required]
+    tally = f"{sum(standing.verdict is Verdict.PASS for standing in required)} of {len(required)}"
+    if task.state is State.COMPLETED:
+        return f"**Completed.** Required criteria that passed: {tally}."
+    return f"**Not completed.** The task is {task.state}. Required criteria that passed when last verified: {tally}."
+
+
+def _observation(standing: Standing) -> Iterator[str]:
+    evidence = standing.evidence
+    if evidence is None:
+        yield inline(standing.reason.message if standing.reason else "")
+        return
+    when = f"{moment(evidence.started_at)} UTC ({evidence.id})"
+    if standing.method == "attested":
+        yield f"Observed by the user, {when}. {inline(evidence.detail)}"
+        yield f"Procedure: {inline(evidence.command)}"
+    else:
+        yield f"Run by Geness in {evidence.seconds:.1f} s, {when}. {inline(evidence.detail)}"
+        yield block(without_system_paths(f"$ {evidence.command.rstrip()}\n{evidence.excerpt}"), "console")
+    if standing.flaky:
+        yield "**Flaky:** it failed on this same tree before it passed three times in a row."
+    yield bullets(f"Artifact {code(path)}: {code(digest)}" for path, digest in evidence.artifacts.items())
+
+
+def _files(task: Task) -> Iterator[str]:
+    paths = sorted(task.verified_changes)
+    for path in paths[:_MOST_FILES]:
+        deleted = " (deleted)" if task.verified_changes[path] == ABSENT else ""
+        stray = "" if task.contract.execution.covers(path) else " **outside the scope**"
+        yield f"{code(path)}{deleted}{stray}"
+    if len(paths) > _MOST_FILES:
+        yield f"and {counted(len(paths) - _MOST_FILES, 'more file')}"

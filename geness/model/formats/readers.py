@@ -1,0 +1,129 @@
+"""Readers for the formats that users write: contracts, plans, ledger batches and settings."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from geness.model import limits
+from geness.model.config import Config, Project
+from geness.model.contract import Contract
+from geness.model.formats.blocks import the_block
+from geness.model.formats.syntax import load_json, load_toml
+from geness.model.formats.text import Text, invalid, with_newlines
+from geness.model.formats.typed import structure, unversioned
+from geness.model.ledger import Entry
+from geness.model.plan import Plan
+
+T = TypeVar("T")
+_LONGEST_LISTS = {"acceptance_criteria": limits.CRITERIA, "steps": limits.STEPS}
+
+
+# A command looks at the same documents several times.
+@lru_cache(maxsize=2)
+def read_contract(text: Text) -> Contract:
+    contract = _read_block(text, "contract", Contract)
+    names = [item.id for item in contract.decisions] + [item.id for item in contract.acceptance_criteria]
+    _refuse_duplicate_ids(names, text.source)
+    return contract
+
+
+@lru_cache(maxsize=2)
+def read_plan(text: Text) -> Plan:
+    plan = _read_block(text, "plan", Plan)
+    _refuse_duplicate_ids([step.id for step in plan.steps], text.source)
+    return plan
+
+
+def block_body(text: Text, name: str, value: Contract | Plan) -> str:
+    """The TOML for a task document, from a FILE that was read as `value`. Comments are kept."""
+    syntax = _syntax_of(text)
+    if syntax != "json":
+        return the_block(text, name).body if syntax == "md" else text.content
+    return toml_of(value)
+
+
+def toml_of(value: Contract | Plan) -> str:
+    import tomli_w
+
+    from geness.model.digest import projection
+
+    return tomli_w.dumps(projection(value), multiline_strings=True)
+
+
+def read_entries(text: Text) -> list[Entry]:
+    """A JSON array, one JSON object, or JSON Lines."""
+    source = text.source
+    lines = [(at, line) for at, line in enumerate(with_newlines(text.content).split("\n"), 1) if line.strip()]
+    if not lines:
+        raise invalid(source, "", "it has no entries. Give a JSON array, or one JSON object on each line.")
+    if re.fullmatch(r"\s*\{.*\}[\s,]*", lines[0][1]):
+        _refuse_long_list(lines, "entries", limits.LEDGER_ENTRIES, source)
+        rows = [(f"line {at}", load_json(line, source, at)) for at, line in lines]
+    else:
+        value = load_json(text.content, source)
+        rows = [(f"entry {at}", row) for at, row in enumerate(value if isinstance(value, list) else [value], 1)]
+        _refuse_long_list(rows, "entries", limits.LEDGER_ENTRIES, source)
+    entries = [structure(_with_lists(row), Entry, source, within=place) for place, row in rows]
+    _refuse_duplicate_ids([entry.id for entry in entries], source)
+    return entries
+
+
+def read_config(text: Text) -> Config:
+    table = unversioned(load_toml(text.content, text.source), text.source)
+    return structure(table, Config, text.source, text.content)
+
+
+def read_project(text: Text) -> Project:
+    table = unversioned(load_json(text.content, text.source), text.source)
+    project = structure(table, Project, text.source, text.content)
+    # The id names a folder in the home.
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", project.project_id):
+        raise invalid(text.source, "key `project_id`", "this is not an id that Geness gave. Restore it from git.")
+    return project
+
+
+def _syntax_of(text: Text) -> str:
+    suffix = text.source.rpartition(".")[2].lower()
+    if suffix in ("md", "toml", "json"):
+        return suffix
+    if re.search(r"(?m)^ {0,3}(?:`{3,}|~{3,}) *toml +geness:", text.content):
+        return "md"
+    return "json" if text.content.lstrip().startswith("{") else "toml"
+
+
+def _read_block(text: Text, name: str, kind: type[T]) -> T:
+    syntax = _syntax_of(text)
+    content, first_line = text.content, 1
+    if syntax == "md":
+        block = the_block(text, name)
+        content, first_line = block.body, block.line
+    load = load_json if syntax == "json" else load_toml
+    table = unversioned(load(content, text.source, first_line), text.source)
+    for key, most in _LONGEST_LISTS.items():
+        if isinstance(table, dict) and isinstance(table.get(key), list):
+            _refuse_long_list(table[key], key, most, text.source)
+    return structure(table, kind, text.source, with_newlines(content), first_line)
+
+
+def _with_lists(row: Any) -> Any:
+    """An entry may name one other entry without brackets, and say null for what it does not have."""
+    if not isinstance(row, dict):
+        return row
+    return {
+        key: [value] if key in ("resolves", "supersedes") and isinstance(value, str) else value
+        for key, value in row.items()
+        if value is not None
+    }
+
+
+def _refuse_long_list(items: Sequence[object], what: str, most: int, source: str) -> None:
+    if len(items) > most:
+        raise limits.exceeded(source, f"has more than {most:,} {what}", "Split the work into several tasks.")
+
+
+def _refuse_duplicate_ids(names: Sequence[str], source: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise invalid(source, f"id `{name}`", f"it is used {count} times. Give each item its own id.")

@@ -1,0 +1,130 @@
+"""What to do next. From any situation, following it leads to completion or to the user."""
+
+from collections.abc import Iterator, Sequence
+from shlex import quote
+
+from geness.model import gates, lifecycle
+from geness.model.codes import Code
+from geness.model.evidence import Verdict
+from geness.model.lease import lease_reasons
+from geness.model.ledger import brief_reasons, open_entries, user_is_due
+from geness.model.lifecycle import State
+from geness.model.request import Request
+from geness.model.result import Next, Reason
+from geness.model.situation import Situation
+from geness.model.tree import violations
+from geness.model.wording import listed
+
+START = Next("agent", "geness brief start REQUEST", "Put the user's request, in their words, for REQUEST.")
+_RECORD = "geness brief record FILE"
+_AS_ENTRIES = "as ledger entries in a FILE outside the project (`geness brief record --help` has the format)"
+
+
+def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, ...]:
+    """For an unfinished task."""
+    asked = [
+        Next("user", f"geness approve {request.code}", f"Read the {request.kind} card; approve or reject it.")
+        for request in pending
+    ]
+    return tuple(asked) or (_heeding_rejection(situation, next(_agents_steps(situation))),)
+
+
+def _heeding_rejection(situation: Situation, step: Next) -> Next:
+    """Keeps the agent from putting the card that was just rejected straight back."""
+    last = situation.requests[-1] if situation.requests else None
+    if last is None or last.answer != "rejected":
+        return step
+    if last.kind == "unblock" and situation.task.state is State.BLOCKED and step.run == "geness resume":
+        return Next("user", "geness cancel", "Or change the contract, or run `geness resume` to be asked again.")
+    if step.run != f"geness {last.kind}":
+        return step
+    why = f": {last.note.rstrip('.')}." if last.note else ". Ask them why."
+    return Next(step.actor, step.run, f"The user rejected the last {last.kind} card{why} {step.do or ''}".strip())
+
+
+def _agents_steps(situation: Situation) -> Iterator[Next]:
+    """In order of urgency. Only the first is taken, so each may assume that those before it do not apply."""
+    task = situation.task
+    if task.state is State.PAUSED:
+        yield Next("agent", f"geness resume --task {task.id}")
+    if any(lease_reasons(situation.lease, situation.caller)):
+        yield Next("agent", "geness resume --takeover", "Make sure that the other session has stopped.")
+    if task.state is State.FAILED or situation.lost:
+        yield Next("agent", "geness reopen")
+    for reason in gates.document_reasons(task, situation.written):
+        yield _document_step(situation, reason)
+    if task.state in lifecycle.DRAFTING:
+        yield from _brief_steps(situation)
+    if task.blocker:
+        yield Next("agent", "geness resume", task.blocker.action if task.blocker.owner == "agent" else None)
+    if strays := violations(situation.work, task.contract):
+        do = f"Undo what you changed in {listed(strays)}. Leave the user's own changes for them to adopt."
+        yield Next("agent", "geness adopt", do)
+    if task.state not in lifecycle.WORKING:
+        yield from _plan_steps(situation)
+    if situation.lease.holder is None:
+        yield Next("agent", "geness resume")
+    yield from _work_steps(situation)
+
+
+def _document_step(situation: Situation, reason: Reason) -> Next:
+    if reason.code is Code.DOCUMENT_MISSING:
+        do = "If the task's folder is on another branch or in a stash, bring it back instead."
+        return Next("agent", "geness write-documents", do)
+    if reason.code is Code.FORMAT_TOO_NEW:
+        return Next("user", "geness doctor", "Upgrade Geness.")
+    path = f"{situation.task.folder}/{reason.subject.rpartition('/')[2]}"
+    do = f"Correct {path}." if reason.code is Code.INVALID_INPUT else f"Restore {path}, unless the change is meant."
+    if not path.endswith("plan.md"):
+        return Next("agent", "geness contract", do)
+    # A blocked task is not planned anew; the block comes first.
+    return Next("agent", "geness resume" if situation.task.blocker else "geness plan", do)
+
+
+def _brief_steps(situation: Situation) -> Iterator[Next]:
+    task, ledger = situation.task, situation.ledger
+    waiting = open_entries(ledger)
+    for_code = [entry.id for entry in waiting if entry.meant_for == "code"]
+    if for_code and not user_is_due(ledger):
+        yield Next("agent", _RECORD, f"Settle {listed(for_code)} from the code. Write the facts {_AS_ENTRIES}.")
+    if waiting:
+        yield Next("user", _RECORD, f"Answer {listed(entry.id for entry in waiting)}. Answers go {_AS_ENTRIES}.")
+    reasons = list(brief_reasons(ledger, quick=task.quick))
+    if topics := listed((reason.subject for reason in reasons if reason.code is Code.TOPIC_UNCOVERED), 6):
+        if user_is_due(ledger):
+            yield Next("user", _RECORD, f"Say what you want about {topics}. Answers go {_AS_ENTRIES}.")
+        do = f"Read the code, then ask the user about {topics}. Write questions and answers {_AS_ENTRIES}."
+        yield Next("agent", _RECORD, do)
+    if lanes := [reason.subject for reason in reasons if reason.code is Code.AUDIT_MISSING]:
+        do = f"Audit the interview as {listed(lanes)}. Write each audit, and each finding as a question, {_AS_ENTRIES}."
+        yield Next("agent", _RECORD, do)
+    if reasons:
+        yield Next("agent", _RECORD, f"Restate the task for the user to confirm, {_AS_ENTRIES}.")
+    do = f"Complete the contract in {task.folder}/spec.md."
+    if not task.quick:
+        do += " Write the steps in plan.md now, and one approval covers both."
+    yield Next("agent", "geness contract", do)
+
+
+def _plan_steps(situation: Situation) -> Iterator[Next]:
+    task = situation.task
+    path = f"{task.folder}/plan.md"
+    for reason in situation.written.plan_problems:
+        yield _document_step(situation, reason)
+    if situation.written_digests == task.digests:
+        yield Next("agent", "geness impl")
+    yield Next("agent", "geness plan", f"Write the steps in {path}, or leave it with none for a single step.")
+
+
+def _work_steps(situation: Situation) -> Iterator[Next]:
+    task = situation.task
+    if not task.plan.is_derived:
+        for step in task.ready_steps:
+            yield Next("agent", f"geness impl --finish {quote(step.id)}", f"Do {step.id}: {step.outcome}")
+    holding = [standing for standing in situation.standings if standing.holds_completion]
+    if failed := [standing.criterion.id for standing in holding if standing.verdict is not Verdict.NOT_RUN]:
+        yield Next("agent", "geness verify", f"Mend {listed(failed)}. `geness show {failed[0]}` has the output.")
+    if task.state is State.RUNNING:
+        within = listed(task.contract.execution.allowed_scope)
+        yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
+    yield Next("agent", "geness verify" if holding else "geness done")

@@ -1,0 +1,34 @@
+"""The lease: one writer for a task, and only explicit takeover."""
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from geness.model.codes import Code
+from geness.model.result import Reason
+
+
+@frozen
+class Lease:
+    holder: str | None = None
+    # Rises with each new tenure, so that a result from an earlier one can be told apart.
+    epoch: int = 0
+    renewed_at: float = 0.0
+
+    def is_anothers(self, caller: str) -> bool:
+        return self.holder not in (None, caller)
+
+    def has_lapsed(self, now: float, grace_seconds: int) -> bool:
+        return now > self.renewed_at + grace_seconds
+
+    def held_by(self, caller: str, now: float) -> "Lease":
+        return Lease(caller, self.epoch if caller == self.holder else self.epoch + 1, now)
+
+    def released(self) -> "Lease":
+        return Lease(None, self.epoch, self.renewed_at)
+
+
+def lease_reasons(lease: Lease, caller: str) -> Iterator[Reason]:
+    if lease.holder and lease.is_anothers(caller):
+        message = "This session holds the task. Go on there, or take over with `geness resume --takeover`."
+        yield Reason(Code.LEASE_HELD, lease.holder, message)

@@ -1,0 +1,16 @@
+"""The sizes past which input is refused at once."""
+
+from geness.model.codes import Code
+from geness.model.result import Refusal, refusal
+
+DOCUMENT_BYTES = 1024 * 1024
+NESTING = 32
+CRITERIA = 500
+STEPS = 500
+LEDGER_ENTRIES = 10_000
+# Of a check's output, this much is kept from the start and as much from the end.
+OUTPUT_BYTES = 4 * 1024 * 1024
+
+
+def exceeded(subject: str, what: str, way_out: str) -> Refusal:
+    return refusal(Code.LIMIT_EXCEEDED, subject, f"{subject} {what}. {way_out}")

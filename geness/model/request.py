@@ -1,0 +1,24 @@
+"""A request: something that only the user can decide."""
+
+from typing import Literal
+
+from attrs import frozen
+
+Kind = Literal["contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel"]
+Answer = Literal["approved", "rejected"]
+
+
+@frozen
+class Request:
+    kind: Kind
+    code: str
+    card: str
+    # The criterion to attest, the paths to set aside, or the session that asks to take over.
+    about: tuple[str, ...] = ()
+    answer: Answer | None = None
+    note: str = ""
+
+    @property
+    def label(self) -> str:
+        """Fit for a committed document, which never names a session."""
+        return self.kind if self.kind == "takeover" else " ".join([self.kind, *self.about])

@@ -1,0 +1,58 @@
+"""Everything that the rules may look at, taken at one moment."""
+
+from functools import cached_property
+
+from attrs import frozen
+
+from geness.model.contract import Contract
+from geness.model.digest import contract_digest, plan_digest
+from geness.model.evidence import Evidence, Present, Standing, standings
+from geness.model.lease import Lease
+from geness.model.ledger import Entry
+from geness.model.plan import Plan
+from geness.model.request import Request
+from geness.model.result import Reason
+from geness.model.task import Task
+from geness.model.tree import Work
+
+
+@frozen
+class Written:
+    """spec.md and plan.md as they are now. One that cannot be read is None, with the reasons."""
+
+    contract: Contract | None
+    plan: Plan | None
+    contract_problems: tuple[Reason, ...] = ()
+    plan_problems: tuple[Reason, ...] = ()
+
+    def governing(self, task: Task) -> Contract:
+        """The contract whose scope applies: the approved one, and until then the draft."""
+        return task.contract if task.is_approved or self.contract is None else self.contract
+
+
+@frozen
+class Situation:
+    task: Task
+    caller: str
+    lease: Lease
+    ledger: tuple[Entry, ...]
+    written: Written
+    work: Work
+    evidence: tuple[Evidence, ...]
+    present: Present
+    requests: tuple[Request, ...]
+    # Why the task cannot go on: its baseline or its evidence is gone from the home.
+    lost: tuple[Reason, ...] = ()
+
+    @property
+    def contract(self) -> Contract:
+        return self.written.governing(self.task)
+
+    @cached_property
+    def written_digests(self) -> tuple[str, str]:
+        contract, plan = self.written.contract, self.written.plan
+        return contract_digest(contract) if contract else "", plan_digest(plan, contract) if plan and contract else ""
+
+    @cached_property
+    def standings(self) -> tuple[Standing, ...]:
+        return tuple(standings(self.contract.acceptance_criteria, self.evidence, self.present))

@@ -1,0 +1,145 @@
+"""A task as the runtime holds it. The runtime, not the documents, is the authority for all of this."""
+
+import re
+import unicodedata
+
+from attrs import Factory, evolve, frozen
+
+from geness.model import lifecycle
+from geness.model.codes import Code
+from geness.model.contract import Contract
+from geness.model.lifecycle import State
+from geness.model.plan import Plan, Step
+from geness.model.recovery import Attempt, Blocker
+from geness.model.result import Reason, require_none
+from geness.model.scope import TASKS_FOLDER
+
+
+@frozen
+class Receipt:
+    digest: str
+    profile: str
+    revision: int
+    actor: str
+    channel: str
+    time: str
+
+
+@frozen
+class Task:
+    id: str
+    slug: str
+    quick: bool
+    created_at: str
+    branch: str | None
+    baseline_digest: str
+    state: State = State.INITIALIZING
+    revision: int = 0
+    # The last state on the way from brief to done, which pausing or blocking leaves as it is.
+    progress: State = State.INITIALIZING
+    paused_from: State | None = None
+    paused_at_event: int = 0
+
+    # What was last approved. Each is empty until it has a receipt.
+    contract: Contract = Contract()
+    contract_receipt: Receipt | None = None
+    plan: Plan = Plan()
+    plan_receipt: Receipt | None = None
+    # After `reopen`, even the same contract goes back to the user.
+    approval_withdrawn: bool = False
+    changed_before_approval: bool = False
+    finished_steps: tuple[Step, ...] = ()
+
+    attempts: tuple[Attempt, ...] = ()
+    counted_from: int = 0
+    blocker: Blocker | None = None
+
+    # Changes that this task does not answer for: path to content, and path to the other task's slug.
+    adopted: dict[str, str] = Factory(dict)
+    others_work: dict[str, str] = Factory(dict)
+    inherited: dict[str, str] = Factory(dict)
+    set_aside: tuple[str, ...] = ()
+    # The tree as the last `verify` or `done` saw it, and this task's changes in it.
+    verified_tree: str = ""
+    verified_changes: dict[str, str] = Factory(dict)
+
+    @property
+    def folder(self) -> str:
+        return f"{TASKS_FOLDER}/{self.slug}--{self.id}"
+
+    @property
+    def headline(self) -> str:
+        """The line of run.md by which a later command knows that the projections are current."""
+        return f"Task `{self.id}` is **{self.state}**, at revision {self.revision}."
+
+    @property
+    def stage(self) -> str:
+        return lifecycle.STAGE_OF[self.progress]
+
+    @property
+    def is_approved(self) -> bool:
+        return (self.paused_from or self.state) in lifecycle.APPROVED or self.state is State.COMPLETED
+
+    @property
+    def digests(self) -> tuple[str, str]:
+        contract, plan = self.contract_receipt, self.plan_receipt
+        return contract.digest if contract else "", plan.digest if plan else ""
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.plan.steps_for(self.contract) if self.plan_receipt else ()
+
+    @property
+    def open_steps(self) -> tuple[Step, ...]:
+        finished = set(self.finished_steps)
+        return tuple(step for step in self.steps if step not in finished)
+
+    @property
+    def ready_steps(self) -> tuple[Step, ...]:
+        waiting = {step.id for step in self.open_steps}
+        return tuple(step for step in self.open_steps if waiting.isdisjoint(step.depends_on))
+
+    @property
+    def counted_attempts(self) -> tuple[Attempt, ...]:
+        return self.attempts[self.counted_from :]
+
+    @property
+    def awaits_successor(self) -> bool:
+        return self.state is State.VERIFYING and any(attempt.failed for attempt in self.counted_attempts[-1:])
+
+    def moved_to(self, target: State, *, by_user: bool = False) -> "Task":
+        if not lifecycle.allows(self.state, target, by_user=by_user, paused_from=self.paused_from):
+            require_none([wrong_state(self, f"it cannot become {target}")])
+        return evolve(
+            self,
+            state=target,
+            progress=target if target in lifecycle.STAGE_OF else self.progress,
+            paused_from=self.state if target is State.PAUSED else None,
+        )
+
+    def with_counts_restarted(self) -> "Task":
+        return evolve(self, blocker=None, counted_from=len(self.attempts))
+
+
+@frozen
+class Event:
+    """A line of a task's history. Each one that raised the revision is a checkpoint."""
+
+    revision: int
+    at: str
+    state: State
+    kind: str
+    summary: str
+
+
+def wrong_state(task: Task, consequence: str) -> Reason:
+    return Reason(Code.WRONG_STATE, task.state, f"The task is {task.state}, so {consequence}.")
+
+
+def slug_of(request: str) -> str:
+    slug = ""
+    for word in re.findall(r"[^\W_]+", unicodedata.normalize("NFC", request[:400]).casefold().replace("'", "")):
+        if slug and len(slug) + len(word) >= 40:
+            break
+        slug = f"{slug}-{word}" if slug else word[:40]
+    return slug or "task"

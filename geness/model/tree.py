@@ -1,0 +1,101 @@
+"""The tree: which files are part of it, its identity, and how two trees differ.
+
+A manifest maps each path to its content: a kind (`f` file, `x` executable, `l` link) and a SHA-256.
+A difference is the part of a manifest that changed, with ABSENT for a path that is gone.
+"""
+
+import hashlib
+from collections.abc import Mapping
+
+from attrs import Factory, frozen
+
+from geness.model import scope
+from geness.model.contract import Contract
+from geness.model.task import Task
+
+Manifest = Mapping[str, str]
+ABSENT = ""
+# For each path: mtime, ctime, size, inode and mode, then the content that the file had at those.
+StatCache = dict[str, tuple[tuple[int, int, int, int, int], str]]
+
+CACHE_NAMES = frozenset(
+    {
+        "__pycache__",
+        ".coverage",
+        ".DS_Store",
+        ".eslintcache",
+        ".hypothesis",
+        ".import_linter_cache",
+        ".ipynb_checkpoints",
+        ".mypy_cache",
+        ".nox",
+        ".nyc_output",
+        ".pytest_cache",
+        ".ruff_cache",
+        ".tox",
+        "node_modules",
+        "Thumbs.db",
+    }
+)
+CACHE_SUFFIXES = (".egg-info", ".swp")
+
+
+@frozen
+class Baseline:
+    """The tree when the task began."""
+
+    files: dict[str, str]
+    # The commit of each repository, by the prefix of its paths: "" for the project's own.
+    commits: dict[str, str]
+    untracked: list[str]
+    # Where the files differed from the commit, so that git does not have their bytes.
+    dirty: list[str]
+    # Ignored files outside ignored folders, for a contract that comes to forbid one.
+    ignored: dict[str, str]
+    ignore_rules: dict[str, str]
+    # Whether the commit had files that were not checked out.
+    is_partial: bool
+
+
+@frozen
+class Work:
+    """The tree as it is now, seen from one task."""
+
+    tree: str
+    # What the task answers for: nobody else's work, and not adopted.
+    changes: Manifest
+    added: frozenset[str] = frozenset()
+    files: int = 0
+    # Against the stored baseline, whoever made it.
+    difference: Manifest = Factory(dict)
+
+    def what_happened(self, path: str) -> str:
+        return "added" if path in self.added else "deleted" if self.changes[path] == ABSENT else "changed"
+
+
+def tree_id(manifest: Manifest) -> str:
+    listing = "".join([f"{manifest[path]} {path}\0" for path in sorted(manifest)])
+    return "sha256:" + hashlib.sha256(listing.encode("utf-8", "surrogateescape")).hexdigest()
+
+
+def difference(before: Manifest, after: Manifest) -> dict[str, str]:
+    changed = {path: content for path, content in after.items() if before.get(path) != content}
+    return changed | dict.fromkeys(before.keys() - after.keys(), ABSENT)
+
+
+def paths_between(one: Manifest, other: Manifest) -> list[str]:
+    """The paths at which two differences from the same baseline disagree."""
+    return sorted(path for path in {*one, *other} if one.get(path) != other.get(path))
+
+
+def is_cache(name: str) -> bool:
+    return name in CACHE_NAMES or name.endswith(CACHE_SUFFIXES)
+
+
+def is_anothers(task: Task, path: str, content: str) -> bool:
+    accepted = (task.adopted.get(path), task.others_work.get(path))
+    return content in accepted or scope.is_under(task.set_aside, path)
+
+
+def violations(work: Work, contract: Contract) -> list[str]:
+    return [path for path in work.changes if not contract.execution.covers(path)]
