@@ -1,0 +1,1 @@
+"""What Geness knows about Claude Code and Codex."""

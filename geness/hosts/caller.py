@@ -1,0 +1,26 @@
+"""Who is calling, as the environment tells it."""
+
+from collections.abc import Mapping
+
+TERMINAL = "terminal"
+
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
+_HOST_VARIABLES = (
+    *_SESSION_VARIABLES,
+    "CLAUDECODE",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_THREAD_ID",
+)
+
+
+def caller(environment: Mapping[str, str]) -> str:
+    sessions = (environment.get(name) for name in (*_SESSION_VARIABLES, "GENESS_SESSION"))
+    return next(filter(None, sessions), TERMINAL)
+
+
+def host_variables(environment: Mapping[str, str]) -> list[str]:
+    """The variables that show a coding agent to be running this command."""
+    return [name for name in _HOST_VARIABLES if environment.get(name)]

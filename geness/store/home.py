@@ -1,0 +1,51 @@
+"""GENESS_HOME: where it is, the user's settings in it, and writing there."""
+
+import errno
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from geness.model.codes import Code
+from geness.model.config import Config
+from geness.model.formats.readers import read_config
+from geness.model.result import Refusal, refusal
+from geness.store import files
+
+
+def find_home(environment: Mapping[str, str]) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(environment.get("GENESS_HOME") or "~/.geness")))
+
+
+def load_config(home: Path) -> Config:
+    path = home / "config.toml"
+    return read_config(files.read_text(path, str(path))) if path.exists() else Config()
+
+
+def read_only(place: Path) -> Refusal:
+    message = (
+        f"Geness cannot write its state in {place}. Run this command outside the sandbox, or make GENESS_HOME writable."
+    )
+    return refusal(Code.HOME_READ_ONLY, str(place), message)
+
+
+def make_folder(folder: Path) -> None:
+    for missing in reversed([path for path in (folder, *folder.parents) if not path.is_dir()]):
+        missing.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    """Makes a folder of the home, for its owner only, and names a home that cannot be written."""
+    try:
+        make_folder(folder)
+        yield
+    except OSError as error:
+        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            raise read_only(folder) from error
+        raise
+
+
+def write(path: Path, content: bytes, *, durable: bool = True) -> None:
+    with writing_in(path.parent):
+        files.replace(path, content, durable=durable, mode=0o600)

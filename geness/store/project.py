@@ -1,0 +1,28 @@
+"""`.geness/project.json`: finding it and writing it."""
+
+import json
+from pathlib import Path
+
+import attrs
+
+from geness.model.config import Project
+from geness.model.formats.readers import read_project
+from geness.model.formats.typed import FORMAT_VERSION
+from geness.store import files
+
+PROJECT_FILE = ".geness/project.json"
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / PROJECT_FILE).is_file()
+
+
+def load_project(root: Path) -> Project:
+    return read_project(files.read_text(root / PROJECT_FILE, PROJECT_FILE))
+
+
+def save_project(root: Path, project: Project) -> None:
+    path = root / PROJECT_FILE
+    path.parent.mkdir(exist_ok=True)
+    fields = {"schema_version": FORMAT_VERSION, **attrs.asdict(project)}
+    files.replace(path, (json.dumps(fields, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "replace"))

@@ -1,0 +1,169 @@
+"""The records of one project's tasks: the authority for state, approvals and verdicts."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import cattrs
+
+from geness.model import lifecycle
+from geness.model.evidence import Evidence
+from geness.model.lease import Lease
+from geness.model.ledger import Entry
+from geness.model.request import Request
+from geness.model.task import Event, Task
+from geness.model.tree import Manifest
+from geness.store.database import Database
+
+T = TypeVar("T")
+
+# Defaults are stored too, so that a record means the same whatever a later release defaults to.
+_converter = cattrs.Converter(detailed_validation=False)
+
+
+class Runtime:
+    def __init__(self, home: Path, project_id: str) -> None:
+        self.folder = home / "runtime" / project_id
+        self.database = Database(self.folder / "state.sqlite")
+
+    def task_folder(self, task_id: str) -> Path:
+        return self.folder / "tasks" / task_id
+
+    def workspace_id(self, root: Path) -> int | None:
+        """By path, else by inode where the old path is gone: the folder was renamed."""
+        rows = self.database.rows
+        for (found,) in rows("SELECT id FROM workspaces WHERE path = ?", os.fsencode(root)):
+            return int(found)
+        for found, old_path in rows("SELECT id, path FROM workspaces WHERE inode = ?", _inode(root)):
+            # A new clone can be given a deleted one's inode, but not its tasks' folders.
+            latest = self.default_task(found)
+            if not os.path.exists(old_path) and latest and (root / latest.folder).is_dir():
+                return int(found)
+        return None
+
+    def claim_workspace(self, root: Path) -> int:
+        self.database.rows(
+            "INSERT INTO workspaces VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET path = ?2, inode = ?3 "
+            "WHERE path != ?2 OR inode != ?3",
+            self.workspace_id(root),
+            os.fsencode(root),
+            _inode(root),
+        )
+        return int(self.database.value("SELECT id FROM workspaces WHERE path = ?", os.fsencode(root)))
+
+    def task(self, task_id: str) -> Task:
+        return self._load(Task, "SELECT body FROM tasks WHERE id = ?", task_id)[0]
+
+    def default_task(self, workspace: int | None) -> Task | None:
+        """The active task, else the one that changed last."""
+        statement = "SELECT body FROM tasks WHERE workspace = ? ORDER BY is_active DESC, last_event DESC LIMIT 1"
+        return next(iter(self._load(Task, statement, workspace)), None)
+
+    def tasks_named(self, workspace: int | None, name: str) -> list[Task]:
+        statement = "SELECT body FROM tasks WHERE workspace = ?1 AND ?2 IN (id, slug, slug || '--' || id)"
+        return self._load(Task, statement, workspace, name)
+
+    def tasks(self, workspace: int | None, state: lifecycle.State | None = None, after_event: int = 0) -> list[Task]:
+        statement = (
+            "SELECT body FROM tasks WHERE workspace = ?1 AND (?2 IS NULL OR state = ?2) AND last_event > ?3 "
+            "ORDER BY last_event"
+        )
+        return self._load(Task, statement, workspace, state, after_event)
+
+    def ended_tasks(self) -> list[Task]:
+        """In every workspace of the project."""
+        return self._load(Task, "SELECT body FROM tasks WHERE state IN (?, ?) ORDER BY last_event", *lifecycle.ENDED)
+
+    def save_task(self, workspace: int, task: Task) -> None:
+        self.database.rows(
+            "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) "
+            "ON CONFLICT (id) DO UPDATE SET state = ?4, is_active = ?5, last_event = ?6, body = ?7",
+            *(task.id, workspace, task.slug, task.state, task.state in lifecycle.ACTIVE),
+            *(self.last_event_number(), _dump(task)),
+        )
+
+    def lease(self, task_id: str) -> Lease:
+        rows = self.database.rows("SELECT holder, epoch, renewed_at FROM leases WHERE task = ?", task_id)
+        return Lease(*rows[0]) if rows else Lease()
+
+    def save_lease(self, task_id: str, lease: Lease) -> None:
+        values = (task_id, lease.holder, lease.epoch, lease.renewed_at)
+        self.database.rows("INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?)", *values)
+
+    def events(self, task_id: str, latest: int = -1) -> list[Event]:
+        statement = "SELECT body FROM events WHERE task = ? ORDER BY number DESC LIMIT ?"
+        return self._load(Event, statement, task_id, latest)[::-1]
+
+    def event_of(self, task_id: str, operation: str) -> Event | None:
+        statement = "SELECT body FROM events WHERE task = ? AND operation = ?"
+        return next(iter(self._load(Event, statement, task_id, operation)), None)
+
+    def last_event_of_kind(self, task_id: str, kind: str) -> Event | None:
+        statement = "SELECT body FROM events WHERE task = ? AND kind = ? ORDER BY number DESC LIMIT 1"
+        return next(iter(self._load(Event, statement, task_id, kind)), None)
+
+    def last_event_number(self) -> int:
+        return int(self.database.value("SELECT max(number) FROM events") or 0)
+
+    def add_event(self, task_id: str, event: Event, operation: str | None = None) -> None:
+        self.database.rows("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", task_id, event.kind, operation, _dump(event))
+
+    def ledger(self, task_id: str) -> list[Entry]:
+        return self._load(Entry, "SELECT body FROM entries WHERE task = ? ORDER BY number", task_id)
+
+    def add_entries(self, task_id: str, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self.database.rows("INSERT INTO entries VALUES (NULL, ?, ?)", task_id, _dump(entry))
+
+    def evidence(self, task_id: str) -> list[Evidence]:
+        return self._load(Evidence, "SELECT body FROM evidence WHERE task = ? ORDER BY number", task_id)
+
+    def next_evidence_id(self, task_id: str) -> str:
+        return f"E-{self.database.value('SELECT count(*) + 1 FROM evidence WHERE task = ?', task_id)}"
+
+    def add_evidence(self, task_id: str, evidence: Evidence) -> None:
+        self.database.rows("INSERT INTO evidence VALUES (NULL, ?, ?)", task_id, _dump(evidence))
+
+    def requests(self, task_id: str) -> list[Request]:
+        return self._load(Request, "SELECT body FROM requests WHERE task = ? ORDER BY number", task_id)
+
+    def task_that_asked(self, workspace: int | None, code: str) -> str | None:
+        statement = "SELECT task FROM requests JOIN tasks ON task = id WHERE code = ? AND workspace = ?"
+        found: str | None = self.database.value(statement, code, workspace)
+        return found
+
+    def save_request(self, task_id: str, request: Request) -> None:
+        statement = "INSERT OR REPLACE INTO requests VALUES (NULL, ?, ?, ?)"
+        self.database.rows(statement, task_id, request.code, _dump(request))
+
+    def drop_request(self, task_id: str, code: str) -> None:
+        self.database.rows("DELETE FROM requests WHERE task = ? AND code = ?", task_id, code)
+
+    def tree(self, task_id: str, tree_id: str) -> Manifest | None:
+        """A tree that evidence was taken on, as its difference from the baseline."""
+        statement = "SELECT body FROM trees WHERE task = ? AND id = ?"
+        return next(iter(self._load(dict[str, str], statement, task_id, tree_id)), None)
+
+    def save_tree(self, task_id: str, tree_id: str, difference: Manifest) -> None:
+        self.database.rows("INSERT OR REPLACE INTO trees VALUES (?, ?, ?)", task_id, tree_id, _dump(difference))
+
+    def drop_trees(self, task_id: str) -> None:
+        self.database.rows("DELETE FROM trees WHERE task = ?", task_id)
+
+    def _load(self, kind: type[T], statement: str, *values: object) -> list[T]:
+        rows = self.database.rows(statement, *values)
+        try:
+            return [_converter.structure(json.loads(body), kind) for (body,) in rows]
+        except (ValueError, TypeError, KeyError, AttributeError, cattrs.errors.CattrsError) as error:
+            raise self.database.corrupt(f"a record cannot be read: {error}") from error
+
+
+def _dump(value: object) -> str:
+    return json.dumps(_converter.unstructure(value), separators=(",", ":"))
+
+
+def _inode(root: Path) -> str:
+    status = root.stat()
+    return f"{status.st_dev}:{status.st_ino}"

@@ -1,0 +1,1 @@
+"""The user's repository: git, the tree, and running a check."""

@@ -1,0 +1,136 @@
+"""Asking git. Geness only reads: it never writes to `.git`."""
+
+import os
+import subprocess
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from geness.model.codes import Code
+from geness.model.result import refusal
+
+# Inherited from a commit hook, these would point git at another repository or index.
+_REPOSITORY_VARIABLES = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_DIR",
+        "GIT_GLOB_PATHSPECS",
+        "GIT_ICASE_PATHSPECS",
+        "GIT_INDEX_FILE",
+        "GIT_NAMESPACE",
+        "GIT_NOGLOB_PATHSPECS",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_WORK_TREE",
+    }
+)
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Repository(NamedTuple):
+    """A git repository as seen from `folder`, which lies `prefix` below its top level."""
+
+    folder: Path
+    prefix: str
+    git_dir: Path
+    common_dir: Path
+    head: str | None
+    branch: str | None
+    global_excludes: str
+
+    @property
+    def top_level(self) -> Path:
+        return self.folder.parents[self.prefix.count("/") - 1] if self.prefix else self.folder
+
+    def operation_under_way(self) -> str | None:
+        return next((name for marker, name in _OPERATIONS.items() if (self.git_dir / marker).exists()), None)
+
+
+class Git:
+    """One git command. It starts at once, so that several can run side by side."""
+
+    def __init__(self, folder: Path, *arguments: str, stdin: str | None = None) -> None:
+        self._name = arguments[0]
+        self._stdin = None if stdin is None else os.fsencode(stdin)
+        settings = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+        try:
+            self._process = subprocess.Popen(
+                # A file system monitor is a program that the repository's own configuration names.
+                ["git", "-C", folder, "-c", "core.fsmonitor=", *arguments],
+                stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=without_repository(os.environ) | settings,
+            )
+        except FileNotFoundError:
+            raise refusal(Code.GIT_FAILED, "git", "Geness needs git, and PATH has none. Install git.") from None
+
+    def output(self, ok: Collection[int] = (0,)) -> bytes:
+        output, complaint = self._process.communicate(self._stdin)
+        if self._process.returncode not in ok:
+            said = complaint.decode(errors="replace").strip()
+            is_absent = "not a git repository" in said
+            way_out = "Run `git init` first." if is_absent else "Mend the repository and try again."
+            raise refusal(Code.GIT_FAILED, "git", f"`git {self._name}` failed: {said}\n{way_out}")
+        return output
+
+    def output_if_successful(self) -> bytes | None:
+        output, _ = self._process.communicate(self._stdin)
+        return None if self._process.returncode else output
+
+    def lines(self, ok: Collection[int] = (0,)) -> list[str]:
+        return os.fsdecode(self.output(ok)).split("\n")[:-1]
+
+    def names(self, ok: Collection[int] = (0,)) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.output(ok)).split("\0")[:-1]
+
+
+def without_repository(environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if name not in _REPOSITORY_VARIABLES}
+
+
+def open_repository(folder: Path) -> Repository:
+    # Each of these exits with 1 where there is no such thing: no commit, no branch, no setting.
+    places = Git(
+        folder,
+        "rev-parse",
+        "--show-prefix",
+        "--absolute-git-dir",
+        "--git-common-dir",
+        "-q",
+        "--verify",
+        "HEAD",
+    )
+    branch = Git(folder, "symbolic-ref", "-q", "--short", "HEAD")
+    excludes = Git(folder, "config", "--path", "core.excludesFile")
+    prefix, git_dir, common_dir, *head = places.lines(ok=(0, 1))
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return Repository(
+        folder,
+        prefix,
+        Path(git_dir),
+        (folder / common_dir).resolve(),
+        next(iter(head), None),
+        next(iter(branch.lines(ok=(0, 1))), None),
+        next(iter(excludes.lines(ok=(0, 1))), f"{settings}/git/ignore"),
+    )
+
+
+def is_enabled(folder: Path, setting: str, *, default: bool) -> bool:
+    return Git(folder, "config", "--type=bool", f"--default={str(default).lower()}", setting).lines() == ["true"]
+
+
+def is_linked_worktree(folder: Path) -> bool:
+    try:
+        git_dir = os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir:").strip()
+    except OSError:
+        return False
+    return (folder / git_dir / "commondir").is_file()

@@ -1,0 +1,172 @@
+"""One look at the tree: git lists the names, repository by repository, and Geness hashes them."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
+
+from geness.model import scope
+from geness.model.contract import Execution
+from geness.model.tree import Baseline
+from geness.worktree import ignore_rules
+from geness.worktree.git import Git, Repository, is_linked_worktree, open_repository
+from geness.worktree.hashing import Hasher
+from geness.worktree.membership import Membership
+
+_AS_THEY_ARE = "--exclude-standard"
+
+
+class Scan:
+    """Without a baseline, the tree is what git tracks or does not ignore now."""
+
+    def __init__(
+        self,
+        hasher: Hasher,
+        membership: Membership,
+        execution: Execution,
+        baseline: Baseline | None = None,
+        # Whether a rule file's present content is somebody else's legitimate work.
+        is_accepted: Callable[[str], bool] = lambda _: False,
+        *,
+        notes_all_ignored: bool = False,
+    ) -> None:
+        self.files: dict[str, str] = {}
+        self.untracked: list[str] = []
+        self.ignored: dict[str, str] = {}
+        self.rules: dict[str, str] = {}
+        # By the prefix of their paths.
+        self.repositories: dict[str, Repository] = {}
+        self.has_empty_submodule = False
+        self._hasher = hasher
+        self._membership = membership
+        self._execution = execution
+        self._baseline = baseline
+        self._is_accepted = is_accepted
+        self._notes_all_ignored = notes_all_ignored
+
+    def of(self, repository: Repository) -> "Scan":
+        self._add_repository(repository, "")
+        if self._baseline:
+            # What was part of the tree stays so, even if it is unstaged and ignored since.
+            for at in sorted(self._baseline.commits):
+                if at not in self.repositories and (repository.folder / at / ".git").exists():
+                    self._add_repository(open_repository(repository.folder / at), at)
+            self.files |= self._hasher.contents(self._baseline.files.keys() - self.files.keys())
+            for path in filter(self._membership.is_output, self._baseline.untracked):
+                self.files.pop(path, None)
+        return self
+
+    def _add_repository(self, repository: Repository, at: str) -> None:
+        self.repositories[at] = repository
+        folder, own = repository.folder, self._membership.own_prefixes
+        wants_ignored = self._notes_all_ignored or self._execution.forbidden_scope
+        # git walks the folders while the tracked files are hashed.
+        listing_others = _list_others(repository, _AS_THEY_ARE)
+        listing_ignored = wants_ignored and Git(folder, "ls-files", "-z", "-oi", "--directory", _AS_THEY_ARE)
+        tracked = [path for name in Git(folder, "ls-files", "-z").names() if not (path := at + name).startswith(own)]
+        known = self._baseline.files if self._baseline else None
+        staged = [] if known is None else [path for path in tracked if path not in known]
+        folders: list[str] = []
+        self.files |= self._hasher.contents(
+            filter(known.__contains__, tracked) if staged and known is not None else tracked, folders
+        )
+
+        others = [at + name for name in listing_others.names()]
+        rule_files = [path for path in (*tracked, *others) if path.endswith(".gitignore")]
+        rules = ignore_rules.read_rules(repository, filter(ignore_rules.is_rule_file, _below(at, rule_files)))
+        self.rules |= {at + path: text for path, text in rules.items()}
+        new = self._new_paths(repository, at, rules, others, staged)
+        self.untracked += new
+        self.files |= self._hasher.contents((path.rstrip("/") for path in new), folders)
+        if listing_ignored:
+            self._add_ignored(at + name for name in listing_ignored.names())
+        for path in dict.fromkeys(folders):
+            self._add_folder(repository, at, path)
+
+    def _new_paths(
+        self, repository: Repository, at: str, rules: Mapping[str, str], others: list[str], staged: list[str]
+    ) -> list[str]:
+        """Ignored means ignored by the baseline's rules, or by an edit to them that the task may make."""
+        leaves_out = self._membership.leaves_out
+        staged = [path for path in staged if not leaves_out(path)]
+
+        def unignored(applied: Mapping[str, str]) -> list[str]:
+            as_they_are = applied == rules
+            with nullcontext(_AS_THEY_ARE) if as_they_are else ignore_rules.as_option(repository, applied) as option:
+                found = others if as_they_are else [at + name for name in _list_others(repository, option).names()]
+                found = [path for path in found if not leaves_out(path)]
+                hidden = _ignored_among(repository, option, _below(at, found), any(staged))
+            return [path for path in (*found, *staged) if path[len(at) :] not in hidden]
+
+        if self._baseline is None:
+            return unignored(rules)
+        old, effective = self._rules_then_and_now(self._baseline, at, rules)
+        new = unignored(effective)
+        if effective != old:
+            unignored_before = set(unignored(old))
+            new = [path for path in new if path in unignored_before or self._execution.covers(path)]
+        return new
+
+    def _rules_then_and_now(
+        self, baseline: Baseline, at: str, present: Mapping[str, str]
+    ) -> tuple[dict[str, str], dict[str, str]]:
+        old = {path[len(at) :]: text for path, text in baseline.ignore_rules.items() if path.startswith(at)}
+        # Rules that git does not reach in this repository, such as a submodule's, do not count as removed.
+        folder = self.repositories[at].folder
+        old = {path: text for path, text in old.items() if not _is_in_inner_repository(folder, path)}
+        effective = dict(old)
+        for path in {*old, *present}:
+            if old.get(path) == present.get(path):
+                continue
+            if path == ignore_rules.OUTER:
+                # A repository that came later, such as a submodule checked out since, has no earlier rules.
+                is_harmless, is_allowed = at not in baseline.commits, False
+            else:
+                is_harmless = self._membership.leaves_out(at + path)
+                is_allowed = self._execution.covers(at + path) or self._is_accepted(at + path)
+            for rules in (old, effective) if is_harmless else (effective,) if is_allowed else ():
+                rules.pop(path, None)
+                rules.update({path: present[path]} if path in present else {})
+        return old, effective
+
+    def _add_ignored(self, paths: Iterable[str]) -> None:
+        files = (path for path in paths if not path.endswith("/") and not self._membership.leaves_out(path))
+        if self._notes_all_ignored:
+            self.ignored |= self._hasher.contents(files)
+        else:
+            forbidden = self._execution.forbidden_scope
+            self.files |= self._hasher.contents(path for path in files if scope.matches(forbidden, path))
+
+    def _add_folder(self, outer: Repository, at: str, path: str) -> None:
+        folder = outer.folder / path[len(at) :]
+        if not os.path.lexists(folder / ".git"):
+            # git does not look inside a submodule that is not checked out.
+            self.has_empty_submodule = True
+            inside = (f"{path}/{file.relative_to(folder)}" for file in folder.rglob("*"))
+            self.files |= self._hasher.contents(file for file in inside if not self._membership.leaves_out(file))
+            return
+        inner = open_repository(folder)
+        # Another worktree of this repository is a workspace of its own.
+        if not (is_linked_worktree(folder) and inner.common_dir == outer.common_dir):
+            self._add_repository(inner, f"{path}/")
+
+
+def _list_others(repository: Repository, rules: str) -> Git:
+    # The negation also lists each .gitignore that hides itself.
+    return Git(repository.folder, "ls-files", "-z", "--others", rules, "--exclude=!.gitignore")
+
+
+def _ignored_among(repository: Repository, rules: str, others: list[str], any_staged: bool) -> set[str]:
+    """Those that were listed although they are ignored: rule files, and what `git add --force` staged."""
+    listings = [Git(repository.folder, "ls-files", "-z", "-ci", rules)] if any_staged else []
+    if rule_files := list(filter(ignore_rules.is_rule_file, others)):
+        listings.append(Git(repository.folder, "ls-files", "-z", "-oi", rules, "--", *rule_files))
+    return {name for listing in listings for name in listing.names()}
+
+
+def _below(prefix: str, paths: Iterable[str]) -> list[str]:
+    return [path[len(prefix) :] for path in paths]
+
+
+def _is_in_inner_repository(folder: os.PathLike[str], rule_path: str) -> bool:
+    names = rule_path.removesuffix(ignore_rules.OUTER).split("/")[:-1]
+    return any(os.path.lexists(os.path.join(folder, *names[:end], ".git")) for end in range(1, len(names) + 1))

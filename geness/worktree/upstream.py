@@ -1,0 +1,130 @@
+"""Moves the baseline, file by file, for content that came from git and not from the task."""
+
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from geness.model.tree import ABSENT, Baseline
+from geness.worktree.git import Git, Repository, is_enabled
+from geness.worktree.hashing import Hasher, content_of
+from geness.worktree.history import arrivals
+
+_KINDS = {"100644": "f", "100755": "x", "120000": "l"}
+_SUBMODULE = "160000"
+_PATHS_PER_CALL = 500
+
+
+class _Change(NamedTuple):
+    path: str
+    mode: str
+    old: str | None
+    new: str | None
+
+
+def pulled_contents(
+    repository: Repository, baseline: Baseline, hasher: Hasher, kept_bytes: Callable[[str], bytes | None]
+) -> dict[str, str]:
+    """What the baseline would hold had the task begun after the pull."""
+    root, since = repository.folder, baseline.commits.get("") or None
+    moved: dict[str, str] = {}
+    for arrival in arrivals(repository, since):
+        changes = [
+            change for change in _changes(root, arrival.fork, arrival.tip) if change.path not in arrival.own_paths
+        ]
+        ours = {change.path: change.new for change in _changes(root, arrival.fork, since)} if since else {}
+        dirty = set(baseline.dirty)
+        theirs = [change for change in changes if change.path not in ours and change.path not in dirty]
+        moved |= _contents(root, "", theirs, hasher)
+        for change in changes:
+            if content := baseline.files.get(change.path):
+                if change.path in dirty:
+                    moved |= _merged(root, change, content, kept_bytes(content))
+                elif blob := ours.get(change.path):
+                    moved |= _merged(root, change, content, _blob(root, blob))
+    return moved
+
+
+def checked_out_since(repository: Repository, baseline: Baseline, hasher: Hasher, added: Collection[str]) -> set[str]:
+    """The added files that are just the baseline's commit: a sparse checkout widened, a submodule filled in."""
+    commit = baseline.commits.get("")
+    if not (commit and baseline.is_partial and added):
+        return set()
+    wanted = set(added) - set(baseline.dirty)
+    changes = [
+        change
+        for change in _changes(repository.folder, None, commit)
+        if change.path in wanted or (change.mode == _SUBMODULE and f"{change.path}/" not in baseline.commits)
+    ]
+    committed = _contents(repository.folder, "", changes, hasher)
+    return {path for path, content in hasher.contents(wanted).items() if committed.get(path) == content}
+
+
+def not_checked_out(repository: Repository) -> set[str]:
+    """What a sparse checkout leaves off the disk. That is no deletion."""
+    if not is_enabled(repository.folder, "core.sparseCheckout", default=False):
+        return set()
+    return {name[2:] for name in Git(repository.folder, "ls-files", "-z", "-t").names() if name.startswith("S ")}
+
+
+def _changes(folder: Path, old: str | None, new: str) -> Iterator[_Change]:
+    old = old or Git(folder, "hash-object", "-t", "tree", "--stdin", stdin="").lines()[0]
+    # A submodule may not have the commit yet; it then has nothing to show.
+    listing = Git(folder, "diff-tree", "-r", "-z", "--no-renames", "--relative", "--ignore-submodules=none", old, new)
+    fields = listing.names(ok=(0, 128))
+    for header, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, before, after, _ = header.split()
+        yield _Change(path, mode, before if before.strip("0") else None, after if after.strip("0") else None)
+
+
+def _contents(folder: Path, at: str, changes: list[_Change], hasher: Hasher) -> dict[str, str]:
+    """Each file's content as git would check it out. One that is not so on disk gets a stand-in: its blob id."""
+    present = hasher.contents(at + change.path for change in changes)
+    plain = [change.path for change in changes if present.get(at + change.path, "l")[0] in "fx"]
+    blobs = dict(zip(plain, _blob_ids(folder, plain), strict=True))
+    trusts_modes = is_enabled(folder, "core.fileMode", default=True)
+    contents = {}
+    for change in changes:
+        path = at + change.path
+        if change.new is None:
+            contents[path] = ABSENT
+        elif change.mode == _SUBMODULE:
+            contents |= _submodule_contents(folder, at, change.path, change.old, change.new, hasher)
+        elif (kind := _KINDS.get(change.mode, "f")) == "l":
+            contents[path] = content_of(kind, _blob(folder, change.new))
+        elif blobs.get(change.path) == change.new:
+            contents[path] = kind + present[path][1:] if trusts_modes else present[path]
+        else:
+            contents[path] = "g" + change.new
+    return contents
+
+
+def _submodule_contents(folder: Path, at: str, name: str, old: str | None, new: str, hasher: Hasher) -> dict[str, str]:
+    if not (folder / name / ".git").exists():
+        return {}
+    contents = _contents(folder / name, f"{at}{name}/", list(_changes(folder / name, old, new)), hasher)
+    # A pull does not update submodules, so a file counts as moved only once it has.
+    present = hasher.contents(contents)
+    return {path: content for path, content in contents.items() if present.get(path, ABSENT) == content}
+
+
+def _blob_ids(folder: Path, paths: list[str]) -> Iterator[str]:
+    for start in range(0, len(paths), _PATHS_PER_CALL):
+        yield from Git(folder, "hash-object", "--", *paths[start : start + _PATHS_PER_CALL]).lines()
+
+
+def _blob(folder: Path, blob: str) -> bytes:
+    return Git(folder, "cat-file", "blob", blob).output()
+
+
+def _merged(folder: Path, change: _Change, content: str, ours: bytes | None) -> dict[str, str]:
+    """For a file that both upstream and the user had changed. A conflict is left for the user to adopt."""
+    import tempfile
+
+    if ours is None or change.old is None or change.new is None or change.mode not in _KINDS:
+        return {}
+    with tempfile.TemporaryDirectory(prefix="geness-merge-") as scratch:
+        versions = {"ours": ours, "base": _blob(folder, change.old), "theirs": _blob(folder, change.new)}
+        for name, version in versions.items():
+            Path(scratch, name).write_bytes(version)
+        merged = Git(Path(scratch), "merge-file", "--stdout", *versions).output_if_successful()
+    return {} if merged is None else {change.path: content_of(content[0], merged)}
