@@ -1,0 +1,3 @@
+from geness.entry.cli import main
+
+main()

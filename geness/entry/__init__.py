@@ -1,0 +1,1 @@
+"""The doors into Geness. They parse and print, and decide nothing."""

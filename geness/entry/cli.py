@@ -1,0 +1,136 @@
+"""The command line. Each command's module is imported only when it is used."""
+
+import gc
+import importlib
+import io
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import click
+
+from geness import __version__
+from geness.entry.envelope import envelope
+from geness.entry.progress import StderrProgress
+from geness.model.codes import Code
+from geness.model.result import Next, refusal
+from geness.plumbing.respond import Report
+
+SECTIONS = {
+    "Take a task from request to completion": (
+        "porcelain",
+        "setup brief contract approve reject plan impl verify done",
+    ),
+    "Leave the straight path, and come back": ("porcelain", "resume pause block reopen cancel adopt"),
+    "Look, diagnose and try": ("porcelain", "status log show doctor gc demo"),
+    "Plumbing, for scripts and tools": (
+        "plumbing",
+        "hash-json hash-contract hash-plan hash-tree check-brief check-contract check-plan check-scope check-write "
+        "check-completion acquire-lease renew-lease release-lease write-checkpoint read-checkpoint run-check "
+        "write-documents",
+    ),
+}
+COMMANDS = {name: layer for layer, names in SECTIONS.values() for name in names.split()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        found: click.Command = importlib.import_module(f"geness.{COMMANDS[cmd_name]}.{cmd_name.replace('-', '_')}").cli
+        return found
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from geness.model.wording import suggestion
+
+            ctx.fail(f"There is no command `{args[0]}`. {suggestion(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, (_, names) in SECTIONS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names.split()))
+            with formatter.section(heading):
+                formatter.write_dl([(f"{command.name:9}", command.get_short_help_str(100)) for command in commands])
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="geness %(version)s")
+def geness() -> None:
+    """Keep a coding agent inside an approved contract, and call work done only on evidence.
+
+    New here? Run `geness demo`. Lost? `geness status` says what is next.
+    """
+
+
+def main() -> None:
+    # A command is short-lived and builds large, acyclic tables; collecting as it goes only slows it.
+    gc.set_threshold(500_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Unwinding, as for Ctrl-C, ends a running check and rolls back an open transaction.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    progress = StderrProgress()
+    try:
+        answered: int | tuple[Report, str | None] = geness.main(
+            list(arguments or ["--help"]), "geness", standalone_mode=False, obj=progress
+        )
+        if isinstance(answered, int):
+            return answered
+        report, output = answered
+    except (Exception, KeyboardInterrupt) as error:
+        report = _failure(arguments, error)
+        output = next((word[2:] for word in reversed(arguments) if word in ("--json", "--text")), None)
+    progress.clear()
+    result = envelope(report)
+    try:
+        if output == "text" or (output is None and sys.stdout.isatty()):
+            from geness.entry.text import render
+
+            click.echo(render(result), color=False if os.environ.get("NO_COLOR") else None)
+        else:
+            click.echo(json.dumps(result, ensure_ascii=False))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return report.exit_status
+
+
+def _failure(arguments: Sequence[str], error: BaseException) -> Report:
+    name = arguments[0] if arguments[0] in COMMANDS else ""
+    if name == "brief" and arguments[1:2] in (["start"], ["record"]):
+        name += f" {arguments[1]}"
+    if isinstance(error, click.ClickException):
+        is_bare = isinstance(error, click.exceptions.NoArgsIsHelpError)
+        message = "Say which: `brief start` or `brief record`." if is_bare else error.format_message()
+        if not name and arguments[0].startswith("-"):
+            message += " Options go after the command's name."
+        refused = refusal(
+            Code.INVALID_INPUT, "usage", message, Next("agent", f"geness {name} --help".replace("  ", " "))
+        )
+    elif isinstance(error, click.Abort | KeyboardInterrupt):
+        message = "The command was interrupted. What it had not recorded does not count."
+        refused = refusal(Code.INTERRUPTED, name, message, Next("agent", "geness status"))
+    elif isinstance(error, OSError):
+        refused = refusal(
+            Code.IO_FAILED, str(error.filename or "."), f"{error}. Run Geness from a folder that it can read."
+        )
+    elif os.environ.get("GENESS_DEBUG"):
+        raise error
+    else:
+        message = f"This is a bug in Geness: {error!r}. Run it again with GENESS_DEBUG=1, and report what that prints."
+        refused = refusal(Code.INTERNAL_ERROR, name, message)
+    return Report(name, refused.result)

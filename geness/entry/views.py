@@ -1,0 +1,145 @@
+"""How each command's `data` reads in a terminal."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from geness.entry.layout import bold, dim, paragraph, tinted
+from geness.model.lifecycle import STAGES
+from geness.model.wording import counted, listed, shortened, visible, visible_lines
+
+_MARKS = {"PASS": "✓", "FAIL": "✗", "INDETERMINATE": "?", "NOT_RUN": "·"}
+_ADDED_TO_ANY = ("request", "requests", "blocker")
+
+
+def body(result: Any) -> Iterator[str]:
+    data = {name: value for name, value in result["data"].items() if name not in _ADDED_TO_ANY}
+    # A command that was refused may carry the data of the gate that refused it.
+    for field, view in _VIEWS.items():
+        if field in data:
+            yield from view(data, result)
+            return
+    yield from _fields(data)
+
+
+def _fields(data: Any) -> Iterator[str]:
+    shown = {name: value for name, value in data.items() if value not in (None, "", [])}
+    width = max(map(len, shown), default=0)
+    for name, value in shown.items():
+        text = listed(map(str, value), 20) if isinstance(value, list) else str(value)
+        yield from paragraph(visible(text), f"{dim(name.ljust(width))}  ")
+
+
+def _status(data: Any, result: Any) -> Iterator[str]:
+    task = result["task"]
+    yield from paragraph(visible(shortened(data["goal"], 300)))
+    yield ""
+    reached = STAGES.index(task["stage"]) + (task["state"] == "COMPLETED")
+    passed = [tinted(f"✓ {stage}", "PASS") for stage in STAGES[:reached]]
+    current = [bold(tinted(f"● {stage}", task["state"])) for stage in STAGES[reached : reached + 1]]
+    yield "  ".join([*passed, *current, *(dim(f"○ {stage}") for stage in STAGES[reached + 1 :])])
+    if data["criteria"]:
+        yield from ("", bold("Criteria"), *_criteria(data, result))
+    if len(data["steps"]) > 1:
+        yield from ("", bold("Steps"))
+        for step in data["steps"]:
+            mark = tinted("✓", "PASS") if step["finished"] else dim("○")
+            yield from paragraph(visible(step["outcome"]), f"  {mark} {visible(step['id'])}  ")
+    holder = None if data["holder"] == "terminal" else data["holder"]
+    if facts := list(_fields({"changed": listed(data["changed"]), "writer": holder, "note": data["note"]})):
+        yield from ("", *facts)
+
+
+def _criteria(data: Any, _: Any) -> Iterator[str]:
+    criteria = data["criteria"]
+    id_width, verdict_width = (max((len(row[name]) for row in criteria), default=0) for name in ("id", "verdict"))
+    for row in criteria:
+        verdict = row["verdict"]
+        mark, name = tinted(_MARKS[verdict], verdict), visible(row["id"]).ljust(id_width)
+        lead = f"  {mark} {name}  {tinted(verdict.ljust(verdict_width))}  "
+        yield from paragraph(visible(row["outcome"] or "…") + ("" if row["required"] else " (optional)"), lead)
+
+
+def _progress(data: Any, _: Any) -> Iterator[str]:
+    scope = {"may change": data["allowed_scope"], "must not change": data["forbidden_scope"]}
+    yield from _fields({**scope, "finished": data["finished"]})
+    if data["ready"]:
+        yield from ("", bold("Ready"))
+    for step in data["ready"]:
+        yield from paragraph(visible(step["outcome"]), f"  {visible(step['id'])}  ")
+
+
+def _board(data: Any, _: Any) -> Iterator[str]:
+    for task in data["tasks"]:
+        yield f"  {dim(task['id'])}  {tinted(task['state'].ljust(13))}  {visible(task['slug'])}"
+    if not data["tasks"]:
+        yield "  None yet."
+
+
+def _log(data: Any, _: Any) -> Iterator[str]:
+    day = None
+    for event in data["events"]:
+        if day != (day := event["at"][:10]):
+            yield bold(f"{day} (UTC)")
+        yield from paragraph(
+            visible(event["summary"]), f"  {dim(event['at'][11:19])}  {tinted(event['state'].ljust(13))}  "
+        )
+
+
+def _evidence(data: Any, _: Any) -> Iterator[str]:
+    evidence = data["evidence"]
+    age = "preflight" if evidence["purpose"] == "preflight" else "fresh" if data["fresh"] else "stale"
+    yield f"{bold(evidence['id'])}  {visible(evidence['criterion'])}  {tinted(evidence['verdict'])}  {dim(age)}"
+    is_run = evidence["method"] == "mechanical"
+    when = evidence["started_at"] + (f", for {evidence['seconds']:.1f} s" if is_run else "")
+    facts = {
+        "why": evidence["detail"],
+        "when": when,
+        "exit": evidence["exit_status"],
+        "tree": evidence["tree"][:19],
+    }
+    yield from _fields({**facts, "artifacts": list(evidence["artifacts"])})
+    yield ""
+    yield from (bold(line) for line in visible_lines(f"{'$ ' if is_run else ''}{evidence['command']}"))
+    if data["truncated"]:
+        yield dim("… only the end is shown; --full gives all")
+    yield from visible_lines(data["output"].rstrip("\n")) if data["output"] else ()
+
+
+def _diagnosis(data: Any, _: Any) -> Iterator[str]:
+    yield f"geness {data['version']}"
+    for finding in data["findings"]:
+        mark = tinted("✓", "PASS") if finding["ok"] else tinted("✗", "FAIL")
+        yield from paragraph(visible(finding["detail"]), f"  {mark} {finding['name']:9}")
+    doubtful = [receipt for receipt in data["receipts"] if receipt["status"] != "current"]
+    yield from (
+        "",
+        f"{counted(len(data['receipts']), 'receipt')}, {len(data['receipts']) - len(doubtful)} current",
+    )
+    yield from (f"  {tinted(receipt['status'])}  {visible(receipt['document'])}" for receipt in doubtful)
+
+
+def _answers(data: Any, _: Any) -> Iterator[str]:
+    yield from (f"You {item['answer']} the {item['kind']} card {item['code']}." for item in data["answered"])
+
+
+def _hashed(data: Any, _: Any) -> Iterator[str]:
+    yield data["canonical"] or data["digest"]
+
+
+def _demo(data: Any, _: Any) -> Iterator[str]:
+    yield f"The task is {tinted(data['state'])}. Its five documents are in"
+    yield f"  {visible(data['documents'])}"
+
+
+_VIEWS: dict[str, Callable[[Any, Any], Iterator[str]]] = {
+    "attempts": _status,
+    "criteria": _criteria,
+    "ready": _progress,
+    "tasks": _board,
+    "events": _log,
+    "evidence": _evidence,
+    "findings": _diagnosis,
+    "answered": _answers,
+    "canonical": _hashed,
+    "documents": _demo,
+}

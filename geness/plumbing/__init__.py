@@ -1,0 +1,1 @@
+"""Single-purpose commands, and the functions that they share with porcelain."""

@@ -1,0 +1,35 @@
+import click
+from attrs import frozen
+
+from geness.model.contract_gate import contract_reasons
+from geness.model.digest import PROFILE, contract_digest
+from geness.model.formats.text import Text
+from geness.model.ledger import request_entry
+from geness.model.result import Result
+from geness.plumbing.command import command
+from geness.plumbing.inputs import read_optional_file
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.written import contract_in
+
+
+@frozen
+class Checked:
+    digest: str
+    profile: str = PROFILE
+
+
+def check_contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]:
+    contract = contract_in(workspace, given)
+    task = workspace.find_task() if workspace.find_root() else None
+    ledger = workspace.runtime.ledger(task.id) if task else [request_entry("")]
+    return Result(Checked(contract_digest(contract)), tuple(contract_reasons(contract, ledger)))
+
+
+@command("check-contract")
+@click.argument("file", required=False)
+def cli(workspace: Workspace, file: str | None) -> Result[Checked]:
+    """Say whether a contract is complete.
+
+    FILE is Markdown, TOML or JSON. Default: the task's spec.md.
+    """
+    return check_contract(workspace, read_optional_file(file))

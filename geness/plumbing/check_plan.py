@@ -1,0 +1,30 @@
+import click
+
+from geness.model.digest import plan_digest
+from geness.model.formats.text import Text
+from geness.model.gates import contract_change_reasons
+from geness.model.plan_gate import plan_reasons
+from geness.model.result import Result
+from geness.plumbing.check_contract import Checked
+from geness.plumbing.command import command
+from geness.plumbing.inputs import read_optional_file
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.written import contract_in, plan_in
+from geness.store.documents import read_written
+
+
+def check_plan(workspace: Workspace, given: Text | None = None) -> Result[Checked]:
+    task = workspace.task()
+    plan, contract = plan_in(workspace, given), contract_in(workspace, None)
+    changed = contract_change_reasons(task, read_written(workspace.root, task))
+    return Result(Checked(plan_digest(plan, contract)), (*changed, *plan_reasons(plan, contract)))
+
+
+@command("check-plan")
+@click.argument("file", required=False)
+def cli(workspace: Workspace, file: str | None) -> Result[Checked]:
+    """Say whether a plan fits the task's contract.
+
+    FILE is Markdown, TOML or JSON. Default: the task's plan.md.
+    """
+    return check_plan(workspace, read_optional_file(file))

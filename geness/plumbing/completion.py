@@ -1,0 +1,24 @@
+"""The completion transaction."""
+
+from attrs import evolve
+
+from geness.model.lifecycle import State
+from geness.model.result import Result
+from geness.plumbing.changes import change_state
+from geness.plumbing.check_completion import Completion, check_completion
+from geness.plumbing.observe import observe
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.write_documents import write_projections
+
+
+def write_completion(workspace: Workspace) -> Result[Completion]:
+    """The gate, the final checkpoint and the release of the lease: all of them, or none."""
+    with workspace.transaction():
+        ready = check_completion(workspace)
+        ready.require()
+        # A task whose record cannot be written does not complete.
+        write_projections(workspace)
+        situation = observe(workspace)
+        task = evolve(situation.task, verified_tree=situation.work.tree, verified_changes=dict(situation.work.changes))
+        change_state(workspace, task, State.COMPLETED, "Completed, on fresh evidence for every required criterion.")
+    return ready

@@ -1,0 +1,25 @@
+import click
+
+from geness.model.digest import PROFILE, projection
+from geness.model.formats.text import Text
+from geness.model.result import Result
+from geness.plumbing.command import command
+from geness.plumbing.hash_json import Hashed, canonical_option, hashed
+from geness.plumbing.inputs import read_optional_file
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.written import contract_in
+
+
+def hash_contract(workspace: Workspace, given: Text | None = None, *, canonical: bool = False) -> Result[Hashed]:
+    return hashed(projection(contract_in(workspace, given)), PROFILE, canonical=canonical)
+
+
+@command("hash-contract")
+@click.argument("file", required=False)
+@canonical_option
+def cli(workspace: Workspace, file: str | None, canonical: bool) -> Result[Hashed]:
+    """Give the digest of a contract.
+
+    FILE is Markdown, TOML or JSON, and needs no project. Default: the task's spec.md.
+    """
+    return hash_contract(workspace, read_optional_file(file), canonical=canonical)

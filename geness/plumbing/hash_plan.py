@@ -1,0 +1,26 @@
+import click
+
+from geness.model.digest import PROFILE, plan_projection
+from geness.model.formats.text import Text
+from geness.model.result import Result
+from geness.plumbing.command import command
+from geness.plumbing.hash_json import Hashed, canonical_option, hashed
+from geness.plumbing.inputs import read_optional_file
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.written import contract_in, plan_in
+
+
+def hash_plan(workspace: Workspace, given: Text | None = None, *, canonical: bool = False) -> Result[Hashed]:
+    projection = plan_projection(plan_in(workspace, given), contract_in(workspace, None))
+    return hashed(projection, PROFILE, canonical=canonical)
+
+
+@command("hash-plan")
+@click.argument("file", required=False)
+@canonical_option
+def cli(workspace: Workspace, file: str | None, canonical: bool) -> Result[Hashed]:
+    """Give the digest of a plan under the task's contract.
+
+    FILE is Markdown, TOML or JSON. Default: the task's plan.md.
+    """
+    return hash_plan(workspace, read_optional_file(file), canonical=canonical)

@@ -1,0 +1,32 @@
+from attrs import frozen
+
+from geness.model import lifecycle
+from geness.model.result import Result, require_none
+from geness.model.tree import tree_id
+from geness.plumbing.command import command
+from geness.plumbing.observe import observe
+from geness.plumbing.trees import files_without_task
+from geness.plumbing.workspace import Workspace
+
+
+@frozen
+class Tree:
+    tree: str
+    files: int
+
+
+def hash_tree(workspace: Workspace) -> Result[Tree]:
+    """Under an unfinished task, this is the tree that its evidence would name."""
+    task = workspace.find_task()
+    if task is None or task.state in lifecycle.ENDED:
+        files = files_without_task(workspace)
+        return Result(Tree(tree_id(files), len(files)))
+    situation = observe(workspace)
+    require_none(situation.lost)
+    return Result(Tree(situation.work.tree, situation.work.files))
+
+
+@command("hash-tree")
+def cli(workspace: Workspace) -> Result[Tree]:
+    """Give the digest of the project's files."""
+    return hash_tree(workspace)

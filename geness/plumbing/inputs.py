@@ -1,0 +1,27 @@
+"""What a command is given: files, and words on the command line."""
+
+import os
+import sys
+from pathlib import Path
+
+from geness.model import limits
+from geness.model.formats.text import Text, decode, invalid, with_newlines
+from geness.store import files
+
+
+def read_file(name: str) -> Text:
+    if name == "-":
+        return decode(sys.stdin.buffer.read(limits.DOCUMENT_BYTES + 1) if sys.stdin else b"", "stdin")
+    try:
+        return files.read_text(Path(name), name)
+    except OSError as error:
+        raise invalid(name, "", f"it cannot be read ({error.strerror}). Give the path of a file.") from None
+
+
+def read_optional_file(name: str | None) -> Text | None:
+    return None if name is None else read_file(name)
+
+
+def words(argument: str | None, name: str) -> str:
+    """An argument as UTF-8 text, whatever the locale."""
+    return with_newlines(decode(os.fsencode(argument or ""), name).content).strip()

@@ -1,0 +1,48 @@
+"""Preflight: whether work can begin, and how each check behaves before it does."""
+
+from collections.abc import Iterator
+
+from geness.model import gates
+from geness.model.codes import Code
+from geness.model.contract import Mechanical
+from geness.model.evidence import Evidence, Verdict
+from geness.model.lifecycle import State
+from geness.model.result import Next, Reason, Result
+from geness.model.wording import listed
+from geness.plumbing.changes import change_state
+from geness.plumbing.evidence import run_and_record
+from geness.plumbing.observe import observe
+from geness.plumbing.workspace import Workspace
+
+
+def preflight(workspace: Workspace) -> Result[None]:
+    situation = observe(workspace)
+    if situation.task.state is State.SPEC_APPROVED:
+        change_state(workspace, situation.task, State.PREFLIGHT, "Preflight began.")
+    strays = tuple(gates.scope_reasons(situation))
+    if operation := workspace.repository.operation_under_way():
+        busy = Reason(Code.GIT_BUSY, operation, f"A {operation} is under way. Finish or abort it first.")
+        return Result(None, (busy, *strays), next=(Next("user", "geness plan", f"Finish or abort the {operation}."),))
+    if strays:
+        return Result(None, strays)
+    # After an amended contract, only the commands that are new have anything to tell.
+    tried = {(evidence.criterion, evidence.command) for evidence in situation.evidence}
+    notices: list[Reason] = []
+    for criterion in situation.contract.acceptance_criteria:
+        check = criterion.mechanical
+        if check and check.preflight and (criterion.id, workspace.portable(check.command)) not in tried:
+            evidence = run_and_record(workspace, criterion, check, "preflight")
+            notices += _notices(check, evidence, has_work=bool(situation.work.changes))
+    return Result(None, notices=tuple(notices))
+
+
+def _notices(check: Mechanical, evidence: Evidence, *, has_work: bool) -> Iterator[Reason]:
+    name = evidence.criterion
+    if evidence.written:
+        message = f"Its check wrote {listed(evidence.written)}. List that in `generated`, or write it elsewhere."
+        yield Reason(Code.CHECK_WRITES_FILES, name, message)
+    if evidence.verdict is Verdict.INDETERMINATE and evidence.cause != "tree_changed":
+        yield Reason(Code.CHECK_CANNOT_RUN, name, f"{evidence.detail} That is fine if the work will mend it.")
+    if evidence.verdict is Verdict.PASS and not (check.regression or has_work):
+        message = "It passes before any work. Make it test the change, or mark it `regression = true`."
+        yield Reason(Code.PASSES_BEFORE_WORK, name, message)

@@ -1,0 +1,27 @@
+from attrs import frozen
+
+from geness.model.lifecycle import State
+from geness.model.result import Result
+from geness.plumbing.command import command
+from geness.plumbing.history import read_events, read_note
+from geness.plumbing.workspace import Workspace
+
+
+@frozen
+class Checkpoint:
+    revision: int
+    state: State
+    at: str
+    # The latest note, which may be older than the checkpoint.
+    note: str | None
+
+
+def read_checkpoint(workspace: Workspace) -> Result[Checkpoint]:
+    (event,) = read_events(workspace, 1)
+    return Result(Checkpoint(event.revision, event.state, event.at, read_note(workspace)))
+
+
+@command("read-checkpoint")
+def cli(workspace: Workspace) -> Result[Checkpoint]:
+    """Give the task's revision, state and latest note."""
+    return read_checkpoint(workspace)

@@ -1,0 +1,65 @@
+"""Putting a request before the user, and finding it again."""
+
+from attrs import evolve
+
+from geness.model.codes import Code
+from geness.model.request import Answer, Kind, Request
+from geness.model.result import Reason, Refusal, refusal
+from geness.model.situation import Situation
+from geness.model.subjects import pending_requests, request_code
+from geness.plumbing.changes import note_event
+from geness.plumbing.observe import observe
+from geness.plumbing.workspace import Workspace
+
+
+def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
+    """Raises the request, in place of an earlier one for the same thing."""
+    situation, runtime = observe(workspace), workspace.runtime
+    task = situation.task
+    code = request_code(situation, kind, about)
+    if code is None:
+        raise stale(kind, "What this was to ask changed meanwhile. Run the command again.")
+    request = _with_card(situation, Request(kind, code, "", about))
+    with workspace.transaction():
+        unanswered = [other for other in runtime.requests(task.id) if other.answer is None]
+        for other in unanswered:
+            if (other.kind, other.about) == (kind, about) and other.code != code:
+                runtime.drop_request(task.id, other.code)
+        if request not in unanswered:
+            runtime.save_request(task.id, request)
+        if all(other.code != code for other in unanswered):
+            note_event(workspace, task, "request", f"Asked the user: {request.label} ({code}).")
+    return Reason(Code.APPROVAL_REQUIRED, code, f"The user must answer the {kind} card.")
+
+
+def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -> list[Request]:
+    """The one with the code, else all that are pending, each with its card as of now.
+
+    Empty where the user gave this very answer already.
+    """
+    if code:
+        task_id = workspace.runtime.task_that_asked(workspace.id, code)
+        if task_id is None or (workspace.selector and workspace.task().id != task_id):
+            raise stale(code, "No request has this code. `geness status` shows what is pending.")
+        workspace.select(task_id)
+    situation = observe(workspace)
+    if pending := [request for request in pending_requests(situation) if code in (None, request.code)]:
+        return [_with_card(situation, request) for request in pending]
+    last = next((request for request in reversed(situation.requests) if code in (None, request.code)), None)
+    if last is None:
+        raise stale("request", "Nothing awaits the user.")
+    if last.answer is None:
+        raise stale(last.code, f"What the {last.kind} card showed has changed since. It must be asked again.")
+    if last.answer != answer:
+        raise stale(last.code, f"The {last.kind} request was {last.answer} already.")
+    return []
+
+
+def stale(subject: str, message: str) -> Refusal:
+    return refusal(Code.REQUEST_STALE, subject, message)
+
+
+def _with_card(situation: Situation, request: Request) -> Request:
+    from geness.model.cards import card
+
+    return evolve(request, card=card(situation, request.kind, request.about, request.code))

@@ -1,0 +1,87 @@
+"""Runs one command and completes its result with the task, the pending requests and what is next."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from attrs import evolve
+
+from geness.model import lifecycle
+from geness.model.codes import Code, exit_status
+from geness.model.guidance import START, next_steps
+from geness.model.lifecycle import State
+from geness.model.request import Request
+from geness.model.result import Next, Reason, Refusal, Result, refusal
+from geness.model.subjects import pending_requests
+from geness.model.task import Task
+from geness.plumbing.observe import observe
+from geness.plumbing.workspace import Workspace
+from geness.store.documents import projections_lag
+
+
+class Report(NamedTuple):
+    command: str
+    result: Result[object]
+    task: Task | None = None
+    # What awaits the user, the request that this command raised first.
+    requests: tuple[Request, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        return max((exit_status(reason.code) for reason in self.result.reasons), default=0)
+
+
+def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Result[object]], *, changes: bool) -> Report:
+    with workspace.held:
+        try:
+            with _naming_io_errors():
+                report = Report(name, action(workspace))
+        except Refusal as refused:
+            report = Report(name, refused.result)
+        if not workspace.is_open:
+            return report
+        try:
+            with _naming_io_errors():
+                report = report._replace(task=workspace.find_task())
+                return _completed(report, workspace, changes=changes) if report.exit_status < 3 else report
+        except Refusal as refused:
+            # What the command did stands. Trouble that came after it is told, once.
+            told = (*report.result.reasons, *report.result.notices)
+            return report._replace(result=report.result.noting(*(r for r in refused.result.reasons if r not in told)))
+
+
+def ways_to_go_on(workspace: Workspace) -> tuple[Next, ...]:
+    """For a workspace whose default task has ended, or that has none."""
+    paused = workspace.runtime.tasks(workspace.id, State.PAUSED)
+    return (*(Next("agent", f"geness resume --task {task.id}") for task in reversed(paused)), START)
+
+
+def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report:
+    task, result = report.task, report.result
+    if task is None:
+        return report
+    if changes or (report.command == "status" and projections_lag(workspace.root, task)):
+        from geness.plumbing.write_documents import write_projections
+
+        write_projections(workspace)
+    if task.state in lifecycle.ENDED:
+        needs_way_out = result.reasons and not result.next
+        return report._replace(result=evolve(result, next=ways_to_go_on(workspace))) if needs_way_out else report
+    situation = observe(workspace)
+    if (branch := workspace.repository.branch) != task.branch:
+        message = f"The task began on {task.branch or 'a detached HEAD'}, and this is {branch or 'a detached HEAD'}."
+        result = result.noting(Reason(Code.BRANCH_CHANGED, branch or "HEAD", message))
+    raised = [reason.subject for reason in result.reasons if reason.code is Code.APPROVAL_REQUIRED]
+    requests = sorted(pending_requests(situation), key=lambda request: request.code not in raised)
+    steps = result.next or next_steps(situation, requests)
+    return report._replace(result=evolve(result, next=steps), requests=tuple(requests))
+
+
+@contextmanager
+def _naming_io_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place = str(error.filename or "a file")
+        message = f"Geness could not use {place}: {error.strerror or error}. Mend that and run the command again."
+        raise refusal(Code.IO_FAILED, place, message) from error

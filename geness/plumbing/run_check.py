@@ -1,0 +1,44 @@
+import click
+from attrs import frozen
+
+from geness.model import gates, lifecycle
+from geness.model.codes import Code
+from geness.model.evidence import Verdict
+from geness.model.result import Next, Result, refusal, require_none
+from geness.plumbing.attempts import criteria_named, make_attempt, mechanical_standing
+from geness.plumbing.begin import begin
+from geness.plumbing.command import command
+from geness.plumbing.observe import observe
+from geness.plumbing.workspace import Workspace
+
+
+@frozen
+class CheckRun:
+    verdict: Verdict
+    evidence_id: str | None
+
+
+def run_check(workspace: Workspace, name: str) -> Result[CheckRun]:
+    situation = begin(workspace, lifecycle.WORKING, "running a check")
+    require_none(gates.document_reasons(situation.task, situation.written))
+    (criterion,) = criteria_named(situation.contract, [name])
+    if criterion.mechanical is None:
+        message = f"{name} has no command to run. `geness verify` puts it to the user."
+        raise refusal(Code.INVALID_INPUT, name, message, Next("agent", "geness verify"))
+    attempt = make_attempt(workspace, [criterion])
+    standing = mechanical_standing(observe(workspace), name)
+    return Result(
+        CheckRun(standing.verdict, standing.evidence.id if standing.evidence else None),
+        (*filter(None, [standing.reason]), *attempt.reasons),
+        (gates.flaky(name),) if standing.flaky else attempt.notices,
+    )
+
+
+@command("run-check", changes=True)
+@click.argument("criterion", metavar="AC")
+def cli(workspace: Workspace, criterion: str) -> Result[CheckRun]:
+    """Run one criterion's command and record the evidence.
+
+    It counts as an attempt, as `verify` does.
+    """
+    return run_check(workspace, criterion)

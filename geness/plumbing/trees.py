@@ -1,0 +1,67 @@
+"""Joins the worktree to the store: baselines and comparisons, behind the workspace's stat cache."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from geness.hosts.placeholders import PLACEHOLDERS
+from geness.model.contract import Contract
+from geness.model.task import Task
+from geness.model.tree import Manifest, Work
+from geness.plumbing.workspace import Workspace
+from geness.store import baselines, stat_cache
+from geness.worktree.hashing import Hasher, content_of
+from geness.worktree.membership import Membership
+from geness.worktree.scan import Scan
+from geness.worktree.survey import survey, take_baseline
+
+
+def compare_tree(workspace: Workspace, task: Task, contract: Contract) -> Work | None:
+    """None where the baseline is lost. The tree is read once, until the workspace is told to forget it."""
+    basis = (task.id, task.baseline_digest, contract, task.adopted, task.others_work, task.set_aside)
+    if workspace.surveyed is None or workspace.surveyed[0] != basis:
+        workspace.surveyed = (basis, _compare(workspace, task, contract))
+    return workspace.surveyed[1]
+
+
+def files_without_task(workspace: Workspace) -> Manifest:
+    with _hasher(workspace) as hasher:
+        return Scan(hasher, _membership(workspace, Contract(), ()), Contract().execution).of(workspace.repository).files
+
+
+def write_baseline(workspace: Workspace, task_id: str) -> str:
+    folder = workspace.runtime.task_folder(task_id)
+    with _hasher(workspace) as hasher:
+        baseline = take_baseline(workspace.repository, hasher, _membership(workspace, Contract(), ()))
+    for path in baseline.dirty:
+        file, content_id = workspace.root / path, baseline.files.get(path, "u")
+        if content_id[0] in "fx":
+            with suppress(FileNotFoundError), file.open("rb") as source:
+                content = source.read(min(file.stat().st_size, baselines.LARGEST_KEPT))
+                if content_of(content_id[0], content) == content_id:
+                    baselines.keep_bytes(folder, content_id, content)
+    return baselines.save_baseline(folder, baseline)
+
+
+def _compare(workspace: Workspace, task: Task, contract: Contract) -> Work | None:
+    folder = workspace.runtime.task_folder(task.id)
+    baseline = baselines.load_baseline(folder, task.baseline_digest)
+    if baseline is None:
+        return None
+    membership = _membership(workspace, contract, baseline.files)
+    with _hasher(workspace) as hasher:
+        kept_bytes = partial(baselines.kept_bytes, folder)
+        return survey(workspace.repository, hasher, membership, task, contract.execution, baseline, kept_bytes)
+
+
+def _membership(workspace: Workspace, contract: Contract, known: Collection[str]) -> Membership:
+    return Membership(workspace.root, workspace.home, contract, PLACEHOLDERS, known)
+
+
+@contextmanager
+def _hasher(workspace: Workspace) -> Iterator[Hasher]:
+    path = stat_cache.cache_path(workspace.runtime.folder, workspace.root)
+    hasher = Hasher(workspace.root, stat_cache.load_cache(path))
+    yield hasher
+    if hasher.cache_changed:
+        stat_cache.save_cache(path, hasher.cache)

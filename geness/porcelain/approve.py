@@ -1,0 +1,59 @@
+import click
+from attrs import frozen
+
+from geness.model.codes import Code
+from geness.model.request import Answer, Kind
+from geness.model.result import Reason, Result, refusal, unchanged
+from geness.plumbing.answers import record_answer
+from geness.plumbing.channels import confirm_in_terminal, users_channel
+from geness.plumbing.command import command
+from geness.plumbing.inputs import words
+from geness.plumbing.requests import requests_to_answer
+from geness.plumbing.workspace import Workspace
+
+
+@frozen
+class Answered:
+    kind: Kind
+    code: str
+    answer: Answer
+
+
+@frozen
+class Answers:
+    channel: str
+    answered: tuple[Answered, ...]
+
+
+def answer_requests(
+    workspace: Workspace, answer: Answer, code: str | None, *, scripted: bool, note: str = ""
+) -> Result[Answers]:
+    channel = users_channel(workspace, scripted=scripted)
+    if scripted and not code:
+        raise refusal(Code.INVALID_INPUT, "CODE", "A script must name the request. Give the card's CODE.")
+    requests = requests_to_answer(workspace, code, answer)
+    answered: list[Answered] = []
+    left: list[Reason] = []
+    for request in requests:
+        if scripted or confirm_in_terminal(request.card, "Approve?" if answer == "approved" else "Reject?"):
+            record_answer(workspace, request, answer, channel, note)
+            answered.append(Answered(request.kind, request.code, answer))
+        else:
+            left.append(Reason(Code.APPROVAL_REQUIRED, request.code, f"The {request.kind} card is still open."))
+    notices = () if requests else (unchanged(code or "request", f"It was {answer} already."),)
+    return Result(Answers(channel, tuple(answered)), tuple(left), notices)
+
+
+def answer_command(name: str, answer: Answer, help_text: str) -> click.Command:
+    @click.argument("code", required=False)
+    @click.option("--note", metavar="TEXT", help="Your reason, for the agent and the record.")
+    @click.option("--scripted", is_flag=True, help="Do not ask. Needs `scripted_approvals = true` in config.toml.")
+    def run(workspace: Workspace, code: str | None, note: str | None, scripted: bool) -> Result[Answers]:
+        named = words(code, "CODE").lower() or None
+        return answer_requests(workspace, answer, named, scripted=scripted, note=words(note, "--note"))
+
+    run.__doc__ = f"{help_text}\n\nOnly the user can. Without a CODE, each pending card is shown in turn."
+    return command(name, changes=True)(run)
+
+
+cli = answer_command("approve", "approved", "Read a card and approve it.")

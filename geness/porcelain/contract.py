@@ -1,0 +1,52 @@
+import click
+from attrs import evolve
+
+from geness.model import lifecycle
+from geness.model.formats.text import Text
+from geness.model.lifecycle import State
+from geness.model.plan_gate import plan_reasons
+from geness.model.result import Result, require_none, unchanged
+from geness.plumbing.begin import begin
+from geness.plumbing.blocks import write_contract
+from geness.plumbing.changes import change_state
+from geness.plumbing.check_brief import check_brief
+from geness.plumbing.check_contract import Checked, check_contract
+from geness.plumbing.command import command
+from geness.plumbing.inputs import read_optional_file
+from geness.plumbing.requests import ask_user
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.written import contract_in, plan_in
+
+
+def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]:
+    task = begin(workspace, lifecycle.DRAFTING | lifecycle.APPROVED, "`contract`").task
+    if given:
+        write_contract(workspace, given)
+    checked = check_contract(workspace)
+    is_as_approved = checked.data.digest == task.digests[0]
+    if is_as_approved and task.state in lifecycle.APPROVED:
+        return Result(checked.data, notices=(unchanged("contract", "This contract is approved already."),))
+    require_none((*check_brief(workspace).reasons, *checked.reasons))
+    # An invalid plan only stays off the card; the plan gate holds it later.
+    plan_notices = tuple(plan_reasons(plan_in(workspace, None), contract_in(workspace, None)))
+
+    with workspace.transaction():
+        if task.state in lifecycle.APPROVED:
+            task = change_state(workspace, task, State.REOPENED, "The contract was changed.")
+        if task.state is not State.SPEC_READY:
+            task = change_state(workspace, task, State.SPEC_READY, "The contract is ready for the user.")
+        if is_as_approved and not (task.approval_withdrawn or task.blocker):
+            change_state(workspace, task, State.SPEC_APPROVED, "The approved contract was restored.")
+            return checked
+        return evolve(checked, reasons=(ask_user(workspace, "contract"),), notices=plan_notices)
+
+
+@command("contract", changes=True)
+@click.argument("file", required=False)
+def cli(workspace: Workspace, file: str | None) -> Result[Checked]:
+    """Check the contract, and ask the user to approve it.
+
+    The contract is the `toml geness:contract` block of the task's spec.md. A Markdown, TOML or JSON
+    FILE replaces that block first. A valid plan in plan.md goes on the same card.
+    """
+    return contract(workspace, read_optional_file(file))

@@ -1,0 +1,22 @@
+from geness.model import lifecycle
+from geness.model.lifecycle import State
+from geness.model.result import Result, unchanged
+from geness.plumbing.acquire_lease import take_turn
+from geness.plumbing.begin import begin
+from geness.plumbing.check_completion import Completion, check_completion
+from geness.plumbing.command import command
+from geness.plumbing.completion import write_completion
+from geness.plumbing.workspace import Workspace
+
+
+def done(workspace: Workspace) -> Result[Completion]:
+    if take_turn(workspace).state is State.COMPLETED:
+        return check_completion(workspace).noting(unchanged("task", "The task is completed already."))
+    begin(workspace, lifecycle.APPROVED, "completion")
+    return write_completion(workspace)
+
+
+@command("done", changes=True)
+def cli(workspace: Workspace) -> Result[Completion]:
+    """Complete the task, if the evidence allows. Runs nothing."""
+    return done(workspace)

@@ -1,0 +1,31 @@
+import click
+from attrs import frozen
+
+from geness.model.result import Result
+from geness.plumbing.command import command
+from geness.plumbing.prune import prune_task, tasks_past_retention
+from geness.plumbing.workspace import Workspace
+
+
+@frozen
+class Pruned:
+    pruned: tuple[str, ...]
+    bytes: int
+    dry_run: bool
+
+
+def gc(workspace: Workspace, *, dry_run: bool = False) -> Result[Pruned]:
+    expired = list(tasks_past_retention(workspace))
+    for task, _ in () if dry_run else expired:
+        prune_task(workspace, task)
+    return Result(Pruned(tuple(task.id for task, _ in expired), sum(size for _, size in expired), dry_run))
+
+
+@command("gc")
+@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+def cli(workspace: Workspace, dry_run: bool) -> Result[Pruned]:
+    """Prune the output and baselines of long-ended tasks.
+
+    How long is `retention_days` in config.toml. Verdicts, approvals and history are kept.
+    """
+    return gc(workspace, dry_run=dry_run)

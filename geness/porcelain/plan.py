@@ -1,0 +1,63 @@
+import click
+from attrs import evolve
+
+from geness.model import gates, lifecycle
+from geness.model.formats.text import Text
+from geness.model.lifecycle import State
+from geness.model.plan_gate import policy_approves
+from geness.model.result import Reason, Result, require_none, unchanged
+from geness.plumbing.answers import with_plan_approved
+from geness.plumbing.begin import begin
+from geness.plumbing.blocks import write_plan
+from geness.plumbing.changes import change_state
+from geness.plumbing.check_contract import Checked
+from geness.plumbing.check_plan import check_plan
+from geness.plumbing.command import command
+from geness.plumbing.inputs import read_optional_file
+from geness.plumbing.observe import observe
+from geness.plumbing.preflight import preflight
+from geness.plumbing.requests import ask_user
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.written import plan_in
+
+
+def plan(workspace: Workspace, given: Text | None = None) -> Result[Checked]:
+    situation = begin(workspace, lifecycle.PLANNING | lifecycle.PLANNED, "`plan`")
+    task = situation.task
+    require_none(gates.contract_change_reasons(task, situation.written))
+    if given:
+        write_plan(workspace, given)
+    checked = check_plan(workspace)
+    if task.state in lifecycle.PLANNED and checked.data.digest == task.digests[1]:
+        return checked.noting(unchanged("plan", "This plan is approved already."))
+    flight = preflight(workspace) if task.state in (State.SPEC_APPROVED, State.PREFLIGHT) else Result(None)
+    with workspace.transaction():
+        # The checks took time, in which plan.md may have changed.
+        checked = check_plan(workspace)
+        reasons = (*flight.reasons, *checked.reasons) or _seek_approval(workspace, checked.data.digest)
+    return evolve(checked, reasons=reasons, notices=flight.notices, next=flight.next)
+
+
+def _seek_approval(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
+    task = workspace.task()
+    if task.state is not State.PLAN_READY:
+        task = change_state(workspace, task, State.PLAN_READY, "The plan passed its gate.")
+    if digest == task.digests[1]:
+        change_state(workspace, task, State.PLAN_APPROVED, "The plan has its approval already.")
+    elif policy_approves(plan_in(workspace, None), task.contract, changed_before_approval=task.changed_before_approval):
+        approved = with_plan_approved(observe(workspace), task, "policy", "policy")
+        change_state(workspace, approved, State.PLAN_APPROVED, "Policy approved the plan.")
+    else:
+        return (ask_user(workspace, "plan"),)
+    return ()
+
+
+@command("plan", changes=True)
+@click.argument("file", required=False)
+def cli(workspace: Workspace, file: str | None) -> Result[Checked]:
+    """Run preflight, check the plan and have it approved.
+
+    The plan is the `toml geness:plan` block of the task's plan.md; with no steps, it is one step. A
+    Markdown, TOML or JSON FILE replaces that block first.
+    """
+    return plan(workspace, read_optional_file(file))

@@ -1,0 +1,52 @@
+import click
+from attrs import evolve
+
+from geness.model import gates, lifecycle
+from geness.model.lifecycle import State
+from geness.model.result import Reason, Result
+from geness.model.task import Task
+from geness.plumbing.acquire_lease import acquire_lease, take_turn
+from geness.plumbing.attempts import ask_to_unblock, open_successor
+from geness.plumbing.begin import begin
+from geness.plumbing.changes import change_state
+from geness.plumbing.command import command
+from geness.plumbing.observe import observe
+from geness.plumbing.requests import ask_user
+from geness.plumbing.tasks import end_pause
+from geness.plumbing.workspace import Workspace
+from geness.porcelain.status import Status, status_of
+
+
+def resume(workspace: Workspace, *, takeover: bool = False) -> Result[Status]:
+    take_turn(workspace)
+    end_pause(workspace)
+    acquire_lease(workspace, takeover=takeover).require()
+    asked = _go_on(workspace, begin(workspace, lifecycle.ACTIVE, "`resume`").task)
+    situation = observe(workspace)
+    reasons = (*situation.lost, *gates.document_reasons(situation.task, situation.written), *asked)
+    notices = tuple(reason for reason in gates.holding_reasons(situation) if reason not in reasons)
+    return Result(status_of(workspace, situation), reasons, notices)
+
+
+def _go_on(workspace: Workspace, task: Task) -> tuple[Reason, ...]:
+    if task.state is State.FAILED:
+        return (ask_user(workspace, "reopen"),)
+    if task.state is State.BLOCKED and task.blocker:
+        if task.blocker.owner == "user":
+            return ask_to_unblock(workspace)
+        task = change_state(workspace, evolve(task, blocker=None), task.progress, "The dependency is there.")
+    if task.state is State.REOPENED:
+        change_state(workspace, task, State.INTERVIEWING, "The interview is open again.")
+    open_successor(workspace, task)
+    return ()
+
+
+@command("resume", changes=True)
+@click.option(
+    "--takeover",
+    is_flag=True,
+    help="Take the task from another session. Within the grace, this asks the user.",
+)
+def cli(workspace: Workspace, takeover: bool) -> Result[Status]:
+    """Pick the task up where it was left."""
+    return resume(workspace, takeover=takeover)

@@ -1,0 +1,72 @@
+import click
+from attrs import frozen
+
+from geness.model import lifecycle
+from geness.model.gates import evidence_notices, holding_reasons
+from geness.model.result import Result
+from geness.model.situation import Situation
+from geness.model.task import Task
+from geness.plumbing.command import command
+from geness.plumbing.criteria import CriterionStatus, criterion_statuses
+from geness.plumbing.history import list_tasks, read_note
+from geness.plumbing.observe import observe
+from geness.plumbing.respond import ways_to_go_on
+from geness.plumbing.workspace import Workspace
+
+
+@frozen
+class StepStatus:
+    id: str
+    outcome: str
+    finished: bool
+
+
+@frozen
+class Status:
+    goal: str
+    criteria: tuple[CriterionStatus, ...]
+    steps: tuple[StepStatus, ...]
+    changed: tuple[str, ...]
+    holder: str | None
+    epoch: int
+    attempts: int
+    note: str | None
+
+
+@frozen
+class Board:
+    tasks: tuple[Task, ...]
+
+
+def status(workspace: Workspace) -> Result[Status | None]:
+    task = workspace.find_task()
+    if task is None:
+        return Result(None, next=ways_to_go_on(workspace))
+    situation = observe(workspace)
+    return Result(
+        status_of(workspace, situation),
+        notices=(*holding_reasons(situation), *evidence_notices(situation)),
+        next=ways_to_go_on(workspace) if task.state in lifecycle.ENDED and not workspace.active_task() else (),
+    )
+
+
+def status_of(workspace: Workspace, situation: Situation) -> Status:
+    task, lease = situation.task, situation.lease
+    waiting = set(task.open_steps)
+    return Status(
+        goal=situation.contract.goal or situation.ledger[0].text,
+        criteria=criterion_statuses(situation),
+        steps=tuple(StepStatus(step.id, step.outcome, step not in waiting) for step in task.steps),
+        changed=tuple(situation.work.changes),
+        holder=lease.holder,
+        epoch=lease.epoch,
+        attempts=len(task.attempts),
+        note=read_note(workspace),
+    )
+
+
+@command("status")
+@click.option("--all", "every", is_flag=True, help="List every task of this workspace.")
+def cli(workspace: Workspace, every: bool) -> Result[object]:
+    """Show where the task stands, and what is next."""
+    return Result(Board(tuple(list_tasks(workspace)))) if every else status(workspace)
