@@ -71,6 +71,9 @@ def geness() -> None:
 
 
 def main() -> None:
+    # Paths are compared with the contract's text, so they must decode alike in every locale.
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A command is short-lived and builds large, acyclic tables; collecting as it goes only slows it.
     gc.set_threshold(500_000)
     for stream in (sys.stdout, sys.stderr):

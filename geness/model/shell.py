@@ -70,15 +70,15 @@ def _list_succeeds(tokens: list[str], *, stops_on_error: bool, depth: int) -> bo
     joined = [
         t for t, before in zip(tokens, ["", *tokens], strict=False) if t != "\n" or before not in ("&&", "||", "|")
     ]
-    parts = _split(joined, _SEPARATORS)
+    parts = [part for part in _split(joined, _SEPARATORS) if part not in ([";"], ["\n"])]
     succeeds = True
-    for part, following in zip(parts, [*parts[1:], []], strict=True):
+    for part, following in zip(parts, [*parts[1:], []], strict=False):
         words = _bare(part)
         if not words:
             continue
         if words[0] in _NOT_UNDERSTOOD or depth > _DEEPEST:
             return False
-        if words in (["exit", "0"],):
+        if words == ["exit", "0"]:
             return True
         if words[0] == "set" and len(words) > 1 and "e" in words[1]:
             stops_on_error = words[1].startswith("-")

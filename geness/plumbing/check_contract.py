@@ -1,3 +1,5 @@
+from shlex import quote
+
 import click
 from attrs import frozen
 
@@ -5,7 +7,7 @@ from geness.model.contract_gate import contract_reasons
 from geness.model.digest import PROFILE, contract_digest
 from geness.model.formats.text import Text
 from geness.model.ledger import request_entry
-from geness.model.result import Result
+from geness.model.result import Next, Result
 from geness.plumbing.command import command
 from geness.plumbing.inputs import read_optional_file
 from geness.plumbing.workspace import Workspace
@@ -22,7 +24,11 @@ def check_contract(workspace: Workspace, given: Text | None = None) -> Result[Ch
     contract = contract_in(workspace, given)
     task = workspace.find_task() if workspace.find_root() else None
     ledger = workspace.runtime.ledger(task.id) if task else [request_entry("")]
-    return Result(Checked(contract_digest(contract)), tuple(contract_reasons(contract, ledger)))
+    reasons = tuple(contract_reasons(contract, ledger))
+    again = (
+        (Next("agent", f"geness check-contract {quote(given.source)}", "Complete it."),) if given and reasons else ()
+    )
+    return Result(Checked(contract_digest(contract)), reasons, next=again)
 
 
 @command("check-contract")

@@ -58,13 +58,11 @@ def ways_to_go_on(workspace: Workspace) -> tuple[Next, ...]:
 
 def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report:
     task, result = report.task, report.result
-    if task is None:
-        return report
-    if changes or (report.command == "status" and projections_lag(workspace.root, task)):
+    if task and (changes or (report.command == "status" and projections_lag(workspace.root, task))):
         from geness.plumbing.write_documents import write_projections
 
         write_projections(workspace)
-    if task.state in lifecycle.ENDED:
+    if task is None or task.state in lifecycle.ENDED:
         needs_way_out = result.reasons and not result.next
         return report._replace(result=evolve(result, next=ways_to_go_on(workspace))) if needs_way_out else report
     situation = observe(workspace)

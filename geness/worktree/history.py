@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from geness.worktree.git import Git, Repository
 
-# How the reflog words the making of a commit. A fast-forward makes none.
+# How the reflog words the making of a commit.
 _MADE_HERE = r"^(?:commit|cherry-pick|revert|am)\b|\((?:pick|squash|fixup|reword|edit|continue|merge)\)|: Merge made by"
 
 
@@ -53,7 +53,7 @@ def _reflog(repository: Repository) -> tuple[set[str] | None, set[str]]:
         commits, _, message = entry.partition("\0")
         commit, *parents = commits.split()
         action, _, detail = message.partition(": ")
-        is_made_here = re.search(_MADE_HERE, f"{action}: {detail[:13]}") and detail.lower() != "fast-forward"
+        is_made_here = re.search(_MADE_HERE, f"{action}: {detail[:13]}")
         if is_made_here:
             made_here.add(commit)
         if action.startswith("pull") and not action.endswith(("(finish)", "(abort)")):

@@ -1,7 +1,7 @@
 """A repository's ignore rules as data, so that the baseline's can be applied after they changed.
 
-Rules are keyed by the path of their `.gitignore` from the project root. Those from outside the tree
-(the user's, the repository's and those of folders above the root) are joined under the key `OUTER`.
+Rules are keyed by the path of their `.gitignore` from the project root. The user's own are under `GLOBAL`; the
+repository's, and those of folders above the root, are joined under `OUTER`.
 """
 
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from geness.worktree.git import Repository
 
+GLOBAL = ".git/global"
 OUTER = ".git/info/exclude"
 
 
@@ -22,14 +23,15 @@ def is_rule_file(path: str) -> bool:
 def read_rules(repository: Repository, rule_files: Iterable[str]) -> dict[str, str]:
     """Keyed from the repository's folder."""
     top_level = repository.top_level
-    outer = [_read(top_level / repository.global_excludes), _read(repository.common_dir / "info/exclude")]
+    outer = [_read(repository.common_dir / "info/exclude")]
     above = ""
     for name in repository.prefix.split("/")[:-1]:
         outer.append(_rebased(_read(top_level / above / ".gitignore"), above))
         above += f"{name}/"
     # git does not follow a linked .gitignore.
     inner = {path: _read(file) for path in rule_files if not (file := repository.folder / path).is_symlink()}
-    return {path: text for path, text in {OUTER: "\n".join(outer).strip("\n"), **inner}.items() if text}
+    rules = {GLOBAL: _read(top_level / repository.global_excludes), OUTER: "\n".join(outer), **inner}
+    return {path: text for path, text in rules.items() if text}
 
 
 @contextmanager
@@ -38,10 +40,10 @@ def as_option(repository: Repository, rules: Mapping[str, str]) -> Iterator[str]
     import tempfile
 
     # The last pattern that matches wins, so deeper folders come later.
-    inner = sorted(rules.keys() - {OUTER}, key=lambda path: path.count("/"))
+    inner = sorted(rules.keys() - {GLOBAL, OUTER}, key=lambda path: path.count("/"))
     rebased = (_rebased(rules[path], repository.prefix + path.removesuffix(".gitignore")) for path in inner)
     with tempfile.NamedTemporaryFile(prefix="geness-ignore-") as file:
-        file.write(os.fsencode("\n".join([rules.get(OUTER, ""), *rebased, ""])))
+        file.write(os.fsencode("\n".join([rules.get(GLOBAL, ""), rules.get(OUTER, ""), *rebased, ""])))
         file.flush()
         yield f"--exclude-from={file.name}"
 

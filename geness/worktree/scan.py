@@ -113,20 +113,19 @@ class Scan:
         # Rules that git does not reach in this repository, such as a submodule's, do not count as removed.
         folder = self.repositories[at].folder
         old = {path: text for path, text in old.items() if not _is_in_inner_repository(folder, path)}
+        # A repository that came later is under the user's rules as they were.
+        if at not in baseline.commits and ignore_rules.GLOBAL in baseline.ignore_rules:
+            old[ignore_rules.GLOBAL] = baseline.ignore_rules[ignore_rules.GLOBAL]
         effective = dict(old)
-        for path in {*old, *present}:
+        for path in filter(ignore_rules.is_rule_file, {*old, *present}):
             if old.get(path) == present.get(path):
                 continue
-            if path == ignore_rules.OUTER:
-                # A repository that came later, such as a submodule checked out since, has no earlier rules.
-                is_harmless, is_allowed = at not in baseline.commits, False
-            else:
-                is_harmless = self._membership.leaves_out(at + path)
-                is_allowed = self._execution.covers(at + path) or self._is_accepted(at + path)
-            for rules in (old, effective) if is_harmless else (effective,) if is_allowed else ():
-                rules.pop(path, None)
-                rules.update({path: present[path]} if path in present else {})
-        return old, effective
+            # The rules of a tool's own folder cannot hide anything that would be part of the tree.
+            if self._membership.leaves_out(at + path):
+                old[path] = effective[path] = present.get(path, "")
+            elif self._execution.covers(at + path) or self._is_accepted(at + path):
+                effective[path] = present.get(path, "")
+        return _without_empty(old), _without_empty(effective)
 
     def _add_ignored(self, paths: Iterable[str]) -> None:
         files = (path for path in paths if not path.endswith("/") and not self._membership.leaves_out(path))
@@ -163,10 +162,14 @@ def _ignored_among(repository: Repository, rules: str, others: list[str], any_st
     return {name for listing in listings for name in listing.names()}
 
 
+def _without_empty(rules: Mapping[str, str]) -> dict[str, str]:
+    return {path: text for path, text in rules.items() if text}
+
+
 def _below(prefix: str, paths: Iterable[str]) -> list[str]:
     return [path[len(prefix) :] for path in paths]
 
 
 def _is_in_inner_repository(folder: os.PathLike[str], rule_path: str) -> bool:
-    names = rule_path.removesuffix(ignore_rules.OUTER).split("/")[:-1]
+    names = rule_path.split("/")[:-1]
     return any(os.path.lexists(os.path.join(folder, *names[:end], ".git")) for end in range(1, len(names) + 1))
