@@ -1,3 +1,3 @@
-from geness.entry.cli import main
+from geness.entry.main import main
 
 main()

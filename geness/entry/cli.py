@@ -1,6 +1,5 @@
 """The command line. Each command's module is imported only when it is used."""
 
-import gc
 import importlib
 import io
 import json
@@ -70,12 +69,7 @@ def geness() -> None:
     """
 
 
-def main() -> None:
-    # Paths are compared with the contract's text, so they must decode alike in every locale.
-    if sys.getfilesystemencoding() != "utf-8":
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    # A command is short-lived and builds large, acyclic tables; collecting as it goes only slows it.
-    gc.set_threshold(500_000)
+def prepare_process() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -83,7 +77,6 @@ def main() -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
 
 
 def run(arguments: Sequence[str]) -> int:

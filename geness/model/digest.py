@@ -23,8 +23,11 @@ def canonical(value: Any) -> bytes:
     return rfc8785.dumps(value)
 
 
-def digest_of_bytes(content: bytes) -> str:
-    return "sha256:" + hashlib.sha256(content).hexdigest()
+def digest_of_bytes(*parts: bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return f"sha256:{digest.hexdigest()}"
 
 
 def digest_of(value: Any) -> str:

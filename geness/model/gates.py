@@ -112,11 +112,11 @@ def completion_reasons(situation: Situation) -> Iterator[Reason]:
 
 def holding_reasons(situation: Situation) -> Iterator[Reason]:
     """What would hold the task at the gate that it stands before."""
-    from geness.model.contract_gate import contract_reasons
-
     task, written = situation.task, situation.written
     yield from situation.lost
     if task.state in lifecycle.DRAFTING:
+        from geness.model.contract_gate import contract_reasons
+
         yield from brief_reasons(situation.ledger, quick=task.quick)
         yield from written.contract_problems
         yield from contract_reasons(written.contract, situation.ledger) if written.contract else ()

@@ -1,22 +1,11 @@
-"""The tree: which files are part of it, its identity, and how two trees differ.
-
-A manifest maps each path to its content: a kind (`f` file, `x` executable, `l` link) and a SHA-256.
-A difference is the part of a manifest that changed, with ABSENT for a path that is gone.
-"""
-
-import hashlib
-from collections.abc import Mapping
+"""The tree as a task sees it: its baseline, and the work done since."""
 
 from attrs import Factory, frozen
 
 from geness.model import scope
 from geness.model.contract import Contract
+from geness.model.manifest import ABSENT, Contents, Manifest
 from geness.model.task import Task
-
-Manifest = Mapping[str, str]
-ABSENT = ""
-# For each path: mtime, ctime, size, inode and mode, then the content that the file had at those.
-StatCache = dict[str, tuple[tuple[int, int, int, int, int], str]]
 
 CACHE_NAMES = frozenset(
     {
@@ -44,7 +33,7 @@ CACHE_SUFFIXES = (".egg-info", ".swp")
 class Baseline:
     """The tree when the task began."""
 
-    files: dict[str, str]
+    files: Manifest
     # The commit of each repository, by the prefix of its paths: "" for the project's own.
     commits: dict[str, str]
     untracked: list[str]
@@ -63,29 +52,14 @@ class Work:
 
     tree: str
     # What the task answers for: nobody else's work, and not adopted.
-    changes: Manifest
+    changes: Contents
     added: frozenset[str] = frozenset()
     files: int = 0
     # Against the stored baseline, whoever made it.
-    difference: Manifest = Factory(dict)
+    difference: Contents = Factory(dict)
 
     def what_happened(self, path: str) -> str:
         return "added" if path in self.added else "deleted" if self.changes[path] == ABSENT else "changed"
-
-
-def tree_id(manifest: Manifest) -> str:
-    listing = "".join([f"{manifest[path]} {path}\0" for path in sorted(manifest)])
-    return "sha256:" + hashlib.sha256(listing.encode("utf-8", "surrogateescape")).hexdigest()
-
-
-def difference(before: Manifest, after: Manifest) -> dict[str, str]:
-    changed = {path: content for path, content in after.items() if before.get(path) != content}
-    return changed | dict.fromkeys(before.keys() - after.keys(), ABSENT)
-
-
-def paths_between(one: Manifest, other: Manifest) -> list[str]:
-    """The paths at which two differences from the same baseline disagree."""
-    return sorted(path for path in {*one, *other} if one.get(path) != other.get(path))
 
 
 def is_cache(name: str) -> bool:

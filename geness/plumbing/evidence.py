@@ -9,9 +9,9 @@ from attrs import evolve
 from geness.model.contract import Criterion, Mechanical
 from geness.model.digest import PROFILE
 from geness.model.evidence import Evidence, Method, Verdict
+from geness.model.manifest import paths_between
 from geness.model.output import excerpt, failure_fingerprint
 from geness.model.situation import Situation
-from geness.model.tree import paths_between
 from geness.model.verdict import Judgement, TestCounts, judge
 from geness.model.wording import shortened
 from geness.plumbing.changes import note_event, require_tenure

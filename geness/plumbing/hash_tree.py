@@ -2,7 +2,6 @@ from attrs import frozen
 
 from geness.model import lifecycle
 from geness.model.result import Result, require_none
-from geness.model.tree import tree_id
 from geness.plumbing.command import command
 from geness.plumbing.observe import observe
 from geness.plumbing.trees import files_without_task
@@ -20,7 +19,7 @@ def hash_tree(workspace: Workspace) -> Result[Tree]:
     task = workspace.find_task()
     if task is None or task.state in lifecycle.ENDED:
         files = files_without_task(workspace)
-        return Result(Tree(tree_id(files), len(files)))
+        return Result(Tree(files.tree_id(), len(files)))
     situation = observe(workspace)
     require_none(situation.lost)
     return Result(Tree(situation.work.tree, situation.work.files))

@@ -7,10 +7,11 @@ from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.contract import Contract
 from geness.model.evidence import Evidence, Present
+from geness.model.manifest import paths_between
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.task import Task
-from geness.model.tree import Work, paths_between
+from geness.model.tree import Work
 from geness.plumbing.trees import compare_tree
 from geness.plumbing.workspace import Workspace
 from geness.store.documents import read_written

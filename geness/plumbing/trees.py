@@ -6,8 +6,9 @@ from functools import partial
 
 from geness.hosts.placeholders import PLACEHOLDERS
 from geness.model.contract import Contract
+from geness.model.manifest import Manifest
 from geness.model.task import Task
-from geness.model.tree import Manifest, Work
+from geness.model.tree import Work
 from geness.plumbing.workspace import Workspace
 from geness.store import baselines, stat_cache
 from geness.worktree.hashing import Hasher, content_of
@@ -26,7 +27,8 @@ def compare_tree(workspace: Workspace, task: Task, contract: Contract) -> Work |
 
 def files_without_task(workspace: Workspace) -> Manifest:
     with _hasher(workspace) as hasher:
-        return Scan(hasher, _membership(workspace, Contract(), ()), Contract().execution).of(workspace.repository).files
+        scan = Scan(hasher, _membership(workspace, Contract(), ()), Contract().execution)
+        return scan.of(workspace.repository).tree
 
 
 def write_baseline(workspace: Workspace, task_id: str) -> str:
@@ -61,7 +63,7 @@ def _membership(workspace: Workspace, contract: Contract, known: Collection[str]
 @contextmanager
 def _hasher(workspace: Workspace) -> Iterator[Hasher]:
     path = stat_cache.cache_path(workspace.runtime.folder, workspace.root)
-    hasher = Hasher(workspace.root, stat_cache.load_cache(path))
+    hasher = Hasher(workspace.root, *stat_cache.load_cache(path))
     yield hasher
-    if hasher.cache_changed:
-        stat_cache.save_cache(path, hasher.cache)
+    if contents := hasher.contents_to_cache():
+        stat_cache.save_cache(path, hasher.keys, contents)

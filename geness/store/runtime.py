@@ -4,23 +4,26 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import cattrs
 
 from geness.model import lifecycle
 from geness.model.evidence import Evidence
+from geness.model.formats.typed import is_a
 from geness.model.lease import Lease
 from geness.model.ledger import Entry
+from geness.model.manifest import Contents
 from geness.model.request import Request
 from geness.model.task import Event, Task
-from geness.model.tree import Manifest
 from geness.store.database import Database
 
 T = TypeVar("T")
 
 # Defaults are stored too, so that a record means the same whatever a later release defaults to.
-_converter = cattrs.Converter(detailed_validation=False)
+# The base converter generates no code, which a command would pay for each time that it starts.
+_converter = cattrs.BaseConverter(detailed_validation=False)
+_converter.register_structure_hook_func(is_a(Annotated), lambda value, _: value)
 
 
 class Runtime:
@@ -141,12 +144,12 @@ class Runtime:
     def drop_request(self, task_id: str, code: str) -> None:
         self.database.rows("DELETE FROM requests WHERE task = ? AND code = ?", task_id, code)
 
-    def tree(self, task_id: str, tree_id: str) -> Manifest | None:
+    def tree(self, task_id: str, tree_id: str) -> Contents | None:
         """A tree that evidence was taken on, as its difference from the baseline."""
         statement = "SELECT body FROM trees WHERE task = ? AND id = ?"
         return next(iter(self._load(dict[str, str], statement, task_id, tree_id)), None)
 
-    def save_tree(self, task_id: str, tree_id: str, difference: Manifest) -> None:
+    def save_tree(self, task_id: str, tree_id: str, difference: Contents) -> None:
         self.database.rows("INSERT OR REPLACE INTO trees VALUES (?, ?, ?)", task_id, tree_id, _dump(difference))
 
     def drop_trees(self, task_id: str) -> None:

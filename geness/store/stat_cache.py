@@ -1,30 +1,38 @@
 """Where a workspace's stat cache is kept. It only saves time: a lost or damaged one is made again."""
 
-import marshal
 import os
+import sys
 import zlib
+from array import array
 from contextlib import suppress
 from pathlib import Path
 
+from geness.model.manifest import WIDTH
 from geness.model.result import Refusal
-from geness.model.tree import StatCache
 from geness.store import home
 
 
 def cache_path(runtime_folder: Path, root: Path) -> Path:
-    return runtime_folder / "cache" / f"{zlib.crc32(os.fsencode(root)):08x}.v1.{marshal.version}"
+    # Its keys are the interpreter's own hashes.
+    return runtime_folder / "cache" / f"{zlib.crc32(os.fsencode(root)):08x}.v1.{sys.implementation.cache_tag}"
 
 
-def load_cache(path: Path) -> StatCache:
-    with suppress(OSError, EOFError, ValueError):
-        content = memoryview(path.read_bytes())
-        if content[:4] == zlib.crc32(content[4:]).to_bytes(4):
-            cache: StatCache = marshal.loads(content[4:])
-            return cache
-    return {}
+def load_cache(path: Path) -> "tuple[array[int], bytes]":
+    """The keys, and the packed content for each."""
+    keys = array("q")
+    with suppress(OSError, EOFError, ValueError), path.open("rb") as file:
+        count = os.fstat(file.fileno()).st_size // (keys.itemsize + WIDTH)
+        keys.fromfile(file, count)
+        packed = file.read(count * WIDTH)
+        if file.read() == _checksum(keys, packed):
+            return keys, packed
+    return array("q"), b""
 
 
-def save_cache(path: Path, cache: StatCache) -> None:
-    content = marshal.dumps(cache)
+def save_cache(path: Path, keys: "array[int]", packed: bytes) -> None:
     with suppress(OSError, Refusal):
-        home.write(path, zlib.crc32(content).to_bytes(4) + content, durable=False)
+        home.write(path, b"".join([keys, packed, _checksum(keys, packed)]), durable=False)
+
+
+def _checksum(keys: "array[int]", packed: bytes) -> bytes:
+    return zlib.crc32(packed, zlib.crc32(keys)).to_bytes(4)

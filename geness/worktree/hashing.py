@@ -4,64 +4,110 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
+from zlib import crc32
 
-from geness.model.tree import StatCache
+from geness.model.manifest import ABSENT, BLOCK, WIDTH, pack, unpack
 
 # A file can change again within its clock's tick, so the hash of one that just changed is not kept.
 _SETTLED_NS = 2_000_000_000
 _CHUNK = 1024 * 1024
+# The key of a path that is gone, and one that matches no file.
+_GONE, _NOT_KEPT = 0, 1
 
 
 class Hasher:
-    """For one look at the tree."""
+    """For one look at the tree.
 
-    def __init__(self, root: Path, cache: StatCache) -> None:
-        self.cache = cache
-        self.cache_changed = False
+    The cache is the last look: for each file in the order in which it was asked for, a key (a hash of its
+    name, times, size, inode and mode) and its packed content.
+    """
+
+    def __init__(self, root: Path, cached_keys: "array[int]", cached_contents: bytes) -> None:
+        self.keys = array("q")
+        self._contents: list[bytes] = []
+        self._cached_keys = cached_keys
+        self._cached_contents = cached_contents
         self._root = f"{root}/"
         self._settled_before = time.time_ns() - _SETTLED_NS
         self._is_real_folder = {"": True}
 
     def contents(self, paths: Iterable[str], folders: list[str] | None = None) -> dict[str, str]:
-        """Skips what is missing, is neither file nor link, or lies under a linked folder.
+        """Of those that are not ABSENT."""
+        paths = list(paths)
+        packed = self.packed(paths, folders)
+        return {path: content for at, path in enumerate(paths) if (content := unpack(packed, at))}
+
+    def packed(self, paths: Sequence[str], folders: list[str] | None = None) -> bytes:
+        """ABSENT for what is missing, is neither file nor link, or lies under a linked folder.
 
         Paths that turn out to be folders are appended to `folders`.
         """
-        found: dict[str, str] = {}
-        cached, real_folders, lstat = self.cache.get, self._is_real_folder, os.lstat
+        keys, cached = self._present_keys(paths), memoryview(self._cached_contents)
+        pieces: list[bytes | memoryview] = []
+        for start in range(0, len(paths), BLOCK):
+            block, at = keys[start : start + BLOCK], len(self.keys)
+            if block == self._cached_keys[at : at + len(block)]:
+                pieces.append(cached[at * WIDTH : (at + len(block)) * WIDTH])
+                self.keys += block
+            else:
+                pairs = zip(paths[start : start + BLOCK], block, strict=True)
+                pieces.append(b"".join([pack(self._content(path, key, folders)) for path, key in pairs]))
+        self._contents.append(b"".join(pieces))
+        return self._contents[-1]
+
+    def contents_to_cache(self) -> bytes | None:
+        """Those of `keys`. None where the cache has them all already."""
+        return None if self.keys == self._cached_keys[: len(self.keys)] else b"".join(self._contents)
+
+    def _present_keys(self, paths: Sequence[str]) -> "array[int]":
+        keys = array("q")
+        folder, is_real = "", True
         root = os.open(self._root, os.O_RDONLY | os.O_DIRECTORY)
         try:
             # This loop runs once for each file of the tree, so it calls as little as it can.
             for path in paths:
-                folder = path.rpartition("/")[0]
-                if not (real_folders.get(folder) or self._is_real(folder)):
-                    continue
+                if (parent := path.rpartition("/")[0]) != folder:
+                    folder, is_real = parent, self._is_real(parent)
+                name = path.encode("utf-8", "surrogateescape")
                 try:
-                    status = lstat(path, dir_fd=root)
+                    now = os.lstat(name, dir_fd=root)
+                    key = hash((crc32(name), now.st_mtime_ns, now.st_ctime_ns, now.st_size, now.st_ino, now.st_mode))
                 except (FileNotFoundError, NotADirectoryError, PermissionError):
-                    continue
-                signature = (
-                    status.st_mtime_ns,
-                    status.st_ctime_ns,
-                    status.st_size,
-                    status.st_ino,
-                    status.st_mode,
-                )
-                known = cached(path)
-                if known and known[0] == signature:
-                    found[path] = known[1]
-                elif content := self._hash(path, status):
-                    found[path] = content
-                    if status.st_ctime_ns < self._settled_before:
-                        self.cache[path] = (signature, content)
-                        self.cache_changed = True
-                elif folders is not None and stat.S_ISDIR(status.st_mode):
-                    folders.append(path)
+                    key = _GONE
+                keys.append(key if is_real else _GONE)
         finally:
             os.close(root)
-        return found
+        return keys
+
+    @cached_property
+    def _cached_positions(self) -> dict[int, int]:
+        return dict(zip(self._cached_keys, range(len(self._cached_keys)), strict=True))
+
+    def _content(self, path: str, key: int, folders: list[str] | None) -> str:
+        at = len(self.keys)
+        self.keys.append(key)
+        if key == _GONE:
+            return ABSENT
+        if at < len(self._cached_keys) and self._cached_keys[at] == key:
+            return unpack(self._cached_contents, at)
+        if key in self._cached_positions:
+            return unpack(self._cached_contents, self._cached_positions[key])
+        self.keys[at] = _NOT_KEPT
+        try:
+            status = os.lstat(self._root + path)
+        except OSError:
+            return ABSENT
+        content = self._hash(path, status)
+        # A file that changed since its key was taken has a new ctime, so it is not kept either.
+        if content and status.st_ctime_ns < self._settled_before:
+            self.keys[at] = key
+        if folders is not None and stat.S_ISDIR(status.st_mode):
+            folders.append(path)
+        return content
 
     def _is_real(self, folder: str) -> bool:
         if folder not in self._is_real_folder:
@@ -69,7 +115,7 @@ class Hasher:
             self._is_real_folder[folder] = parent_is_real and not os.path.islink(self._root + folder)
         return self._is_real_folder[folder]
 
-    def _hash(self, path: str, status: os.stat_result) -> str | None:
+    def _hash(self, path: str, status: os.stat_result) -> str:
         try:
             if stat.S_ISLNK(status.st_mode):
                 return content_of("l", os.fsencode(os.readlink(self._root + path)))
@@ -80,7 +126,7 @@ class Hasher:
         except PermissionError:
             # What cannot be read can still be seen to change.
             return content_of("u", f"{status.st_ctime_ns} {status.st_size}".encode())
-        return None
+        return ABSENT
 
 
 def content_of(kind: str, content: bytes) -> str:

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
+from itertools import groupby
 
 from geness.model import scope
 from geness.model.contract import Execution
+from geness.model.manifest import Manifest, manifest_of
 from geness.model.tree import Baseline
 from geness.worktree import ignore_rules
 from geness.worktree.git import Git, Repository, is_linked_worktree, open_repository
@@ -29,7 +31,9 @@ class Scan:
         *,
         notes_all_ignored: bool = False,
     ) -> None:
-        self.files: dict[str, str] = {}
+        # The tree is `base` (the baseline, else the files that the project's own repository tracks) with `difference`.
+        self.base = baseline.files if baseline else Manifest([], b"")
+        self.difference: dict[str, str] = {}
         self.untracked: list[str] = []
         self.ignored: dict[str, str] = {}
         self.rules: dict[str, str] = {}
@@ -46,14 +50,18 @@ class Scan:
     def of(self, repository: Repository) -> "Scan":
         self._add_repository(repository, "")
         if self._baseline:
-            # What was part of the tree stays so, even if it is unstaged and ignored since.
+            # A repository that was part of the tree stays so, even if it is ignored since.
             for at in sorted(self._baseline.commits):
                 if at not in self.repositories and (repository.folder / at / ".git").exists():
                     self._add_repository(open_repository(repository.folder / at), at)
-            self.files |= self._hasher.contents(self._baseline.files.keys() - self.files.keys())
-            for path in filter(self._membership.is_output, self._baseline.untracked):
-                self.files.pop(path, None)
         return self
+
+    @property
+    def tree(self) -> Manifest:
+        return self.base.changed_by(self.difference)
+
+    def _add_files(self, paths: Iterable[str], folders: list[str] | None = None) -> None:
+        self.difference |= self._hasher.contents((path for path in paths if path not in self.base), folders)
 
     def _add_repository(self, repository: Repository, at: str) -> None:
         self.repositories[at] = repository
@@ -62,23 +70,29 @@ class Scan:
         # git walks the folders while the tracked files are hashed.
         listing_others = _list_others(repository, _AS_THEY_ARE)
         listing_ignored = wants_ignored and Git(folder, "ls-files", "-z", "-oi", "--directory", _AS_THEY_ARE)
-        tracked = [path for name in Git(folder, "ls-files", "-z").names() if not (path := at + name).startswith(own)]
-        known = self._baseline.files if self._baseline else None
-        staged = [] if known is None else [path for path in tracked if path not in known]
+        listing_tracked = Git(folder, "ls-files", "-z")
         folders: list[str] = []
-        self.files |= self._hasher.contents(
-            filter(known.__contains__, tracked) if staged and known is not None else tracked, folders
-        )
+        if self._baseline and not at:
+            self.difference = self.base.difference_to(self._hasher.packed(self.base.paths, folders))
+        tracked = _above(at, listing_tracked.names())
+        staged = sorted(set(tracked).difference(self.base.paths)) if self._baseline else []
+        if not self._baseline:
+            # A path with a conflict is listed once for each side.
+            paths = [path for path, _ in groupby(sorted(tracked)) if not path.startswith(own)]
+            if at:
+                self._add_files(paths, folders)
+            else:
+                self.base = manifest_of(paths, self._hasher.packed(paths, folders))
 
-        others = [at + name for name in listing_others.names()]
-        rule_files = [path for path in (*tracked, *others) if path.endswith(".gitignore")]
+        others = _above(at, listing_others.names())
+        rule_files = [path for path in (*tracked, *others) if path[-10:] == ".gitignore"]
         rules = ignore_rules.read_rules(repository, filter(ignore_rules.is_rule_file, _below(at, rule_files)))
         self.rules |= {at + path: text for path, text in rules.items()}
         new = self._new_paths(repository, at, rules, others, staged)
         self.untracked += new
-        self.files |= self._hasher.contents((path.rstrip("/") for path in new), folders)
+        self._add_files((path.rstrip("/") for path in new), folders)
         if listing_ignored:
-            self._add_ignored(at + name for name in listing_ignored.names())
+            self._add_ignored(_above(at, listing_ignored.names()))
         for path in dict.fromkeys(folders):
             self._add_folder(repository, at, path)
 
@@ -92,7 +106,7 @@ class Scan:
         def unignored(applied: Mapping[str, str]) -> list[str]:
             as_they_are = applied == rules
             with nullcontext(_AS_THEY_ARE) if as_they_are else ignore_rules.as_option(repository, applied) as option:
-                found = others if as_they_are else [at + name for name in _list_others(repository, option).names()]
+                found = others if as_they_are else _above(at, _list_others(repository, option).names())
                 found = [path for path in found if not leaves_out(path)]
                 hidden = _ignored_among(repository, option, _below(at, found), any(staged))
             return [path for path in (*found, *staged) if path[len(at) :] not in hidden]
@@ -133,7 +147,7 @@ class Scan:
             self.ignored |= self._hasher.contents(files)
         else:
             forbidden = self._execution.forbidden_scope
-            self.files |= self._hasher.contents(path for path in files if scope.matches(forbidden, path))
+            self._add_files(path for path in files if scope.matches(forbidden, path))
 
     def _add_folder(self, outer: Repository, at: str, path: str) -> None:
         folder = outer.folder / path[len(at) :]
@@ -141,7 +155,7 @@ class Scan:
             # git does not look inside a submodule that is not checked out.
             self.has_empty_submodule = True
             inside = (f"{path}/{file.relative_to(folder)}" for file in folder.rglob("*"))
-            self.files |= self._hasher.contents(file for file in inside if not self._membership.leaves_out(file))
+            self._add_files(file for file in inside if not self._membership.leaves_out(file))
             return
         inner = open_repository(folder)
         # Another worktree of this repository is a workspace of its own.
@@ -164,6 +178,10 @@ def _ignored_among(repository: Repository, rules: str, others: list[str], any_st
 
 def _without_empty(rules: Mapping[str, str]) -> dict[str, str]:
     return {path: text for path, text in rules.items() if text}
+
+
+def _above(prefix: str, names: list[str]) -> list[str]:
+    return [prefix + name for name in names] if prefix else names
 
 
 def _below(prefix: str, paths: Iterable[str]) -> list[str]:

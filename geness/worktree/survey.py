@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 
 from geness.model import scope, tree
 from geness.model.contract import Execution
+from geness.model.manifest import ABSENT
 from geness.model.task import Task
-from geness.model.tree import ABSENT, Baseline, Work
+from geness.model.tree import Baseline, Work
 from geness.worktree.git import Git, Repository
 from geness.worktree.hashing import Hasher
 from geness.worktree.membership import Membership
@@ -16,10 +17,10 @@ from geness.worktree.upstream import checked_out_since, not_checked_out, pulled_
 
 def take_baseline(repository: Repository, hasher: Hasher, membership: Membership) -> Baseline:
     scan = Scan(hasher, membership, Execution(), notes_all_ignored=True).of(repository)
-    untracked = [path for path in scan.untracked if path in scan.files]
+    untracked = [path for path in scan.untracked if path in scan.difference]
     modified = (at + path for at, inner in scan.repositories.items() for path in _modified(inner))
     return Baseline(
-        files=scan.files,
+        files=scan.tree,
         commits={at: inner.head or "" for at, inner in scan.repositories.items()},
         untracked=untracked,
         dirty=sorted({*untracked, *modified}),
@@ -48,14 +49,14 @@ def survey(
             or bool(checked_out_since(repository, baseline, hasher, [path]))
         )
 
-    files = Scan(hasher, membership, execution, baseline, is_accepted).of(repository).files
+    scan = Scan(hasher, membership, execution, baseline, is_accepted).of(repository)
     # A forbidden file stays in the tree even if its ignore rule goes.
     forbidden = [path for path in baseline.ignored if scope.matches(execution.forbidden_scope, path)]
     forbidden = [path for path in forbidden if not membership.is_output(path)]
-    files |= hasher.contents(forbidden)
-
-    difference = {} if files == baseline.files else tree.difference(baseline.files, files)
     outputs = set(filter(membership.is_output, baseline.untracked))
+    difference = scan.difference | hasher.contents(forbidden) | dict.fromkeys(outputs, ABSENT)
+    files = baseline.files.changed_by(difference)
+
     changes = {}
     for path in sorted({*difference, *pulled, *forbidden} - outputs):
         content = files.get(path, ABSENT)
@@ -70,7 +71,7 @@ def survey(
     if ABSENT in changes.values():
         from_git |= {path for path in not_checked_out(repository) if changes.get(path) == ABSENT}
     changes = {path: content for path, content in changes.items() if path not in from_git}
-    return Work(tree.tree_id(files), changes, frozenset(added), len(files), difference)
+    return Work(files.tree_id(), changes, frozenset(added), len(files), difference)
 
 
 def _is_left_out(repository: Repository, membership: Membership, path: str) -> bool:

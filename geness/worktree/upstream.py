@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from geness.model.tree import ABSENT, Baseline
+from geness.model.manifest import ABSENT
+from geness.model.tree import Baseline
 from geness.worktree.git import Git, Repository, is_enabled
 from geness.worktree.hashing import Hasher, content_of
 from geness.worktree.history import arrivals
@@ -56,7 +57,7 @@ def checked_out_since(repository: Repository, baseline: Baseline, hasher: Hasher
         if change.path in wanted or (change.mode == _SUBMODULE and f"{change.path}/" not in baseline.commits)
     ]
     committed = _contents(repository.folder, "", changes, hasher)
-    return {path for path, content in hasher.contents(wanted).items() if committed.get(path) == content}
+    return {path for path, content in hasher.contents(sorted(wanted)).items() if committed.get(path) == content}
 
 
 def not_checked_out(repository: Repository) -> set[str]:

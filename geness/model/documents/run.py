@@ -13,9 +13,9 @@ from geness.model.documents.markdown import (
     section,
     table,
 )
+from geness.model.manifest import ABSENT
 from geness.model.recovery import successors_spent
 from geness.model.task import Event, Task
-from geness.model.tree import ABSENT
 
 HISTORY_LINES = 200
 

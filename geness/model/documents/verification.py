@@ -16,9 +16,9 @@ from geness.model.documents.markdown import (
 )
 from geness.model.evidence import Evidence, Present, Standing, Verdict, deciding, standings
 from geness.model.lifecycle import State
+from geness.model.manifest import ABSENT
 from geness.model.redaction import without_system_paths
 from geness.model.task import Task
-from geness.model.tree import ABSENT
 from geness.model.wording import counted
 
 _MOST_FILES = 200

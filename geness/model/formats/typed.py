@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 import attrs
 import cattrs
 from cattrs.errors import AttributeValidationNote, IterableValidationNote
-from cattrs.gen import make_dict_structure_fn, override
 
 from geness.model.codes import Code
 from geness.model.formats.text import invalid, line_after, mistake, with_newlines
@@ -62,7 +61,7 @@ def too_new(source: str, version: int, known: int) -> Refusal:
 def _mistakes(error: BaseException, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
     for note in getattr(error, "__notes__", ()):
         if isinstance(note, AttributeValidationNote):
-            path = (*path, "for" if note.name == "meant_for" else note.name)
+            path = (*path, note.name)
         elif isinstance(note, IterableValidationNote):
             path = (*path, note.index)
     if isinstance(error, BaseExceptionGroup):
@@ -142,36 +141,39 @@ def _list(value: Any, kind: Any) -> Any:
     return tuple(_converter.structure(value, as_list))
 
 
-def _table_hook(kind: Any) -> Callable[[Any, Any], Any]:
+def _table(value: Any, kind: Any) -> Any:
+    if not isinstance(value, dict):
+        raise _expected("a table", value)
     fields = {field.metadata.get("key", field.name): field for field in attrs.fields(kind)}
-    renames: dict[str, Any] = {field.name: override(rename=key) for key, field in fields.items()}
-    from_table = make_dict_structure_fn(kind, _converter, **renames)
+    mistakes: list[Exception] = [
+        _Mistake(f"this key is not known. {suggestion(key, fields)}", shortened(key, 60))
+        for key in [key for key in value if key not in fields][:_MOST_MISTAKES]
+    ] or [
+        _Mistake("this key is missing. Add it.", key)
+        for key, field in fields.items()
+        if field.default is attrs.NOTHING and key not in value
+    ]
+    items = {}
+    for key, field in fields.items():
+        try:
+            if key in value:
+                items[field.name] = _converter.structure(value[key], field.type)
+        except (_Mistake, ExceptionGroup) as error:
+            error.add_note(AttributeValidationNote(key, key, field.type))
+            mistakes.append(error)
+    if mistakes:
+        raise cattrs.ClassValidationError(kind.__name__, mistakes, kind)
+    return kind(**items)
 
-    def hook(value: Any, _: Any) -> Any:
-        if not isinstance(value, dict):
-            raise _expected("a table", value)
-        mistakes = [
-            _Mistake(f"this key is not known. {suggestion(key, fields)}", shortened(key, 60))
-            for key in [key for key in value if key not in fields][:_MOST_MISTAKES]
-        ] or [
-            _Mistake("this key is missing. Add it.", key)
-            for key, field in fields.items()
-            if field.default is attrs.NOTHING and key not in value
-        ]
-        if mistakes:
-            raise cattrs.ClassValidationError("keys", mistakes, kind)
-        return from_table(value, kind)
 
-    return hook
-
-
-def _is_a(origin: object) -> Callable[[object], bool]:
+def is_a(origin: object) -> Callable[[object], bool]:
     return lambda kind: get_origin(kind) is origin
 
 
-_converter = cattrs.Converter()
+# The base converter generates no code, which a command would pay for each time that it starts.
+_converter = cattrs.BaseConverter()
 _converter.register_structure_hook(bool, _boolean)
-_converter.register_structure_hook_func(_is_a(Annotated), _annotated)
-_converter.register_structure_hook_func(_is_a(Literal), _choice)
-_converter.register_structure_hook_func(_is_a(tuple), _list)
-_converter.register_structure_hook_factory(attrs.has, _table_hook)
+_converter.register_structure_hook_func(is_a(Annotated), _annotated)
+_converter.register_structure_hook_func(is_a(Literal), _choice)
+_converter.register_structure_hook_func(is_a(tuple), _list)
+_converter.register_structure_hook_func(attrs.has, _table)

@@ -1,0 +1,20 @@
+"""The `geness` executable: what must be settled before anything else is imported."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    # Paths are compared with the contract's text, so they must decode alike in every locale.
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # A command is short-lived and builds large, acyclic tables; collecting as it goes only slows it.
+    gc.set_threshold(500_000)
+    from geness.entry import cli
+
+    cli.prepare_process()
+    status = cli.run(sys.argv[1:])
+    # Nor is there any point in collecting on the way out.
+    gc.freeze()
+    sys.exit(status)
