@@ -27,9 +27,12 @@ def tinted(text: str, tone: str | None = None) -> str:
     return click.style(text, fg=_COLOURS.get(tone or text.strip(), "cyan"))
 
 
+def width() -> int:
+    return min(shutil.get_terminal_size().columns, 110) - 1
+
+
 def paragraph(text: str, lead: str = "") -> list[str]:
     """Wrapped, with `lead` before the first line and as much space before the others."""
     indent = len(click.unstyle(lead))
-    width = max(min(shutil.get_terminal_size().columns, 110) - indent - 1, 20)
-    lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(text, max(width() - indent, 20), break_long_words=False, break_on_hyphens=False)
     return [(" " * indent if number else lead) + line for number, line in enumerate(lines)]

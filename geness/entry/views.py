@@ -26,6 +26,7 @@ def _fields(data: Any) -> Iterator[str]:
     width = max(map(len, shown), default=0)
     for name, value in shown.items():
         text = listed(map(str, value), 20) if isinstance(value, list) else str(value)
+        text = ("yes" if value else "no") if isinstance(value, bool) else text
         yield from paragraph(visible(text), f"{dim(name.ljust(width))}  ")
 
 
@@ -109,7 +110,7 @@ def _diagnosis(data: Any, _: Any) -> Iterator[str]:
     yield f"geness {data['version']}"
     for finding in data["findings"]:
         mark = tinted("✓", "PASS") if finding["ok"] else tinted("✗", "FAIL")
-        yield from paragraph(visible(finding["detail"]), f"  {mark} {finding['name']:9}")
+        yield from paragraph(visible(finding["detail"]), f"  {mark} {finding['name']:10}")
     doubtful = [receipt for receipt in data["receipts"] if receipt["status"] != "current"]
     yield from (
         "",

@@ -38,8 +38,9 @@ def _contract(situation: Situation, _: tuple[str, ...]) -> Iterator[str]:
         yield from changes or ["The contract is the one that you approved before it was reopened."]
     if plan:
         yield from _plan_lines(situation, plan)
-    if task.quick and not any(entry.is_users for entry in situation.ledger[1:]) and task.contract_receipt is None:
-        yield "! No questions were asked: this is a quick task."
+    if task.quick and task.contract_receipt is None:
+        was_asked = any(entry.is_users for entry in situation.ledger[1:])
+        yield f"! {'The interview was not audited' if was_asked else 'No questions were asked'}: this is a quick task."
     for criterion in contract.acceptance_criteria:
         if (
             criterion.mechanical
@@ -104,7 +105,7 @@ def _attest(situation: Situation, about: tuple[str, ...]) -> Iterator[str]:
     for criterion in situation.contract.acceptance_criteria:
         if criterion.id in about:
             yield from outline.criterion_lines(criterion)
-    yield "! Approving records a pass on the files as they are now. Rejecting records a failure."
+    yield "! Approving records a pass on the present files; rejecting, a failure."
 
 
 def _takeover(situation: Situation, about: tuple[str, ...]) -> Iterator[str]:

@@ -53,6 +53,8 @@ def _agents_steps(situation: Situation) -> Iterator[Next]:
         yield Next("agent", "geness reopen")
     for reason in gates.document_reasons(task, situation.written):
         yield _document_step(situation, reason)
+    if task.state not in lifecycle.PLANNED:
+        yield from (_document_step(situation, reason) for reason in situation.written.plan_problems)
     if task.state in lifecycle.DRAFTING:
         yield from _brief_steps(situation)
     if task.blocker:
@@ -74,8 +76,9 @@ def _document_step(situation: Situation, reason: Reason) -> Next:
     if reason.code is Code.FORMAT_TOO_NEW:
         return Next("user", "geness doctor", "Upgrade Geness.")
     path = f"{situation.task.folder}/{reason.subject.rpartition('/')[2]}"
-    do = f"Correct {path}." if reason.code is Code.INVALID_INPUT else f"Restore {path}, unless the change is meant."
-    if not path.endswith("plan.md"):
+    is_changed = reason.code in (Code.CONTRACT_CHANGED, Code.PLAN_CHANGED)
+    do = f"Restore {path}, unless the change is meant." if is_changed else f"Correct {path}."
+    if not path.endswith("plan.md") or situation.task.state in lifecycle.DRAFTING:
         return Next("agent", "geness contract", do)
     # A blocked task is not planned anew; the block comes first.
     return Next("agent", "geness resume" if situation.task.blocker else "geness plan", do)
@@ -109,8 +112,6 @@ def _brief_steps(situation: Situation) -> Iterator[Next]:
 def _plan_steps(situation: Situation) -> Iterator[Next]:
     task = situation.task
     path = f"{task.folder}/plan.md"
-    for reason in situation.written.plan_problems:
-        yield _document_step(situation, reason)
     if situation.written_digests == task.digests:
         yield Next("agent", "geness impl")
     yield Next("agent", "geness plan", f"Write the steps in {path}, or leave it with none for a single step.")
@@ -127,4 +128,7 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
     if task.state is State.RUNNING:
         within = listed(task.contract.execution.allowed_scope)
         yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
+    attested = (standing.criterion for standing in holding if standing.method == "attested")
+    if missing := [path for criterion in attested for path in situation.missing_artifacts(criterion)]:
+        yield Next("agent", "geness verify", f"Make {listed(missing)}, unless a check does.")
     yield Next("agent", "geness verify" if holding else "geness done")

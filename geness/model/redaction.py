@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 MARK = "[REDACTED]"
 
-_SECRET_WORD = r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing)[_-]?key)"
+_SECRET_WORD = r"(?:secrets?|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing)[_-]?key)"
 _SECRET_NAME = rf"(?i){_SECRET_WORD}(?![a-z])|(?:^|_)(?:key|pass|pat|auth|cookie|dsn)$|_pwd$"
 _SHORTEST_SECRET = 6
 

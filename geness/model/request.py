@@ -4,6 +4,9 @@ from typing import Literal
 
 from attrs import frozen
 
+from geness.model.codes import Code
+from geness.model.result import Reason
+
 Kind = Literal["contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel"]
 Answer = Literal["approved", "rejected"]
 
@@ -17,6 +20,10 @@ class Request:
     about: tuple[str, ...] = ()
     answer: Answer | None = None
     note: str = ""
+
+    @property
+    def reason(self) -> Reason:
+        return Reason(Code.APPROVAL_REQUIRED, self.code, f"The user has yet to answer the {self.kind} card.")
 
     @property
     def label(self) -> str:

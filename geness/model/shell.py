@@ -1,7 +1,6 @@
 """Recognises shell commands that cannot fail. Whatever it does not understand is taken to be able to."""
 
 import re
-import shlex
 
 from geness.model.contract import Mechanical
 
@@ -11,6 +10,7 @@ _TOKEN = re.compile(
     r"""|(?P<word>(?:\$\([^()]*\)|[<>]&|&>|\\.|'[^']*'|"(?:\\.|[^"\\])*+"|[^\s;&|()'"\\])++)""",
     re.DOTALL,
 )
+_PLAINLY_QUOTED = r"'[^']*'|\"[^\"\\]*\""
 _ALWAYS_SUCCEEDS = {"true", ":", "echo", "printf", "pwd", "sleep", "date", "export", "set"}
 _CLOSERS = {"(": ")", "{": "}", "if": "fi"}
 _NOT_UNDERSTOOD = {"for", "while", "until", "case", "function", "trap", "eval", "source", "."}
@@ -106,7 +106,7 @@ def _command_succeeds(words: list[str], stops_on_error: bool, depth: int) -> boo
     if _CLOSERS.get(words[0]) == words[-1]:
         return _list_succeeds(words[1:-1], stops_on_error=stops_on_error, depth=depth + 1)
     if words[0] in ("sh", "bash") and len(words) == 3 and words[1] == "-c":
-        inner = _tokens("".join(shlex.split(words[2])))
+        inner = _tokens(words[2][1:-1]) if re.fullmatch(_PLAINLY_QUOTED, words[2]) else None
         return inner is not None and _list_succeeds(inner, stops_on_error=False, depth=depth + 1)
     return _is_constant(words)
 

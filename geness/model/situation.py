@@ -4,7 +4,7 @@ from functools import cached_property
 
 from attrs import frozen
 
-from geness.model.contract import Contract
+from geness.model.contract import Contract, Criterion
 from geness.model.digest import contract_digest, plan_digest
 from geness.model.evidence import Evidence, Present, Standing, standings
 from geness.model.lease import Lease
@@ -47,6 +47,9 @@ class Situation:
     @property
     def contract(self) -> Contract:
         return self.written.governing(self.task)
+
+    def missing_artifacts(self, criterion: Criterion) -> list[str]:
+        return [path for path in criterion.artifacts if path not in (self.present.artifacts or {})]
 
     @cached_property
     def written_digests(self) -> tuple[str, str]:

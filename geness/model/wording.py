@@ -20,6 +20,14 @@ def visible_lines(text: str) -> list[str]:
     return [visible(line.expandtabs(4)) for line in text.split("\n")]
 
 
+def folded(text: str, width: int) -> list[str]:
+    """For a narrow screen. A line goes on further in than any line starts, so no part can pass for a new one."""
+    from textwrap import TextWrapper
+
+    wrapper = TextWrapper(max(width, 30), subsequent_indent=" " * 8, break_on_hyphens=False)
+    return [part for line in text.split("\n") for part in wrapper.wrap(line) or [""]]
+
+
 def listed(names: Iterable[str], most: int = 5) -> str:
     every = list(names)
     shown = ", ".join(every[:most])

@@ -27,7 +27,7 @@ def ask_attestations(
             or _is_premature(situation, standing, bool(named))
         ):
             continue
-        if missing := [path for path in criterion.artifacts if path not in (situation.present.artifacts or {})]:
+        if missing := situation.missing_artifacts(criterion):
             message = f"The artifact {listed(missing)} does not exist. Make it before the user is asked."
             reasons[criterion.id] = Reason(Code.EVIDENCE_MISSING, criterion.id, message)
         else:

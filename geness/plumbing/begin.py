@@ -20,7 +20,7 @@ def begin(workspace: Workspace, allowed: Collection[State], action: str) -> Situ
     require_none((*state_reasons(task, allowed, action), *lease_reasons(lease, workspace.caller)))
     acquire_lease(workspace).require()
     situation = observe(workspace)
-    if situation.lost and task.state not in (State.FAILED, State.PAUSED):
+    if situation.lost and task.state is not State.FAILED:
         change_state(workspace, situation.task, State.FAILED, f"The task's {situation.lost[0].subject} was lost.")
         require_none(() if State.FAILED in allowed else situation.lost)
         return observe(workspace)

@@ -6,6 +6,7 @@ import sys
 from geness.hosts.caller import host_variables
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
+from geness.model.wording import folded
 from geness.plumbing.workspace import Workspace
 from geness.worktree.runner import CHECK_VARIABLE
 
@@ -28,7 +29,8 @@ def confirm_in_terminal(card: str, question: str) -> bool:
     """Uses the terminal itself, so that no redirection can hide the card."""
     screen = (sys.stderr if sys.stderr.isatty() else sys.stdin).fileno()
     with open(os.dup(screen), "w", encoding="utf-8") as output:
-        output.write(f"{card}\n\n{question} [y/N] ")
+        lines = folded(card, (os.get_terminal_size(screen).columns or 80) - 1)
+        output.write("\n".join([*lines, "", f"{question} [y/N] "]))
     return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
 
 

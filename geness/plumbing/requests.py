@@ -29,7 +29,7 @@ def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
             runtime.save_request(task.id, request)
         if all(other.code != code for other in unanswered):
             note_event(workspace, task, "request", f"Asked the user: {request.label} ({code}).")
-    return Reason(Code.APPROVAL_REQUIRED, code, f"The user must answer the {kind} card.")
+    return request.reason
 
 
 def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -> list[Request]:

@@ -39,7 +39,7 @@ def answer_requests(
             record_answer(workspace, request, answer, channel, note)
             answered.append(Answered(request.kind, request.code, answer))
         else:
-            left.append(Reason(Code.APPROVAL_REQUIRED, request.code, f"The {request.kind} card is still open."))
+            left.append(request.reason)
     notices = () if requests else (unchanged(code or "request", f"It was {answer} already."),)
     return Result(Answers(channel, tuple(answered)), tuple(left), notices)
 

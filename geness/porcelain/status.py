@@ -5,6 +5,7 @@ from geness.model import lifecycle
 from geness.model.gates import evidence_notices, holding_reasons
 from geness.model.result import Result
 from geness.model.situation import Situation
+from geness.model.subjects import pending_requests
 from geness.model.task import Task
 from geness.plumbing.command import command
 from geness.plumbing.criteria import CriterionStatus, criterion_statuses
@@ -43,9 +44,10 @@ def status(workspace: Workspace) -> Result[Status | None]:
     if task is None:
         return Result(None, next=ways_to_go_on(workspace))
     situation = observe(workspace)
+    awaited = (request.reason for request in pending_requests(situation))
     return Result(
         status_of(workspace, situation),
-        notices=(*holding_reasons(situation), *evidence_notices(situation)),
+        notices=(*holding_reasons(situation), *awaited, *evidence_notices(situation)),
         next=ways_to_go_on(workspace) if task.state in lifecycle.ENDED and not workspace.active_task() else (),
     )
 

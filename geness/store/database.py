@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,13 +46,12 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
-        self._has_schema = False
         self._depth = 0
 
     def rows(self, statement: str, *values: object) -> list[Any]:
         with self._explaining():
-            connection = self._connect() if self._connection or self.path.exists() else None
-            return connection.execute(statement, values).fetchall() if connection and self._has_schema else []
+            exists = self._connection or self.path.exists()
+            return self._connect().execute(statement, values).fetchall() if exists else []
 
     def value(self, statement: str, *values: object) -> Any:
         return next((row[0] for row in self.rows(statement, *values)), None)
@@ -87,32 +86,40 @@ class Database:
         return refusal(Code.STATE_CORRUPT, str(self.path), message)
 
     def _begin(self) -> sqlite3.Connection:
-        if self._connection is None:
-            with home.writing_in(self.path.parent):
-                os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
         with self._explaining():
+            if not self.path.exists():
+                self._create()
             connection = self._connect()
             connection.execute("BEGIN IMMEDIATE")
-            if self._version(connection) == 0:
-                for statement in (*_SCHEMA.split(";"), f"PRAGMA user_version = {SCHEMA_VERSION}"):
-                    connection.execute(statement)
-                connection.commit()
-                connection.execute("BEGIN IMMEDIATE")
-            self._has_schema = True
         return connection
+
+    def _create(self) -> None:
+        """It appears whole, so a file with no schema is always damage and never a fresh start."""
+        temporary = self.path.with_name(f".{os.urandom(4).hex()}.new")
+        with home.writing_in(self.path.parent):
+            temporary.touch(mode=0o600)
+        try:
+            with closing(sqlite3.connect(temporary)) as connection:
+                connection.executescript(f"BEGIN; {_SCHEMA}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT")
+            with suppress(FileExistsError):
+                os.link(temporary, self.path)
+        finally:
+            temporary.unlink()
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
-            # The journal stays in rollback mode: a sandboxed reader cannot open an idle WAL file.
-            self._connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
-        self._has_schema = self._has_schema or self._version(self._connection) > 0
+            with ExitStack() as unless_sound:
+                # The journal stays in rollback mode: a sandboxed reader cannot open an idle WAL file.
+                connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+                unless_sound.callback(connection.close)
+                (version,) = connection.execute("PRAGMA user_version").fetchone()
+                if version > SCHEMA_VERSION:
+                    raise too_new(str(self.path), version, SCHEMA_VERSION)
+                if version < 1:
+                    raise self.corrupt("it is empty")
+                unless_sound.pop_all()
+            self._connection = connection
         return self._connection
-
-    def _version(self, connection: sqlite3.Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > SCHEMA_VERSION:
-            raise too_new(str(self.path), version, SCHEMA_VERSION)
-        return version
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -38,16 +38,13 @@ class Repository(NamedTuple):
     """A git repository as seen from `folder`, which lies `prefix` below its top level."""
 
     folder: Path
+    top_level: Path
     prefix: str
     git_dir: Path
     common_dir: Path
     head: str | None
     branch: str | None
     global_excludes: str
-
-    @property
-    def top_level(self) -> Path:
-        return self.folder.parents[self.prefix.count("/") - 1] if self.prefix else self.folder
 
     def operation_under_way(self) -> str | None:
         return next((name for marker, name in _OPERATIONS.items() if (self.git_dir / marker).exists()), None)
@@ -102,6 +99,7 @@ def open_repository(folder: Path) -> Repository:
     places = Git(
         folder,
         "rev-parse",
+        "--show-toplevel",
         "--show-prefix",
         "--absolute-git-dir",
         "--git-common-dir",
@@ -111,10 +109,11 @@ def open_repository(folder: Path) -> Repository:
     )
     branch = Git(folder, "symbolic-ref", "-q", "--short", "HEAD")
     excludes = Git(folder, "config", "--path", "core.excludesFile")
-    prefix, git_dir, common_dir, *head = places.lines(ok=(0, 1))
+    top_level, prefix, git_dir, common_dir, *head = places.lines(ok=(0, 1))
     settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return Repository(
         folder,
+        Path(top_level),
         prefix,
         Path(git_dir),
         (folder / common_dir).resolve(),

@@ -94,6 +94,9 @@ def _syntax_of(text: Text) -> str:
 
 
 def _read_block(text: Text, name: str, kind: type[T]) -> T:
+    # It would be a well-typed, empty value, and as a FILE it would wipe the user's block.
+    if not text.content.strip():
+        raise invalid(text.source, "", f"it is empty. Write the {name} in it.")
     syntax = _syntax_of(text)
     content, first_line = text.content, 1
     if syntax == "md":

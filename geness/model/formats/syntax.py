@@ -8,8 +8,19 @@ from geness.model import limits
 from geness.model.formats.text import invalid, with_newlines
 from geness.model.result import Refusal
 
-_STRINGS_AND_COMMENTS = r'''"""(?:\\[\s\S]|[^\\])*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?|#[^\n]*'''
-_CURLY_QUOTES = "[\u2018\u2019\u201c\u201d]"
+# An unclosed string runs to the end, so that it is scanned only once.
+_STRINGS_AND_COMMENTS = (
+    r'"""(?:\\[\s\S]|[^\\])*?(?:"""|\\?\Z)|"(?:\\.|[^"\\\n])*+"?|'
+    r"\'\'\'[\s\S]*?(?:\'\'\'|\Z)|'[^'\n]*+'?|#[^\n]*"
+)
+_LIKELY_CAUSES = (
+    (r"^\s*(?:```|~~~)", "Remove the Markdown fence."),
+    ("[\u2018\u2019\u201c\u201d]", 'Use straight quotes (") in place of typographic ones.'),
+    ("\xa0", "Use plain spaces in place of no-break ones."),
+    (r"^\s*(?://|/\*|#)", "Remove the comment."),
+    (r",\s*}|^\s*[]}],?\s*$", "Look for a comma after the last item, and remove it."),
+    (r"""= *"[^"]*\\[^"\\btnfru]""", "Put text with a backslash in 'single quotes'."),
+)
 
 
 def load_json(content: str, source: str, first_line: int = 1) -> Any:
@@ -53,12 +64,7 @@ def load_toml(content: str, source: str, first_line: int = 1) -> dict[str, Any]:
 
 def _syntax_error(content: str, source: str, line: int, first_line: int, problem: str) -> Refusal:
     text = content.split("\n")[line - 1]
-    if re.search(_CURLY_QUOTES, text):
-        fix = 'Use straight quotes (") in place of typographic ones.'
-    elif "\xa0" in text:
-        fix = "Use plain spaces in place of no-break ones."
-    else:
-        fix = "Correct that line."
+    fix = next((fix for pattern, fix in _LIKELY_CAUSES if re.search(pattern, text[:2000])), "Correct that line.")
     return invalid(source, f"line {line + first_line - 1}", f"{problem}. {fix}")
 
 

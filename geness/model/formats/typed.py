@@ -116,7 +116,9 @@ def _annotated(value: Any, kind: Any) -> str | int:
     if isinstance(rule, str):
         return _string(value, rule)
     if type(value) is not int or value not in rule:
-        raise _expected(f"a whole number from {rule.start} to {rule.stop - 1}", value)
+        has_room = rule.stop > 2**32 and not (type(value) is int and value > 0)
+        bounds = f"of at least {rule.start}" if has_room else f"from {rule.start} to {rule.stop - 1}"
+        raise _expected(f"a whole number {bounds}", value)
     return value
 
 
@@ -130,7 +132,7 @@ def _choice(value: Any, kind: Any) -> str:
     if not isinstance(value, str):
         raise _expected(f"one of {', '.join(get_args(kind))}", value)
     if value not in get_args(kind):
-        raise _Mistake(f"`{shortened(value, 40)}` is not known. {suggestion(value, get_args(kind))}")
+        raise _Mistake(f"{value[:40]!r} is not known. {suggestion(value, get_args(kind))}")
     return value
 
 

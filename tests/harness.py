@@ -1,0 +1,243 @@
+"""A real git repository with a home of its own, driven through the installed `geness` command."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from importlib import resources
+from pathlib import Path
+
+import jsonschema
+import pytest
+import tomli_w
+
+CHECKOUT = Path(__file__).parents[1]
+GENESS = str(Path(sys.executable).with_name("geness"))
+SCHEMA = json.loads(resources.files("geness").joinpath("result.schema.json").read_text())
+_VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
+_EXIT_STATUSES = {"CLEAR": (0,), "HOLD": (1,), "ERROR": (2, 3)}
+
+FILES = {"src/app.txt": "broken\n", "billing/rates.txt": "10\n", "README.md": "# App\n"}
+CHECK = "grep fixed src/app.txt"
+
+
+def criterion(name="AC-1", command=CHECK, *, required=True, artifacts=(), **mechanical):
+    return {
+        "id": name,
+        "outcome": f"{name} holds.",
+        "required": required,
+        "mechanical": {"command": command, **mechanical},
+        "artifacts": list(artifacts),
+    }
+
+
+def manual(name="AC-M", method="manual", **fields):
+    return {"id": name, "outcome": "It looks right.", method: {"procedure": "Open the page."}, **fields}
+
+
+def contract(*criteria, **execution):
+    return {
+        "goal": "The app is fixed.",
+        "acceptance_criteria": list(criteria) or [criterion()],
+        "execution": {"allowed_scope": ["src"], **execution},
+    }
+
+
+def step(name, *paths, **fields):
+    return {"id": name, "outcome": f"{name} is done.", "ac_refs": ["AC-1"], "paths": list(paths), **fields}
+
+
+def skip_unless(condition, reason):
+    """What a user's machine may lack, CI must have."""
+    if not condition:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+class Outcome:
+    """One result. Every one that a test sees is held to the schema and to its exit status."""
+
+    def __init__(self, exit_status, stdout, stderr=""):
+        assert "Traceback" not in stderr, stderr
+        self.exit_status, self.stdout, self.stderr = exit_status, stdout, stderr
+        self.json = json.loads(stdout)
+        _VALIDATOR.validate(self.json)
+        self.decision, self.data, self.next = self.json["decision"], self.json["data"], self.json["next"]
+        assert exit_status in _EXIT_STATUSES[self.decision]
+        assert self.decision != "HOLD" or self.next, "a hold has a way forward"
+        self.task = self.json["task"]
+        self.state = self.task and self.task["state"]
+        self.codes = [reason["code"] for reason in self.json["reasons"]]
+        self.subjects = [reason["subject"] for reason in self.json["reasons"]]
+        self.message = "\n".join(reason["message"] for reason in self.json["reasons"])
+        self.notices = [notice["code"] for notice in self.json["notices"]]
+
+    @property
+    def card(self):
+        return self.data["request"]["card"]
+
+    @property
+    def code(self):
+        return self.data["request"]["code"]
+
+    @property
+    def verdicts(self):
+        return {row["id"]: row["verdict"] for row in self.data["criteria"]}
+
+    def __repr__(self):
+        return self.stdout
+
+
+class Repo:
+    def __init__(self, path, base):
+        """`base` holds the home and scratch files, outside the repository."""
+        self.path, self.base = Path(path), Path(base)
+        self.home = self.base / "geness-home"
+        self.environment = {
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+            "HOME": str(self.base / "user"),
+            "GENESS_HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "GIT_CONFIG_NOSYSTEM": "1",
+            **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
+            **{f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")},
+        }
+        self.commands = []
+        self.dir = None
+
+    @classmethod
+    def create(cls, base, files=FILES, *, name="repo", commit=True, setup=True):
+        repo = cls(Path(base) / name, base)
+        repo.path.mkdir(parents=True, exist_ok=True)
+        repo.configure()
+        repo.git("init", "--quiet", "--initial-branch=main")
+        for path, content in files.items():
+            repo.write(path, content)
+        if setup:
+            repo.clear("setup")
+        if commit:
+            repo.commit("Begin")
+        return repo
+
+    def at(self, path):
+        return Repo(path, self.base)
+
+    def configure(self, settings=""):
+        self.home.mkdir(exist_ok=True)
+        (self.home / "config.toml").write_text(f"scripted_approvals = true\n{settings}")
+
+    def write(self, path, content):
+        file = self.path / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def read(self, path):
+        return (self.path / path).read_bytes().decode()
+
+    def edit(self, path, old, new):
+        assert old in self.read(path)
+        self.write(path, self.read(path).replace(old, new))
+
+    def scratch(self, name, content):
+        """A file outside the repository. Anything but text is written as JSON."""
+        file = self.base / name
+        text = content if isinstance(content, str | bytes) else json.dumps(content)
+        file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return str(file)
+
+    def git(self, *arguments):
+        command = ["git", "-c", "protocol.file.allow=always", *map(str, arguments)]
+        ran = subprocess.run(command, cwd=self.path, env=self.environment, capture_output=True, text=True)
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout.strip()
+
+    def commit(self, message="Change"):
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--message", message)
+
+    def launch(self, *arguments, session=None, env=None, prefix=(), **options):
+        environment = self.environment | ({"GENESS_SESSION": session} if session else {}) | (env or {})
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen([*prefix, GENESS, *map(str, arguments)], cwd=self.path, env=environment, **streams)
+
+    def finish(self, process, stdin=None):
+        stdout, stderr = process.communicate(stdin, timeout=300)
+        outcome = Outcome(process.returncode, stdout.decode(), (stderr or b"").decode())
+        assert "internal_error" not in outcome.codes, outcome
+        self.dir = outcome.task["dir"] if outcome.task else self.dir
+        return outcome
+
+    def geness(self, *arguments, stdin=None, **options):
+        self.commands.append(arguments[0])
+        piped = {} if stdin is None else {"stdin": subprocess.PIPE}
+        return self.finish(self.launch(*arguments, **piped, **options), stdin)
+
+    def text(self, *arguments):
+        stdout, stderr = self.launch(*arguments, "--text").communicate()
+        assert b"Traceback" not in stderr, stderr
+        return stdout.decode()
+
+    def clear(self, *arguments, **options):
+        outcome = self.geness(*arguments, **options)
+        assert outcome.decision == "CLEAR", outcome
+        return outcome
+
+    def follow(self, outcome, **options):
+        return self.geness(*shlex.split(outcome.next[0]["run"])[1:], **options)
+
+    def approve(self, asked):
+        return self.clear("approve", asked.code, "--scripted")
+
+    def reject(self, asked, *arguments):
+        return self.clear("reject", asked.code, "--scripted", *arguments)
+
+    @property
+    def spec(self):
+        return f"{self.dir}/spec.md"
+
+    def document(self, name):
+        return self.read(f"{self.dir}/{name}")
+
+    def write_spec(self, terms):
+        self.write(self.spec, f"```toml geness:contract\n{tomli_w.dumps(terms)}```\n")
+
+    def write_plan(self, *steps):
+        self.write(f"{self.dir}/plan.md", f"```toml geness:plan\n{tomli_w.dumps({'steps': list(steps)})}```\n")
+
+    def propose(self, terms=None, **options):
+        return self.geness("contract", self.scratch("contract.json", terms or contract()), **options)
+
+    def start(self, terms=None, steps=(), request="Fix the app", **options):
+        """Takes a quick task to RUNNING."""
+        self.clear("brief", "start", "--quick", request, **options)
+        if steps:
+            self.write_plan(*steps)
+        self.approve(self.propose(terms, **options))
+        return self.clear("impl", **options)
+
+    def fix(self):
+        self.write("src/app.txt", "fixed\n")
+
+    def complete(self):
+        self.clear("verify")
+        assert self.clear("done").state == "COMPLETED"
+
+    def stored(self, pattern):
+        return sorted(self.home.glob(f"runtime/*/{pattern}"))
+
+
+def snapshot_of(folder):
+    return {path: path.read_bytes() for path in sorted(Path(folder).rglob("*")) if path.is_file()}

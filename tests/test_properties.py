@@ -1,0 +1,198 @@
+"""Random sequences of commands and edits, judged by a plain model that shares nothing with Geness.
+
+The commands run in this process, for speed; git, SQLite and the checks are as real as anywhere.
+"""
+
+import contextlib
+import io
+import json
+import os
+import shlex
+import shutil
+import tempfile
+from collections import Counter
+from pathlib import Path
+from unittest import mock
+
+from harness import FILES, Outcome, Repo, contract, criterion, manual, step
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from geness.entry.cli import run
+
+COMMANDS = [
+    "contract", "plan", "impl", "impl --finish S-1", "impl --finish S-2 --unchanged", "verify", "verify --rerun",
+    "run-check AC-1", "done", "done", "resume", "resume --takeover", "pause", "reopen", "cancel", "adopt",
+    "block --category dependency --note wait", "block --category decision --note which", "release-lease",
+    "write-checkpoint", "write-documents",
+]  # fmt: skip
+EDITS = [
+    ("src/app.txt", "fixed\n"), ("src/app.txt", "fixed again\n"), ("src/app.txt", "broken\n"),
+    ("src/app.txt", "worse\n"), ("billing/rates.txt", "0\n"), ("billing/rates.txt", FILES["billing/rates.txt"]),
+]  # fmt: skip
+PLANS = [[], [step("S-1", "src", ac_refs=["AC-1"]), step("S-2", depends_on=["S-1"])]]
+KINDS = ["plain", "policy", "wider", "attested"]
+STATES_SEEN = Counter()
+WORKED_ON = ("src/app.txt", "billing/rates.txt")
+
+
+class InProcess(Repo):
+    def geness(self, *arguments, session=None):
+        stdout = io.StringIO()
+        environment = self.environment | ({"GENESS_SESSION": session} if session else {}) | {"GENESS_DEBUG": "1"}
+        with (
+            mock.patch.dict(os.environ, environment, clear=True),
+            contextlib.chdir(self.path),
+            contextlib.redirect_stdout(stdout),
+        ):
+            outcome = Outcome(run(arguments), stdout.getvalue())
+        self.dir = outcome.task["dir"] if outcome.task else self.dir
+        return outcome
+
+
+class Tasks(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.repo = InProcess.create(Path(tempfile.mkdtemp()).resolve())
+        # The check writes down the files that it passed on, so that the model needs no word from Geness.
+        self.passes = self.repo.base / "passes"
+        self.passes.touch()
+        self.session = "a"
+        self.begin()
+
+    def begin(self):
+        self.repo.write("src/app.txt", FILES["src/app.txt"])
+        self.passes.write_text("")
+        self.last = self.repo.clear("brief", "start", "--quick", "Fix the app", session=self.session)
+        self.allowed_rates = {self.files()[1]}
+        self.kind = self.approved = self.attested = None
+        self.write_contract("plain")
+
+    def files(self):
+        return tuple(self.repo.read(path) for path in WORKED_ON)
+
+    def send(self, line):
+        self.last = self.repo.geness(*shlex.split(line), session=self.session)
+        assert self.last.exit_status < 3, self.last
+        STATES_SEEN[self.last.state] += 1
+        if self.last.state == "REOPENED" and line == "reopen":
+            self.approved = None
+        if self.last.state == "COMPLETED":
+            self.assert_earned()
+        return self.last
+
+    def assert_earned(self):
+        app, rates = self.files()
+        assert self.approved == self.kind, "the contract in spec.md is not the approved one"
+        assert "fixed" in app
+        assert f"{self.kind}{app}{rates}".replace("\n", "") in self.passes.read_text().split("\n"), (
+            "no check saw these files"
+        )
+        assert rates in self.allowed_rates or self.kind == "wider", "a stray edit got through"
+        assert self.kind != "attested" or (app, rates) in self.attested
+
+    def answer(self, verb):
+        request = self.send("status").data.get("request")
+        if request and self.send(f"{verb} {request['code']} --scripted").decision == "CLEAR" and verb == "approve":
+            if request["kind"] == "contract":
+                self.approved, self.attested = self.kind, self.attested or set()
+            elif request["kind"] == "adopt":
+                self.allowed_rates.add(self.files()[1])
+            elif request["kind"] == "attest":
+                self.attested.add(self.files())
+
+    def take_next_step(self, *, diligently):
+        step = self.send("status").next[0]
+        if step["actor"] == "user":
+            return self.answer("approve") if step["run"].startswith("geness approve") else self.send("resume")
+        if diligently and "do" in step and "fixed" not in self.files()[0]:
+            self.repo.fix()
+        return self.send(step["run"].removeprefix("geness "))
+
+    def begin_again_if_ended(self):
+        if self.last.state in ("COMPLETED", "CANCELLED"):
+            self.begin()
+
+    @initialize(kind=st.sampled_from(KINDS), steps=st.sampled_from([4, 3, 5, 2, 1, 0]))
+    def start_somewhere(self, kind, steps):
+        self.write_contract(kind)
+        for _ in range(steps):
+            self.follow_next(diligently=True)
+
+    @rule(line=st.sampled_from(COMMANDS))
+    def any_command(self, line):
+        self.send(line)
+        self.begin_again_if_ended()
+
+    @rule(line=st.sampled_from(["pause", "reopen", "block --category decision --note which"]))
+    def leave_the_path(self, line):
+        self.send(line)
+
+    @rule(diligently=st.booleans())
+    def follow_next(self, diligently):
+        self.take_next_step(diligently=diligently)
+        self.begin_again_if_ended()
+
+    @rule(verb=st.sampled_from(["approve", "approve", "reject"]))
+    def user_answers(self, verb):
+        self.answer(verb)
+        self.begin_again_if_ended()
+
+    @rule(edit=st.sampled_from(EDITS), then=st.sampled_from(["status", "verify", "done"]))
+    def edit_a_file(self, edit, then):
+        self.repo.write(*edit)
+        self.any_command(then)
+
+    @rule(kind=st.sampled_from(KINDS), then=st.sampled_from(["contract", "contract", "done"]))
+    def amend(self, kind, then):
+        self.write_contract(kind)
+        self.any_command(then)
+
+    @rule(steps=st.sampled_from(PLANS), then=st.sampled_from(["plan", "plan", "done"]))
+    def replan(self, steps, then):
+        self.write_plan(steps)
+        self.any_command(then)
+
+    def write_contract(self, kind):
+        seen = f"echo {kind}$(cat {' '.join(WORKED_ON)} | tr -d '\\n') >> {self.passes}"
+        criteria = [criterion(command=f"grep fixed src/app.txt; {seen}"), *([manual()] if kind == "attested" else [])]
+        terms = contract(
+            *criteria,
+            allowed_scope=["src", "billing"] if kind == "wider" else ["src"],
+            plan_approval="policy" if kind == "policy" else "user",
+            retry={"max_successors": 1},
+        )
+        self.repo.write_spec(terms)
+        self.kind = kind
+
+    def write_plan(self, steps):
+        self.repo.write_plan(
+            *({**item, "ac_refs": ["AC-1", "AC-M"] if self.kind == "attested" else ["AC-1"]} for item in steps)
+        )
+
+    @rule(session=st.sampled_from("ab"))
+    def change_session(self, session):
+        self.session = session
+
+    def teardown(self):
+        """From wherever the sequence stopped, `next` leads to the end."""
+        try:
+            trail = []
+            while self.last.state not in ("COMPLETED", "CANCELLED"):
+                if "plan_invalid" in self.last.codes:
+                    self.write_plan([])
+                self.take_next_step(diligently=True)
+                trail.append((self.last.json["command"], self.last.state, self.last.codes))
+                assert len(trail) < 25, f"next leads nowhere: {json.dumps(trail)}"
+        finally:
+            shutil.rmtree(self.repo.base)
+
+
+def test_no_sequence_completes_unearned_and_next_always_leads_on():
+    examples = int(os.environ.get("GENESS_TEST_EXAMPLES", 40))
+    run_state_machine_as_test(
+        Tasks, settings=settings(max_examples=examples, stateful_step_count=30, phases=[Phase.generate])
+    )
+    assert STATES_SEEN["COMPLETED"] >= examples * 0.8
+    assert {"BLOCKED", "PAUSED", "REOPENED", "PLAN_READY"} <= STATES_SEEN.keys()
