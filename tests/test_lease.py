@@ -1,3 +1,4 @@
+import signal
 import time
 
 import pytest
@@ -48,6 +49,11 @@ def test_a_lapsed_lease_is_still_taken_only_explicitly(repo):
     assert repo.follow(held, session="b").data["holder"] == "b"
 
 
+def heed_interrupts():
+    """A suite that runs in the background inherits a SIGINT that is ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def checking(repo):
     """Session a is in the middle of a check that passes once the file `go` exists."""
@@ -56,7 +62,7 @@ def checking(repo):
     processes = []
 
     def begin():
-        processes.append(repo.launch("verify", session="a"))
+        processes.append(repo.launch("verify", session="a", preexec_fn=heed_interrupts))
         wait_until(lambda: (repo.base / "pid").exists() and (repo.base / "pid").read_text())
         return processes[-1]
 
@@ -98,11 +104,11 @@ def test_cancelling_ends_a_running_check(repo, checking):
     assert not is_running((repo.base / "pid").read_text().strip())
 
 
-@pytest.mark.parametrize("signal", [2, 15, 9])
-def test_an_interrupted_check_leaves_no_process_and_no_verdict(repo, checking, signal):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_check_leaves_no_process_and_no_verdict(repo, checking, number):
     verifying = checking()
-    verifying.send_signal(signal)
-    assert signal == 9 or repo.finish(verifying).codes == ["interrupted"]
+    verifying.send_signal(number)
+    assert number == signal.SIGKILL or repo.finish(verifying).codes == ["interrupted"]
     wait_until(lambda: not is_running((repo.base / "pid").read_text().strip()))
     assert repo.geness("done", session="a").codes == ["evidence_missing"]
 
