@@ -18,7 +18,9 @@ def envelope(report: Report) -> dict[str, Any]:
     result, task = report.result, report.task
     data = _plain(result.data) or {}
     if report.requests:
-        data |= {"request": _plain(report.requests[0]), "requests": _plain(report.requests)}
+        data["request"] = _plain(report.requests[0])
+    if len(report.requests) > 1:
+        data["requests"] = _plain(report.requests)
     if task and task.blocker and task.state is State.BLOCKED:
         data["blocker"] = _plain(task.blocker)
     return {

@@ -110,7 +110,7 @@ def _diagnosis(data: Any, _: Any) -> Iterator[str]:
     yield f"geness {data['version']}"
     for finding in data["findings"]:
         mark = tinted("✓", "PASS") if finding["ok"] else tinted("✗", "FAIL")
-        yield from paragraph(visible(finding["detail"]), f"  {mark} {finding['name']:10}")
+        yield from paragraph(visible(finding["detail"]), f"  {mark} {finding['name']:15}")
     doubtful = [receipt for receipt in data["receipts"] if receipt["status"] != "current"]
     yield from (
         "",
@@ -121,6 +121,11 @@ def _diagnosis(data: Any, _: Any) -> Iterator[str]:
 
 def _answers(data: Any, _: Any) -> Iterator[str]:
     yield from (f"You {item['answer']} the {item['kind']} card {item['code']}." for item in data["answered"])
+
+
+def _changes(data: Any, _: Any) -> Iterator[str]:
+    for change in data["changes"]:
+        yield from paragraph(visible(change), "- ")
 
 
 def _hashed(data: Any, _: Any) -> Iterator[str]:
@@ -141,6 +146,7 @@ _VIEWS: dict[str, Callable[[Any, Any], Iterator[str]]] = {
     "evidence": _evidence,
     "findings": _diagnosis,
     "answered": _answers,
+    "changes": _changes,
     "canonical": _hashed,
     "documents": _demo,
 }

@@ -50,6 +50,9 @@ class Code(StrEnum):
     EVIDENCE_MISSING = auto()
     EVIDENCE_STALE = auto()
     BLOCKED = auto()
+    CONFINEMENT_UNAVAILABLE = auto()
+    HOST_UNAVAILABLE = auto()
+    GUARD_OFF = auto()
 
     # Notices only
     UNCHANGED = auto()
@@ -58,6 +61,7 @@ class Code(StrEnum):
     CHECK_CANNOT_RUN = auto()
     CHECK_WRITES_FILES = auto()
     FLAKY = auto()
+    HOST_UNTESTED = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

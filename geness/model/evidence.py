@@ -42,6 +42,7 @@ class Evidence:
     finished_at: str
     seconds: float = 0.0
     exit_status: int | None = None
+    confined: bool = False
     output_digest: str = ""
     excerpt: str = ""
     fingerprint: str = ""

@@ -23,7 +23,11 @@ _AS_ENTRIES = "as ledger entries in a FILE outside the project (`geness brief re
 def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, ...]:
     """For an unfinished task."""
     asked = [
-        Next("user", f"geness approve {request.code}", f"Read the {request.kind} card; approve or reject it.")
+        Next(
+            "user",
+            f"geness approve {request.code}",
+            f"Read the {request.kind} card and answer it. An agent stops here.",
+        )
         for request in pending
     ]
     return tuple(asked) or (_heeding_rejection(situation, next(_agents_steps(situation))),)
@@ -125,10 +129,10 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
     holding = [standing for standing in situation.standings if standing.holds_completion]
     if failed := [standing.criterion.id for standing in holding if standing.verdict is not Verdict.NOT_RUN]:
         yield Next("agent", "geness verify", f"Mend {listed(failed)}. `geness show {failed[0]}` has the output.")
-    if task.state is State.RUNNING:
+    if task.state is State.RUNNING and task.plan.is_derived:
         within = listed(task.contract.execution.allowed_scope)
         yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
     attested = (standing.criterion for standing in holding if standing.method == "attested")
     if missing := [path for criterion in attested for path in situation.missing_artifacts(criterion)]:
         yield Next("agent", "geness verify", f"Make {listed(missing)}, unless a check does.")
-    yield Next("agent", "geness verify" if holding else "geness done")
+    yield Next("agent", "geness verify" if holding or task.state is State.RUNNING else "geness done")

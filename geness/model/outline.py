@@ -83,7 +83,9 @@ def _decision_lines(decision: Decision, entries: Mapping[str, Entry]) -> Iterato
     for entry in (entries[name] for name in decision.source_refs if name in entries):
         kind = "request" if entry.id == REQUEST_ID else entry.kind
         said = "you said" if entry.quote else f"recorded as your {kind}" if entry.is_users else kind
-        yield f'  {entry.id}, {said}: "{shortened(entry.quote or entry.text, 400)}"'
+        # A bare "yes" says nothing without what it answered.
+        asked = next((f' to "{shortened(entries[name].text, 120)}"' for name in entry.resolves), "")
+        yield f'  {entry.id}, {said}: "{shortened(entry.quote or entry.text, 400)}"{asked}'
 
 
 def _step_lines(step: Step) -> Iterator[str]:

@@ -45,6 +45,11 @@ def failure_fingerprint(cause: str, output: str) -> str:
     return fingerprint_of([cause, *sorted({" ".join(line.strip("= ").split()) for line in text.split("\n")})])
 
 
+def met_confinement(output: str) -> bool:
+    signs = ("read-only file system", "network is unreachable", "name resolution", "not resolve host", "not permitted")
+    return any(map(output[-100_000:].lower().__contains__, signs))
+
+
 def fingerprint_of(parts: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(parts).encode("utf-8", "replace")).hexdigest()[:16]
 

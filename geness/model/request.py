@@ -20,6 +20,9 @@ class Request:
     about: tuple[str, ...] = ()
     answer: Answer | None = None
     note: str = ""
+    # Sessions, so that the card goes to the chat that it came from.
+    asked_by: str = ""
+    shown_to: str = ""
 
     @property
     def reason(self) -> Reason:

@@ -1,11 +1,11 @@
 """Scope patterns. Standard library only, because the write rule uses them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
 GENESS_FOLDER = ".geness"
+PROJECT_FILE = ".geness/project.json"
 TASKS_FOLDER = ".geness/tasks"
 
 
@@ -51,7 +51,11 @@ def outside_because(allowed: Iterable[str], forbidden: Iterable[str], path: str)
 
 
 def _composed(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
 
 
 @lru_cache(maxsize=4096)

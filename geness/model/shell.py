@@ -3,14 +3,8 @@
 import re
 
 from geness.model.contract import Mechanical
+from geness.model.shell_words import tokens_of, unquoted
 
-_TOKEN = re.compile(
-    r"""[ \t]+|\\\n|(?P<comment>\#[^\n]*)"""
-    r"""|(?P<operator>&&|\|\||\|&|[;|()\n]|&(?!>))"""
-    r"""|(?P<word>(?:\$\([^()]*\)|[<>]&|&>|\\.|'[^']*'|"(?:\\.|[^"\\])*+"|[^\s;&|()'"\\])++)""",
-    re.DOTALL,
-)
-_PLAINLY_QUOTED = r"'[^']*'|\"[^\"\\]*\""
 _ALWAYS_SUCCEEDS = {"true", ":", "echo", "printf", "pwd", "sleep", "date", "export", "set"}
 _CLOSERS = {"(": ")", "{": "}", "if": "fi"}
 _NOT_UNDERSTOOD = {"for", "while", "until", "case", "function", "trap", "eval", "source", "."}
@@ -32,16 +26,8 @@ def cannot_fail(check: Mechanical) -> bool:
 
 
 def _tokens(command: str) -> list[str] | None:
-    tokens: list[str] = []
-    at = 0
-    while at < len(command):
-        found = _TOKEN.match(command, at)
-        if found is None:
-            return None
-        if token := found["operator"] or found["word"]:
-            tokens.append(token)
-        at = found.end()
-    return None if any(token.startswith("<<") for token in tokens) else tokens
+    tokens, is_whole = tokens_of(command)
+    return tokens if is_whole and not any(token.startswith("<<") for token in tokens) else None
 
 
 def _split(tokens: list[str], separators: set[str]) -> list[list[str]]:
@@ -106,7 +92,7 @@ def _command_succeeds(words: list[str], stops_on_error: bool, depth: int) -> boo
     if _CLOSERS.get(words[0]) == words[-1]:
         return _list_succeeds(words[1:-1], stops_on_error=stops_on_error, depth=depth + 1)
     if words[0] in ("sh", "bash") and len(words) == 3 and words[1] == "-c":
-        inner = _tokens(words[2][1:-1]) if re.fullmatch(_PLAINLY_QUOTED, words[2]) else None
+        inner = _tokens(unquoted(words[2]))
         return inner is not None and _list_succeeds(inner, stops_on_error=False, depth=depth + 1)
     return _is_constant(words)
 

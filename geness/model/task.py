@@ -39,6 +39,8 @@ class Task:
     progress: State = State.INITIALIZING
     paused_from: State | None = None
     paused_at_event: int = 0
+    # The agent's session that paused it, which stays guarded until the user's next message.
+    paused_by: str | None = None
 
     # What was last approved. Each is empty until it has a receipt.
     contract: Contract = Contract()
@@ -114,6 +116,7 @@ class Task:
             self,
             state=target,
             progress=target if target in lifecycle.STAGE_OF else self.progress,
+            paused_by=self.paused_by if target is State.PAUSED else None,
             paused_from=self.state if target is State.PAUSED else None,
         )
 

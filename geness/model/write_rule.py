@@ -1,40 +1,60 @@
 """Whether a caller may write a path now. Standard library only, so that a hook can afford it."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from geness.model import scope
 from geness.model.codes import Code
 from geness.model.lifecycle import WORKING, State
 
-
-class Guard(NamedTuple):
-    """What the rule needs to know of a workspace's active task."""
-
-    state: State
-    folder: str
-    holder: str | None
-    allowed: tuple[str, ...]
-    forbidden: tuple[str, ...]
-    set_aside: tuple[str, ...]
-    # Set while spec.md or plan.md is not what was approved.
-    shut_by: tuple[Code, str] | None
+PROTECTED = "is Geness's state or a hook's settings, which only the user changes."
 
 
-class Target(NamedTuple):
+# These are plain classes because importing `typing` would add a third of a Python start to every write.
+class Guard:
+    """What the rules need to know of a workspace's task."""
+
+    def __init__(
+        self,
+        *,
+        state: State,
+        folder: str,
+        holder: str | None,
+        allowed: Sequence[str],
+        forbidden: Sequence[str],
+        set_aside: Sequence[str],
+        effects: Sequence[str],
+        shut_by: tuple[Code, str] | None,
+    ) -> None:
+        self.state = state
+        self.folder = folder
+        self.holder = holder
+        self.allowed = allowed
+        self.forbidden = forbidden
+        self.set_aside = set_aside
+        # Those that the approved steps declare.
+        self.effects = effects
+        # Set while spec.md or plan.md is not what was approved.
+        self.shut_by = shut_by
+
+
+class Target:
     """Where a path leads once its links are resolved. `path` is relative only inside the project."""
 
-    path: str
-    in_home: bool
-    is_scratch: bool
+    def __init__(self, path: str, is_protected: bool, *, is_scratch: bool) -> None:
+        self.path = path
+        self.is_protected = is_protected
+        self.is_scratch = is_scratch
 
 
 def denial(guard: Guard | None, caller: str, target: Target) -> tuple[Code, str] | None:
     path = target.path
-    if target.in_home:
-        return Code.OUT_OF_SCOPE, f"`{path}` is Geness's own state. Only `geness` commands change it."
+    if target.is_protected:
+        return Code.OUT_OF_SCOPE, f"`{path}` {PROTECTED}"
     if guard is None:
         return None
     is_writer = caller == guard.holder
+    if guard.state is State.PAUSED and not is_writer:
+        return None
     if path.startswith("/"):
         if target.is_scratch or not is_writer:
             return None
@@ -56,6 +76,8 @@ def denial(guard: Guard | None, caller: str, target: Target) -> tuple[Code, str]
 def _writers_denial(guard: Guard, path: str) -> tuple[Code, str] | None:
     if guard.shut_by:
         return guard.shut_by
+    if guard.state is State.PAUSED:
+        return Code.WRONG_STATE, "You paused the task. Tell the user why and end your turn, or run `geness resume`."
     if guard.state not in WORKING:
         return Code.WRONG_STATE, (
             f"The task is {guard.state}; code may change only after `geness impl`. `geness status` gives the next step."

@@ -8,6 +8,7 @@ from geness.model.lifecycle import State
 from geness.model.result import Next, Refusal, refusal
 from geness.model.task import Event, Task
 from geness.plumbing.clock import timestamp
+from geness.plumbing.guard import list_workspace
 from geness.plumbing.workspace import Workspace
 
 
@@ -22,7 +23,9 @@ def record(workspace: Workspace, task: Task, kind: str, summary: str, operation:
         task = evolve(task, revision=task.revision + 1)
         note_event(workspace, task, kind, summary, operation)
         runtime.save_task(runtime.claim_workspace(workspace.root), task)
-        if task.state not in lifecycle.ACTIVE:
+        if task.state in lifecycle.ACTIVE:
+            list_workspace(workspace)
+        else:
             runtime.save_lease(task.id, runtime.lease(task.id).released())
     return task
 

@@ -10,12 +10,13 @@ from geness.model.contract import Criterion, Mechanical
 from geness.model.digest import PROFILE
 from geness.model.evidence import Evidence, Method, Verdict
 from geness.model.manifest import paths_between
-from geness.model.output import excerpt, failure_fingerprint
+from geness.model.output import excerpt, failure_fingerprint, met_confinement
 from geness.model.situation import Situation
 from geness.model.verdict import Judgement, TestCounts, judge
 from geness.model.wording import shortened
 from geness.plumbing.changes import note_event, require_tenure
 from geness.plumbing.clock import timestamp
+from geness.plumbing.confine import wrapper_for
 from geness.plumbing.observe import observe
 from geness.plumbing.renew_lease import renew_lease
 from geness.plumbing.workspace import Workspace
@@ -31,7 +32,8 @@ def run_and_record(
     report_before = outputs.written_at(root / check.junit) if check.junit else None
     title = f"{criterion.id}{' (preflight)' if purpose == 'preflight' else ''}"
     started_at = timestamp()
-    run = run_command(root, check, workspace.environment, _heartbeat(workspace, title, check))
+    with wrapper_for(workspace, check) as wrapper:
+        run = run_command(root, check, workspace.environment, _heartbeat(workspace, title, check), wrapper)
 
     workspace.forget_tree()
     after = observe(workspace)
@@ -48,6 +50,9 @@ def run_and_record(
         report=TestCounts(*counts) if counts else None,
     )
     passed = judgement.verdict is Verdict.PASS
+    if wrapper and not passed and met_confinement(run.output):
+        hint = "It ran confined; if it needs the network or to write elsewhere, ask the user for `unconfined = true`."
+        judgement = judgement._replace(detail=f"{judgement.detail} {hint}")
     summary = workspace.portable(excerpt(run.output, passed=passed))
     fingerprint = "" if passed else failure_fingerprint(judgement.cause, workspace.relocated(run.output))
     with workspace.transaction():
@@ -56,6 +61,7 @@ def run_and_record(
         evidence = evolve(
             evidence,
             purpose=purpose,
+            confined=bool(wrapper),
             started_at=started_at,
             seconds=round(run.seconds, 3),
             exit_status=run.exit_status,

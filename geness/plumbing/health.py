@@ -16,6 +16,7 @@ from geness.model.formats.readers import read_contract, read_plan
 from geness.model.formats.syntax import load_toml
 from geness.model.result import Refusal, refusal, require_none
 from geness.model.scope import TASKS_FOLDER
+from geness.plumbing.confine import confinement
 from geness.plumbing.observe import observe
 from geness.plumbing.workspace import Workspace
 from geness.store import files, home
@@ -65,6 +66,11 @@ def examine_task(workspace: Workspace) -> str:
     situation = observe(workspace)
     require_none((*situation.lost, *situation.written.contract_problems, *situation.written.plan_problems))
     return f"{task.slug} is {task.state}"
+
+
+def examine_confinement(workspace: Workspace) -> str:
+    with confinement(workspace) as wrapper:
+        return next(word for word in wrapper[1:] if word.startswith("/"))
 
 
 def examine_receipts(workspace: Workspace) -> Iterator[ReceiptStatus]:

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from geness.hosts.caller import host_variables
+from geness.hosts.places import credentials
 from geness.model import limits
 from geness.model.formats.text import Text, decode, invalid, with_newlines
 from geness.store import files
@@ -12,6 +14,11 @@ from geness.store import files
 def read_file(name: str) -> Text:
     if name == "-":
         return decode(sys.stdin.buffer.read(limits.DOCUMENT_BYTES + 1) if sys.stdin else b"", "stdin")
+    # This command may have been let out of a sandbox that keeps these from the agent.
+    if host_variables(os.environ) and any(
+        Path(name).resolve().is_relative_to(place) for place in credentials(os.environ)
+    ):
+        raise invalid(name, "", "it is in a folder of credentials, which Geness does not read. Give another file.")
     try:
         return files.read_text(Path(name), name)
     except OSError as error:

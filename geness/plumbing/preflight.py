@@ -42,7 +42,9 @@ def _notices(check: Mechanical, evidence: Evidence, *, has_work: bool) -> Iterat
         message = f"Its check wrote {listed(evidence.written)}. List that in `generated`, or write it elsewhere."
         yield Reason(Code.CHECK_WRITES_FILES, name, message)
     if evidence.verdict is Verdict.INDETERMINATE and evidence.cause != "tree_changed":
-        yield Reason(Code.CHECK_CANNOT_RUN, name, f"{evidence.detail} That is fine if the work will mend it.")
+        yield Reason(
+            Code.CHECK_CANNOT_RUN, name, f"{evidence.detail} That is to be expected if the work will add what it runs."
+        )
     if evidence.verdict is Verdict.PASS and not (check.regression or has_work):
         message = "It passes before any work. Make it test the change, or mark it `regression = true`."
         yield Reason(Code.PASSES_BEFORE_WORK, name, message)

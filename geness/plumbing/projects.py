@@ -7,7 +7,8 @@ from geness.model.config import Project
 from geness.plumbing.clock import timestamp
 from geness.plumbing.workspace import Workspace
 from geness.store.project import is_project, load_project, save_project
-from geness.worktree.git import is_linked_worktree, open_repository
+from geness.worktree.git import open_repository
+from geness.worktree.targets import is_linked_worktree
 
 
 def create_project(workspace: Workspace, *, here: bool) -> tuple[Path, Project]:

@@ -19,7 +19,7 @@ def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
     code = request_code(situation, kind, about)
     if code is None:
         raise stale(kind, "What this was to ask changed meanwhile. Run the command again.")
-    request = _with_card(situation, Request(kind, code, "", about))
+    request = _with_card(situation, Request(kind, code, "", about, asked_by=workspace.caller))
     with workspace.transaction():
         unanswered = [other for other in runtime.requests(task.id) if other.answer is None]
         for other in unanswered:

@@ -59,9 +59,11 @@ def ways_to_go_on(workspace: Workspace) -> tuple[Next, ...]:
 def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report:
     task, result = report.task, report.result
     if task and (changes or (report.command == "status" and projections_lag(workspace.root, task))):
+        from geness.plumbing.guard import write_guard
         from geness.plumbing.write_documents import write_projections
 
         write_projections(workspace)
+        write_guard(workspace)
     if task is None or task.state in lifecycle.ENDED:
         needs_way_out = result.reasons and not result.next
         return report._replace(result=evolve(result, next=ways_to_go_on(workspace))) if needs_way_out else report
@@ -71,6 +73,9 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
         result = result.noting(Reason(Code.BRANCH_CHANGED, branch or "HEAD", message))
     raised = [reason.subject for reason in result.reasons if reason.code is Code.APPROVAL_REQUIRED]
     requests = sorted(pending_requests(situation), key=lambda request: request.code not in raised)
+    if report.command in ("approve", "reject"):
+        # The user only answered; what comes next is for the session that has the task.
+        situation = evolve(situation, caller=situation.lease.holder or situation.caller)
     steps = result.next or next_steps(situation, requests)
     return report._replace(result=evolve(result, next=steps), requests=tuple(requests))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
+from geness.hosts.caller import host_variables
 from geness.model.ledger import Entry, request_entry
 from geness.model.ledger_batch import new_entries
 from geness.model.lifecycle import State
@@ -53,7 +54,8 @@ def append_entries(workspace: Workspace, batch: Sequence[Entry], source: str) ->
 
 def write_pause(workspace: Workspace, task: Task) -> None:
     with workspace.transaction():
-        task = evolve(task, paused_at_event=workspace.runtime.last_event_number())
+        agent = workspace.caller if host_variables(workspace.environment) else None
+        task = evolve(task, paused_at_event=workspace.runtime.last_event_number(), paused_by=agent)
         change_state(workspace, task, State.PAUSED, "Paused.")
 
 

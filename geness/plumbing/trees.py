@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from geness.hosts.placeholders import PLACEHOLDERS
+from geness.hosts.placeholders import HOSTS_OWN_FILES, PLACEHOLDERS
 from geness.model.contract import Contract
 from geness.model.manifest import Manifest
 from geness.model.task import Task
@@ -57,7 +57,7 @@ def _compare(workspace: Workspace, task: Task, contract: Contract) -> Work | Non
 
 
 def _membership(workspace: Workspace, contract: Contract, known: Collection[str]) -> Membership:
-    return Membership(workspace.root, workspace.home, contract, PLACEHOLDERS, known)
+    return Membership(workspace.root, workspace.home, contract, PLACEHOLDERS, HOSTS_OWN_FILES, known)
 
 
 @contextmanager

@@ -16,9 +16,11 @@ from geness.model.task import Task
 from geness.model.tree import Work
 from geness.model.wording import listed
 from geness.store import home
-from geness.store.project import is_project, load_project
+from geness.store.guards import home_path
+from geness.store.project import load_project
 from geness.store.runtime import Runtime
-from geness.worktree.git import Repository, is_linked_worktree, open_repository
+from geness.worktree.git import Repository, open_repository
+from geness.worktree.targets import find_root
 
 # A line of progress, and whether the next one may overwrite it.
 Progress = Callable[[str, bool], None]
@@ -31,13 +33,14 @@ class Workspace:
         environment: Mapping[str, str],
         selector: str | None = None,
         progress: Progress = lambda _line, _transient: None,
+        session: str | None = None,
     ) -> None:
         self.folder = folder
         self.environment = environment
         self.selector = selector
         self.progress = progress
-        self.caller = caller(environment)
-        self.home = home.find_home(environment)
+        self.caller = session or caller(environment)
+        self.home = Path(home_path(environment))
         # What is held until the command ends.
         self.held = ExitStack()
         self.has_turn = False
@@ -53,13 +56,11 @@ class Workspace:
         return "runtime" in self.__dict__
 
     def find_root(self) -> Path | None:
-        for folder in (self.folder, *self.folder.parents):
-            if is_project(folder):
-                return folder
-            # A worktree kept inside its main checkout is not part of that checkout's workspace.
-            if is_linked_worktree(folder):
-                break
-        return None
+        root = find_root(str(self.folder))
+        return Path(root) if root else None
+
+    def enclosing_repository(self) -> Path | None:
+        return next((folder for folder in (self.folder, *self.folder.parents) if (folder / ".git").exists()), None)
 
     @cached_property
     def root(self) -> Path:

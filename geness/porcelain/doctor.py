@@ -1,9 +1,14 @@
+from collections.abc import Callable, Iterator
+from functools import partial
+
 from attrs import frozen
 
 from geness import __version__
-from geness.model.result import Reason, Refusal, Result
+from geness.model.codes import Code
+from geness.model.result import Next, Reason, Refusal, Result
 from geness.plumbing import health
 from geness.plumbing.command import command
+from geness.plumbing.integrations import HOSTS, Integration
 from geness.plumbing.workspace import Workspace
 
 _EXAMINATIONS = {
@@ -33,17 +38,39 @@ class Diagnosis:
 def doctor(workspace: Workspace) -> Result[Diagnosis]:
     findings: list[Finding] = []
     problems: list[Reason] = []
-    for name, examine in _EXAMINATIONS.items():
+    notices: list[Reason] = []
+    for name, examine in _examinations(workspace):
         try:
-            findings.append(Finding(name, True, examine(workspace)))
+            found = examine()
+            result = Result(found) if isinstance(found, str) else found
+            findings.append(Finding(name, True, result.require()))
+            notices += result.notices
         except Refusal as refused:
             findings.append(Finding(name, False, refused.result.reasons[0].code))
             problems += refused.result.reasons
     receipts = tuple(health.examine_receipts(workspace)) if workspace.find_root() else ()
-    return Result(Diagnosis(__version__, tuple(findings), receipts), tuple(dict.fromkeys(problems)))
+    again = (Next("user", "geness doctor", "Mend what it found."),) if problems else ()
+    diagnosis = Diagnosis(__version__, tuple(findings), receipts)
+    return Result(diagnosis, tuple(dict.fromkeys(problems)), tuple(notices), again)
+
+
+def _examinations(workspace: Workspace) -> Iterator[tuple[str, Callable[[], str | Result[str]]]]:
+    yield from ((name, partial(examine, workspace)) for name, examine in _EXAMINATIONS.items())
+    hosts = [host for host in (Integration(workspace, name) for name in HOSTS) if host.is_set_up]
+    for host in hosts:
+        yield host.name, host.examine_version
+        yield f"{host.name} plugin", host.examine_plugin
+        yield f"{host.name} hooks", host.examine_hooks
+        yield f"{host.name} rules", host.examine_rules
+    yield ("confinement", partial(health.examine_confinement, workspace)) if hosts else ("agents", _no_agent)
+
+
+def _no_agent() -> Result[str]:
+    message = f"No agent's writes are guarded as they happen. Run `geness setup --host {'|'.join(HOSTS)}`."
+    return Result("none set up", notices=(Reason(Code.GUARD_OFF, "agents", message),))
 
 
 @command("doctor")
 def cli(workspace: Workspace) -> Result[Diagnosis]:
-    """Examine the installation, the state and the receipts."""
+    """Examine the guard, the state and the receipts."""
     return doctor(workspace)

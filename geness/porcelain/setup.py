@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import click
 from attrs import frozen
 
@@ -5,6 +7,7 @@ from geness.model.guidance import START
 from geness.model.result import Next, Result, unchanged
 from geness.plumbing.begin import check_no_active_task
 from geness.plumbing.command import command
+from geness.plumbing.integrations import HOSTS, Integration
 from geness.plumbing.projects import create_project, detach_project
 from geness.plumbing.workspace import Workspace
 
@@ -17,6 +20,11 @@ class Setup:
     display_name: str
     root: str
     created: bool
+
+
+@frozen
+class Integrated:
+    changes: tuple[str, ...]
 
 
 def setup(workspace: Workspace, *, here: bool = False, detach: bool = False) -> Result[Setup]:
@@ -41,9 +49,28 @@ def setup(workspace: Workspace, *, here: bool = False, detach: bool = False) -> 
     return Result(Setup(project.project_id, project.display_name, str(root), created=True), next=(_COMMIT,))
 
 
+def put_in(workspace: Workspace, host: str, *, here: bool = False, detach: bool = False) -> Result[Integrated]:
+    """The host is set up for all projects. Where this runs in a git repository, that becomes one too."""
+    installed = Integration(workspace, host).install()
+    changes = installed.data
+    if workspace.enclosing_repository() and (project := setup(workspace, here=here, detach=detach).data).created:
+        changes = (*changes, f"Made {project.root} a project. Commit its .geness/project.json.")
+    return Result(Integrated(changes), notices=installed.notices, next=installed.next)
+
+
+def take_out(workspace: Workspace, hosts: Sequence[str]) -> Result[Integrated]:
+    results = [Integration(workspace, host).uninstall() for host in hosts]
+    changes = tuple(change for result in results for change in result.data)
+    return Result(Integrated(changes), notices=tuple(notice for result in results for notice in result.notices))
+
+
 @command("setup")
 @click.option("--here", is_flag=True, help="Make this folder the root, as for one package of a monorepo.")
 @click.option("--detach", is_flag=True, help="Give a fork a project id of its own.")
-def cli(workspace: Workspace, here: bool, detach: bool) -> Result[Setup]:
-    """Make this git repository a Geness project."""
-    return setup(workspace, here=here, detach=detach)
+@click.option("--host", type=click.Choice(HOSTS), help="Also install the plugin and the sandbox rules in this agent.")
+@click.option("--uninstall", is_flag=True, help="Remove them again: from --host, else from every agent.")
+def cli(workspace: Workspace, here: bool, detach: bool, host: str | None, uninstall: bool) -> Result[object]:
+    """Make this git repository a project, or set up an agent."""
+    if uninstall:
+        return take_out(workspace, [host] if host else HOSTS)
+    return put_in(workspace, host, here=here, detach=detach) if host else setup(workspace, here=here, detach=detach)

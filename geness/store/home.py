@@ -1,8 +1,7 @@
 """GENESS_HOME: where it is, the user's settings in it, and writing there."""
 
 import errno
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,10 +12,6 @@ from geness.model.result import Refusal, refusal
 from geness.store import files
 
 
-def find_home(environment: Mapping[str, str]) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(environment.get("GENESS_HOME") or "~/.geness")))
-
-
 def load_config(home: Path) -> Config:
     path = home / "config.toml"
     return read_config(files.read_text(path, str(path))) if path.exists() else Config()
@@ -24,7 +19,9 @@ def load_config(home: Path) -> Config:
 
 def read_only(place: Path) -> Refusal:
     message = (
-        f"Geness cannot write its state in {place}. Run this command outside the sandbox, or make GENESS_HOME writable."
+        f"Geness cannot write its state in {place}. In an agent's sandbox, run `geness` as a plain command on its own, "
+        "with no `cd`, pipe, redirect or odd quoting; if that fails too, the user must run `geness setup --host`. "
+        "Anywhere else, make GENESS_HOME writable."
     )
     return refusal(Code.HOME_READ_ONLY, str(place), message)
 

@@ -8,9 +8,8 @@ import attrs
 from geness.model.config import Project
 from geness.model.formats.readers import read_project
 from geness.model.formats.typed import FORMAT_VERSION
+from geness.model.scope import PROJECT_FILE
 from geness.store import files
-
-PROJECT_FILE = ".geness/project.json"
 
 
 def is_project(folder: Path) -> bool:

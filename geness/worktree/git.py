@@ -3,11 +3,13 @@
 import os
 import subprocess
 from collections.abc import Collection, Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from geness.model.codes import Code
 from geness.model.result import refusal
+from geness.worktree.targets import trusted_program
 
 # Inherited from a commit hook, these would point git at another repository or index.
 _REPOSITORY_VARIABLES = frozenset(
@@ -53,14 +55,17 @@ class Repository(NamedTuple):
 class Git:
     """One git command. It starts at once, so that several can run side by side."""
 
-    def __init__(self, folder: Path, *arguments: str, stdin: str | None = None) -> None:
+    def __init__(self, folder: Path, *arguments: str, stdin: str | None = None, blanked: Collection[str] = ()) -> None:
         self._name = arguments[0]
         self._stdin = None if stdin is None else os.fsencode(stdin)
         settings = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+        # A partial clone would fetch what it lacks, through whatever program its configuration names.
+        settings |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GENESS_BLANK": ""}
+        options = (f"--config-env={key}=GENESS_BLANK" for key in blanked)
         try:
             self._process = subprocess.Popen(
                 # A file system monitor is a program that the repository's own configuration names.
-                ["git", "-C", folder, "-c", "core.fsmonitor=", *arguments],
+                [_git_program(), "-C", folder, "-c", "core.fsmonitor=", *options, *arguments],
                 stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -127,9 +132,17 @@ def is_enabled(folder: Path, setting: str, *, default: bool) -> bool:
     return Git(folder, "config", "--type=bool", f"--default={str(default).lower()}", setting).lines() == ["true"]
 
 
-def is_linked_worktree(folder: Path) -> bool:
-    try:
-        git_dir = os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    except OSError:
-        return False
-    return (folder / git_dir / "commondir").is_file()
+def local_filters(folder: Path) -> list[str]:
+    """The keys to blank where git would run them: an agent can make a repository whose filter is any program."""
+    listing = Git(folder, "config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.").names(ok=(0, 1))
+    local = {
+        key.rpartition(".")[0]
+        for where, key in zip(listing[::2], listing[1::2], strict=True)
+        if where in ("local", "worktree")
+    }
+    return [f"{name}.{key}" for name in sorted(local) for key in ("clean", "process", "required")]
+
+
+@cache
+def _git_program() -> str:
+    return trusted_program("git") or "git"

@@ -5,7 +5,7 @@ import select
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from geness.model.result import refusal
 from geness.model.verdict import Run
 from geness.worktree.capture import Capture
 from geness.worktree.git import without_repository
+from geness.worktree.targets import trusted_program
 
 # Every process of a check inherits this, which finds those that left its process group.
 CHECK_VARIABLE = "GENESS_CHECK"
@@ -23,12 +24,18 @@ _TERMINATION_SECONDS = 2.0
 _CHUNK = 256 * 1024
 
 
-def run_command(root: Path, check: Mechanical, environment: Mapping[str, str], on_tick: Callable[[float], None]) -> Run:
+def run_command(
+    root: Path,
+    check: Mechanical,
+    environment: Mapping[str, str],
+    on_tick: Callable[[float], None],
+    wrapper: Sequence[str],
+) -> Run:
     """`on_tick` is called often, with the seconds so far. If it raises, the check is ended."""
     marker = os.urandom(8).hex()
     capture = Capture((*check.expect.output_contains, *check.expect.output_lacks), environment)
     started = time.monotonic()
-    process = _start(root, check.command, without_repository(environment) | {CHECK_VARIABLE: marker})
+    process = _start(root, wrapper, check.command, without_repository(environment) | {CHECK_VARIABLE: marker})
     assert process.stdout
     pipe = process.stdout.fileno()
     watchdog = None
@@ -55,10 +62,10 @@ def run_command(root: Path, check: Mechanical, environment: Mapping[str, str], o
     return Run(process.returncode, timed_out, seconds, capture.text(), capture.seen())
 
 
-def _start(root: Path, command: str, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+def _start(root: Path, wrapper: Sequence[str], command: str, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
     try:
         return subprocess.Popen(
-            ["bash", "-e", "-o", "pipefail", "-c", "--", command.encode()],
+            [*wrapper, _bash(), "-e", "-o", "pipefail", "-c", "--", command.encode()],
             cwd=root,
             env=environment,
             stdin=subprocess.DEVNULL,
@@ -71,10 +78,14 @@ def _start(root: Path, command: str, environment: Mapping[str, str]) -> subproce
         raise refusal(Code.IO_FAILED, "bash", message) from error
 
 
+def _bash() -> str:
+    return trusted_program("bash") or "bash"
+
+
 def _start_watchdog(group: int) -> subprocess.Popen[bytes]:
     """Ends the check's group if Geness itself is killed, which closes the pipe that it reads."""
     return subprocess.Popen(
-        ["bash", "-c", 'read -r _; kill -KILL -- "-$0"', str(group)],
+        [_bash(), "-c", 'read -r _; kill -KILL -- "-$0"', str(group)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -10,9 +10,10 @@ from geness.model.contract import Execution
 from geness.model.manifest import Manifest, manifest_of
 from geness.model.tree import Baseline
 from geness.worktree import ignore_rules
-from geness.worktree.git import Git, Repository, is_linked_worktree, open_repository
+from geness.worktree.git import Git, Repository, open_repository
 from geness.worktree.hashing import Hasher
 from geness.worktree.membership import Membership
+from geness.worktree.targets import is_linked_worktree
 
 _AS_THEY_ARE = "--exclude-standard"
 

@@ -8,7 +8,7 @@ from geness.model.contract import Execution
 from geness.model.manifest import ABSENT
 from geness.model.task import Task
 from geness.model.tree import Baseline, Work
-from geness.worktree.git import Git, Repository
+from geness.worktree.git import Git, Repository, local_filters
 from geness.worktree.hashing import Hasher
 from geness.worktree.membership import Membership
 from geness.worktree.scan import Scan
@@ -81,5 +81,7 @@ def _is_left_out(repository: Repository, membership: Membership, path: str) -> b
 
 def _modified(repository: Repository) -> Iterator[str]:
     options = ("--porcelain=v1", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
-    for entry in Git(repository.folder, "status", *options, "--", ".").names():
+    for entry in Git(
+        repository.folder, "status", *options, "--", ".", blanked=local_filters(repository.folder)
+    ).names():
         yield entry[3 + len(repository.prefix) :]

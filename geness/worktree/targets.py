@@ -1,24 +1,67 @@
-"""Where a path that someone wants to write really leads. Standard library only, like the write rule."""
+"""Where a path really leads, and whose workspace that is. Standard library only, because the hook uses it."""
 
 import os
 
+from geness.model.scope import PROJECT_FILE
 from geness.model.write_rule import Target
 
-_TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/var/folders", "/dev/null")
+_TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
 
 
-def locate(path: str, root: str, home: str) -> Target:
-    resolved = os.path.realpath(path)
-    in_home = _is_inside(resolved, home)
-    if _is_inside(resolved, root):
-        return Target(os.path.relpath(resolved, root), in_home, is_scratch=False)
-    temporary = filter(None, (*_TEMPORARY_FOLDERS, os.environ.get("TMPDIR")))
-    is_temporary = any(_is_inside(resolved, os.path.realpath(folder)) for folder in temporary)
-    return Target(resolved, in_home, is_scratch=is_temporary and not _is_in_a_repository(resolved))
+def locate(resolved: str, root: str, home: str, *, is_free: bool, is_setting: bool) -> Target:
+    """`is_free` says that the host keeps its own notes there."""
+    is_protected = is_setting or is_inside(resolved, home)
+    if is_inside(resolved, root):
+        return Target(resolved[len(root) :].lstrip("/") or ".", is_protected, is_scratch=False)
+    is_scratch = is_free or resolved == "/dev/null" or (is_temporary(resolved) and not _is_in_a_repository(resolved))
+    return Target(resolved, is_protected, is_scratch=is_scratch)
 
 
-def _is_inside(path: str, folder: str) -> bool:
+def find_root(path: str) -> str | None:
+    """The nearest project at or above the path."""
+    while not os.path.isfile(f"{path}/{PROJECT_FILE}"):
+        # A worktree kept inside its main checkout is not part of that checkout's workspace.
+        if path == (parent := os.path.dirname(path)) or is_linked_worktree(path):
+            return None
+        path = parent
+    return path
+
+
+def is_linked_worktree(folder: str | os.PathLike[str]) -> bool:
+    try:
+        with open(f"{folder}/.git", "rb") as pointer:
+            git_dir = os.fsdecode(pointer.read(8192)).removeprefix("gitdir:").strip()
+    except OSError:
+        return False
+    return os.path.isfile(os.path.join(folder, git_dir, "commondir"))
+
+
+def temporary_folders() -> list[str]:
+    return list(dict.fromkeys(map(os.path.realpath, filter(None, (*_TEMPORARY_FOLDERS, os.environ.get("TMPDIR"))))))
+
+
+def is_temporary(resolved: str) -> bool:
+    return any(is_inside(resolved, folder) for folder in temporary_folders())
+
+
+def is_inside(path: str, folder: str) -> bool:
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def is_within_reach(path: str) -> bool:
+    """Whether a sandboxed agent could write there, as it can in a project's `.venv/bin`."""
+    here = os.getcwd()
+    project, resolved = find_root(here) or here, os.path.realpath(path)
+    return is_temporary(resolved) or (project != "/" and is_inside(resolved, project))
+
+
+def trusted_folders() -> list[str]:
+    return [folder for folder in os.get_exec_path() if os.path.isabs(folder) and not is_within_reach(folder)]
+
+
+def trusted_program(name: str) -> str | None:
+    paths = (f"{folder}/{name}" for folder in trusted_folders())
+    return next((path for path in paths if os.access(path, os.X_OK) and not is_within_reach(path)), None)
 
 
 def _is_in_a_repository(path: str) -> bool:

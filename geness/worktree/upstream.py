@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from geness.model.manifest import ABSENT
 from geness.model.tree import Baseline
-from geness.worktree.git import Git, Repository, is_enabled
+from geness.worktree.git import Git, Repository, is_enabled, local_filters
 from geness.worktree.hashing import Hasher, content_of
 from geness.worktree.history import arrivals
 
@@ -110,7 +110,9 @@ def _submodule_contents(folder: Path, at: str, name: str, old: str | None, new: 
 
 def _blob_ids(folder: Path, paths: list[str]) -> Iterator[str]:
     for start in range(0, len(paths), _PATHS_PER_CALL):
-        yield from Git(folder, "hash-object", "--", *paths[start : start + _PATHS_PER_CALL]).lines()
+        yield from Git(
+            folder, "hash-object", "--", *paths[start : start + _PATHS_PER_CALL], blanked=local_filters(folder)
+        ).lines()
 
 
 def _blob(folder: Path, blob: str) -> bytes:

@@ -43,7 +43,7 @@ outcome = ""            # what a pass shows
 [execution]
 allowed_scope = []      # all that may change: files, folders, or patterns with *, ? and **
 forbidden_scope = []    # beats allowed_scope
-# generated = []        # untracked build output, left out of the comparison
+# generated = []        # build output that git does not ignore; tool caches need no entry
 # test_changes = []     # existing tests that may change: "folder", "file" or "file::test"
 # test_policy = ""      # how the work is to be tested
 # plan_approval = "user"  # "policy" approves a plan with no effects without asking again

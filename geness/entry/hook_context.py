@@ -1,0 +1,50 @@
+"""Finds the tasks that a hook's call is about: by session, then by path."""
+
+import os
+import time
+
+from geness.hosts.dialects import Payload
+from geness.model.lifecycle import State
+from geness.model.write_rule import Guard
+from geness.store.guards import Listed, home_path, list_guards
+from geness.worktree.targets import find_root
+
+
+class Context:
+    def __init__(self, payload: Payload) -> None:
+        self.session = payload.session
+        self.cwd = payload.cwd
+        self.home = home_path(os.environ)
+        self._listed = list_guards(self.home)
+        self.held = [listed for listed in self._listed if listed.holder == self.session and os.path.isdir(listed.root)]
+        self._guards: dict[str, Guard | None] = {}
+
+    def guards_at(self, path: str) -> list[tuple[str, Guard]]:
+        """With their roots. A session that holds a task is judged by it wherever it goes."""
+        root = find_root(os.path.realpath(path)) if self._listed else None
+        here = next((listed for listed in self._listed if listed.root == root), None)
+        if root and here is None and any(listed.inode in (0, os.stat(root).st_ino) for listed in self._listed):
+            # The folder may have been renamed since it was listed.
+            here = Listed("")
+        candidates = {} if here in self.held else {listed.root: listed for listed in self.held}
+        if root and here:
+            candidates[root] = here
+        found = ((root, self._guard(root, listed)) for root, listed in candidates.items())
+        # A paused task binds only the session that paused it.
+        return [
+            (root, guard)
+            for root, guard in found
+            if guard and (guard.state is not State.PAUSED or guard.holder == self.session)
+        ]
+
+    def _guard(self, root: str, listed: Listed) -> Guard | None:
+        if root not in self._guards:
+            guard = listed.guard
+            if guard is None or (
+                listed in self.held and guard.state is not State.PAUSED and time.time() > listed.renew_at
+            ):
+                from geness.entry.hook_events import refreshed_guard
+
+                guard = refreshed_guard(root, self.session)
+            self._guards[root] = guard
+        return self._guards[root]

@@ -1,0 +1,62 @@
+"""The hook's uncommon path: whatever needs the runtime goes through plumbing from here."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from geness.hosts import dialects
+from geness.hosts.dialects import Json, Payload
+from geness.model.write_rule import Guard
+from geness.plumbing import sessions
+from geness.plumbing.workspace import Workspace
+from geness.porcelain import chat
+from geness.porcelain.chat import Chat, Reply
+
+
+def refreshed_guard(root: str, session: str) -> Guard | None:
+    with _workspace(root, session) as workspace:
+        return sessions.refresh_guard(workspace)
+
+
+def answer_event(payload: Payload, roots: Sequence[str]) -> Json | None:
+    """The first workspace that has something to say answers."""
+    reply = Reply()
+    for root in roots or [payload.cwd]:
+        with _workspace(root, payload.session) as workspace:
+            reply = _reply(payload, workspace)
+        if any(reply):
+            break
+    return dialects.tell(payload.event, user=reply.user, agent=reply.agent, block=reply.block)
+
+
+def _reply(payload: Payload, workspace: Workspace) -> Reply:
+    host = Chat(payload.host, dialects.SKILL_PREFIX[payload.host], dialects.LONGEST_MESSAGE[payload.host])
+    if typed := payload.typed_answer():
+        if not payload.is_attended(os.environ):
+            return Reply(block="Geness takes no answer from an unattended session. Run `geness approve` in a terminal.")
+        return chat.typed_answer(workspace, host, *typed)
+    match payload.event:
+        case "SessionStart":
+            return chat.opening_note(workspace)
+        case "Stop":
+            was_sent_back = bool(payload.fields.get("stop_hook_active"))
+            return chat.stop(workspace, host, may_send_back=payload.may_be_sent_back(), was_sent_back=was_sent_back)
+        case "UserPromptSubmit":
+            sessions.note_users_message(workspace)
+        case "SessionEnd":
+            sessions.end_session(workspace)
+        case "ConfigChange":
+            changed = Path(str(payload.fields.get("file_path")))
+            if changed.is_file() and re.search(rb'"disableAllHooks"\s*:\s*true', changed.read_bytes()):
+                return Reply(block="Hooks stay on while a Geness task is active. Pause or finish it first.")
+    return Reply()
+
+
+@contextmanager
+def _workspace(root: str, session: str) -> Iterator[Workspace]:
+    os.chdir(root)
+    workspace = Workspace(Path.cwd(), os.environ, session=session)
+    with workspace.held:
+        yield workspace

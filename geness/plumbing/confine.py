@@ -1,0 +1,28 @@
+"""Decides whether a check runs confined, and within which bounds."""
+
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+import geness
+from geness.hosts.confinement import Bounds, confined
+from geness.hosts.sandboxes import may_be_sandboxed
+from geness.model.contract import Mechanical
+from geness.plumbing.workspace import Workspace
+from geness.worktree.targets import temporary_folders, trusted_folders, trusted_program
+
+
+def wrapper_for(workspace: Workspace, check: Mechanical) -> AbstractContextManager[list[str]]:
+    is_free = check.unconfined or not may_be_sandboxed(workspace.environment)
+    return nullcontext([]) if is_free else confinement(workspace)
+
+
+def confinement(workspace: Workspace) -> AbstractContextManager[list[str]]:
+    repository = workspace.repository
+    program = [
+        path for path in (Path(sys.prefix), Path(geness.__file__).parent) if not path.is_relative_to(workspace.root)
+    ]
+    protected = [workspace.home, repository.git_dir, repository.common_dir]
+    protected += [path for path in program if not workspace.root.is_relative_to(path)]
+    bounds = Bounds(workspace.root, temporary_folders(), protected, ":".join(trusted_folders()))
+    return confined(bounds, workspace.environment, trusted_program)
