@@ -16,7 +16,7 @@ def blocks(text, language):
 
 
 def test_the_readmes_first_task(tmp_path):
-    walkthrough = (CHECKOUT / "README.md").read_text().split("## Your first task")[1].split("\n## ")[0]
+    walkthrough = (CHECKOUT / "README.md").read_text().split("## From the shell")[1].split("\n## ")[0]
     test = "from src.slug import slugify\n\n\ndef test_hangul():\n    assert slugify('한') == '한'\n"
     repo = Repo.create(
         tmp_path, {"src/slug.py": "def slugify(_): return ''\n", "tests/test_slug.py": test}, setup=False

@@ -13,7 +13,8 @@ from harness import CHECKOUT, Outcome, Repo
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_the_demo_completes(tmp_path, origin):
     source = Repo.create(tmp_path, {}, name="source", commit=False, setup=False)
-    shutil.copytree(CHECKOUT / "geness", source.path / "geness")
+    for name in ("geness", "hooks", "skills", ".agents", ".claude-plugin", ".codex-plugin"):
+        shutil.copytree(CHECKOUT / name, source.path / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(CHECKOUT / name, source.path)
     source.commit()

@@ -61,7 +61,7 @@ def test_a_whole_interview_leads_to_a_contract_and_then_a_plan(interviewing):
     asked = interviewing.propose(
         {**terms, "decisions": [{"id": "D-1", "statement": "Fix it.", "source_refs": ["A-goal"]}]}
     )
-    assert 'A-goal, you said: "just make it work"' in asked.card
+    assert 'A-goal, you said: "just make it work" to "What about Q-goal?"' in asked.card
     assert "No questions were asked" not in asked.card
     planned = interviewing.follow(interviewing.approve(asked))
     assert (planned.state, planned.data["request"]["kind"]) == ("PLAN_READY", "plan")

@@ -41,6 +41,11 @@ def test_takeover_within_the_grace_is_the_users(repo):
     assert repo.geness("impl", session="a").codes == ["lease_held"]
 
 
+def test_an_answer_from_the_terminal_leaves_the_task_with_its_session(repo):
+    repo.clear("brief", "start", "--quick", "Fix the app", session="a")
+    assert repo.approve(repo.propose(session="a")).next == [{"actor": "agent", "run": "geness impl"}]
+
+
 def test_a_lapsed_lease_is_still_taken_only_explicitly(repo):
     repo.start(session="a")
     repo.configure("lease_grace_seconds = 0")

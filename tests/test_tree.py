@@ -182,6 +182,7 @@ def test_caches_environments_and_placeholders_are_left_out(running):
         running.write(path, "x")
     running.write(".mypy_cache/.gitignore", "*\n")
     running.write(".bashrc", "")
+    running.write(".claude/settings.local.json", "{}")
     running.write(".claude/settings.json", "")
     assert tree(running) == before
     for path in (".bashrc", "billing/pyvenv.cfg", "billing/bin/python"):
