@@ -55,7 +55,9 @@ def test_the_hook_and_check_write_agree(working):
     for path in free + shut:
         held = repo.geness("check-write", path, session=working.session)
         assert working.write(path) == (f"Geness: {held.message}" if path in shut else None)
-    assert "Another session" in Chat(repo, working.host, "s2").write("src/app.txt")
+    other = Chat(repo, working.host, "s2")
+    assert "Another session" in other.write("src/app.txt")
+    assert (other.write("/etc/x"), "only the user changes" in other.write(repo.home / "config.toml")) == (None, True)
 
 
 def test_an_edited_contract_shuts_the_guard_at_once(working):

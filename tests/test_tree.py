@@ -142,6 +142,12 @@ def test_an_ignore_rule_edited_inside_the_scope_counts(tmp_path):
     assert repo.clear("check-scope").data["changed"] == [".gitignore", "src/example.env"]
 
 
+def test_an_ignore_rule_inside_the_scope_cannot_hide_itself(verified):
+    verified.write("src/extra/.gitignore", "*\n")
+    assert verified.clear("check-scope").data["changed"] == ["src/app.txt", "src/extra/.gitignore"]
+    assert verified.geness("done").codes == ["evidence_stale"]
+
+
 def test_force_adding_or_unstaging_changes_nothing(tmp_path):
     repo = Repo.create(tmp_path, {**FILES, ".gitignore": "*.log\n", "kept.log": "x", "out/.gitignore": "*\n"})
     repo.git("add", "--force", "kept.log")

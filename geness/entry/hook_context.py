@@ -1,4 +1,4 @@
-"""Finds the tasks that a hook's call is about: by session, then by path."""
+"""Finds the tasks that a hook's call is about: by session, then by path, then by `cwd`."""
 
 import os
 import time
@@ -18,6 +18,10 @@ class Context:
         self._listed = list_guards(self.home)
         self.held = [listed for listed in self._listed if listed.holder == self.session and os.path.isdir(listed.root)]
         self._guards: dict[str, Guard | None] = {}
+
+    def guards_of_write(self, resolved: str) -> list[tuple[str, Guard]]:
+        """The `cwd` counts last, for a place that is in no project, such as the home."""
+        return self.guards_at(resolved) or ([] if find_root(resolved) else self.guards_at(self.cwd))
 
     def guards_at(self, path: str) -> list[tuple[str, Guard]]:
         """With their roots. A session that holds a task is judged by it wherever it goes."""

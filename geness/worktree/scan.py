@@ -119,6 +119,9 @@ class Scan:
         if effective != old:
             unignored_before = set(unignored(old))
             new = [path for path in new if path in unignored_before or self._execution.covers(path)]
+            # An edit to the rules may hide files, but not itself.
+            edited = (at + path for path in effective if effective[path] != old.get(path))
+            new += sorted(set(filter(self._execution.covers, edited)).difference(new))
         return new
 
     def _rules_then_and_now(

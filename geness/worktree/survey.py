@@ -81,7 +81,6 @@ def _is_left_out(repository: Repository, membership: Membership, path: str) -> b
 
 def _modified(repository: Repository) -> Iterator[str]:
     options = ("--porcelain=v1", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
-    for entry in Git(
-        repository.folder, "status", *options, "--", ".", blanked=local_filters(repository.folder)
-    ).names():
+    status = Git(repository.folder, "status", *options, "--", ".", blanked=local_filters(repository.folder))
+    for entry in status.names():
         yield entry[3 + len(repository.prefix) :]
