@@ -88,7 +88,7 @@ def _log(data: Any, _: Any) -> Iterator[str]:
 
 def _evidence(data: Any, _: Any) -> Iterator[str]:
     evidence = data["evidence"]
-    age = "preflight" if evidence["purpose"] == "preflight" else "fresh" if data["fresh"] else "stale"
+    age = evidence["purpose"] if evidence["purpose"] != "verify" else "fresh" if data["fresh"] else "stale"
     yield f"{bold(evidence['id'])}  {visible(evidence['criterion'])}  {tinted(evidence['verdict'])}  {dim(age)}"
     is_run = evidence["method"] == "mechanical"
     when = evidence["started_at"] + (f", for {evidence['seconds']:.1f} s" if is_run else "")

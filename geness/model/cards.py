@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from geness.model import outline
 from geness.model.plan import Plan, Step
+from geness.model.redaction import redact
 from geness.model.request import Kind
 from geness.model.situation import Situation
 from geness.model.subjects import plan_for_card
@@ -95,9 +96,22 @@ def _adopt(situation: Situation, paths: tuple[str, ...]) -> Iterator[str]:
         yield from _indented(paths)
         yield "! Changes there, now and later, will not be held against this task."
         return
-    yield "Accept these changes outside the scope, as they are now?"
-    yield from _indented(f"{work.what_happened(path):8}{path}" for path in violations(work, situation.contract))
-    yield "! Geness cannot tell who made them. Accept only what you made or want."
+    yield "Accept these, as they are now?"
+    if strays := violations(work, situation.contract):
+        yield "Changes outside the scope"
+        yield from _indented(f"{work.what_happened(path):8}{path}" for path in strays)
+        yield "! Geness cannot tell who made the changes outside the scope. Accept only what you made or want."
+    if situation.changed_tests:
+        yield "Changes to existing tests"
+        yield "! Accept a changed test only if the old one no longer says what you want."
+    for change in situation.changed_tests:
+        yield from _indented([change.sentence, *_indented(redact(change.diff).expandtabs(4).splitlines())])
+    if situation.waivable:
+        yield "Checks that pass, and were never seen to fail"
+        yield "! Such a check may pass whatever the code does."
+    for proof in situation.waivable:
+        criterion = next(item for item in situation.contract.acceptance_criteria if item.id == proof.criterion)
+        yield from _indented([*outline.criterion_lines(criterion), f"  {proof.lack.partition('. ')[0].rstrip('.')}."])
 
 
 def _attest(situation: Situation, about: tuple[str, ...]) -> Iterator[str]:

@@ -43,6 +43,8 @@ class Code(StrEnum):
     USER_REQUIRED = auto()
     REQUEST_STALE = auto()
     OUT_OF_SCOPE = auto()
+    TESTS_CHANGED = auto()
+    NEVER_FAILED = auto()
     STEP_OPEN = auto()
     STEP_UNTOUCHED = auto()
     CRITERION_FAILED = auto()
@@ -60,6 +62,7 @@ class Code(StrEnum):
     PASSES_BEFORE_WORK = auto()
     CHECK_CANNOT_RUN = auto()
     CHECK_WRITES_FILES = auto()
+    TESTS_UNPARSED = auto()
     FLAKY = auto()
     HOST_UNTESTED = auto()
 

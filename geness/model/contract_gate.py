@@ -60,7 +60,8 @@ def _scope_reasons(contract: Contract) -> Iterator[Reason]:
     execution = contract.execution
     if not execution.allowed_scope:
         yield _incomplete("execution.allowed_scope", "List the files and folders that the work may change.")
-    for pattern in (*execution.allowed_scope, *execution.forbidden_scope, *contract.outputs):
+    tests = (pattern.partition("::")[0] for pattern in execution.test_changes)
+    for pattern in (*execution.allowed_scope, *execution.forbidden_scope, *contract.outputs, *tests):
         if problem := scope.pattern_problem(pattern):
             yield _incomplete(pattern, f"`{pattern}` {problem}. Write it from the root, like `src/app.py`.")
     for pattern in contract.outputs:

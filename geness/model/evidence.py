@@ -12,6 +12,8 @@ from geness.model.result import Reason
 from geness.model.wording import listed
 
 Method = Literal["mechanical", "attested"]
+# A "proof" runs in a scratch copy. Only a run for "verify" can pass a criterion.
+Purpose = Literal["preflight", "red", "proof", "verify"]
 PASSES_AFTER_FAILURE = 3
 
 
@@ -27,7 +29,7 @@ class Evidence:
     id: str
     criterion: str
     method: Method
-    purpose: Literal["preflight", "verify"]
+    purpose: Purpose
     verdict: Verdict
     # Why, as one word for programs and as a sentence for people.
     cause: str
@@ -49,6 +51,11 @@ class Evidence:
     # Paths of the tree that changed while it ran.
     written: tuple[str, ...] = ()
     artifacts: dict[str, str] = Factory(dict)
+    check_digest: str = ""
+    # Of a failure on the baseline's code: the task's tests as they were then.
+    tests: dict[str, str] | None = None
+    # Tests that ran at preflight, and not in this run.
+    vanished: tuple[str, ...] = ()
 
 
 @frozen
@@ -155,7 +162,7 @@ def _passes_since_failure(newest: Evidence, history: Sequence[Evidence]) -> int 
     """None where this command never failed on this tree. A new plan does not wash a failure out."""
     passes = 0
     for item in reversed(history):
-        if (item.tree, item.command) != (newest.tree, newest.command):
+        if (item.tree, item.command) != (newest.tree, newest.command) or item.purpose == "proof":
             continue
         if item.verdict is Verdict.FAIL or item.cause in ("timeout", "signal"):
             return passes

@@ -67,6 +67,18 @@ def scope_reasons(situation: Situation) -> Iterator[Reason]:
         yield Reason(Code.OUT_OF_SCOPE, path, f"{outside}, and was {situation.work.what_happened(path)}. {way_out}")
 
 
+def bent_test_reasons(situation: Situation) -> Iterator[Reason]:
+    for change in situation.changed_tests:
+        way_out = "Restore it. If the task needs this change, run `geness adopt` to ask the user."
+        yield Reason(Code.TESTS_CHANGED, change.subject, f"{change.sentence} {way_out}")
+
+
+def proof_reasons(situation: Situation) -> Iterator[Reason]:
+    for name, proof in situation.unproven.items():
+        lack = proof.lack if proof else "Run `geness verify`, which tries it on the old code."
+        yield Reason(Code.NEVER_FAILED, name, f"Its check has never been seen to fail without the work. {lack}")
+
+
 def finish_reasons(situation: Situation, step: Step, *, unchanged: bool) -> Iterator[Reason]:
     for other in situation.task.open_steps:
         if other.id in step.depends_on:
@@ -89,6 +101,8 @@ def evidence_reasons(situation: Situation) -> Iterator[Reason]:
 
 
 def evidence_notices(situation: Situation) -> Iterator[Reason]:
+    for path, cause in situation.tests.unparsed:
+        yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")
     for standing in situation.standings:
         if standing.flaky:
             yield flaky(standing.criterion.id)
@@ -131,5 +145,7 @@ def holding_reasons(situation: Situation) -> Iterator[Reason]:
 def _unfinished_work(situation: Situation) -> Iterator[Reason]:
     yield from document_reasons(situation.task, situation.written)
     yield from scope_reasons(situation)
+    yield from bent_test_reasons(situation)
     yield from step_reasons(situation.task)
     yield from evidence_reasons(situation)
+    yield from proof_reasons(situation)

@@ -132,7 +132,22 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
     if task.state is State.RUNNING and task.plan.is_derived:
         within = listed(task.contract.execution.allowed_scope)
         yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
+    if task.state is State.VERIFYING and all(standing.method != "mechanical" for standing in holding):
+        yield from _adoption_steps(situation)
     attested = (standing.criterion for standing in holding if standing.method == "attested")
     if missing := [path for criterion in attested for path in situation.missing_artifacts(criterion)]:
         yield Next("agent", "geness verify", f"Make {listed(missing)}, unless a check does.")
     yield Next("agent", "geness verify" if holding or task.state is State.RUNNING else "geness done")
+
+
+def _adoption_steps(situation: Situation) -> Iterator[Next]:
+    """These come after the checks, so that one card covers all that is left."""
+    if len(situation.waivable) < len(situation.unproven):
+        yield Next("agent", "geness verify")
+    mends = []
+    if tests := listed(change.subject for change in situation.changed_tests):
+        mends.append(f"Restore {tests}, unless the task needs that change.")
+    if checks := listed(situation.unproven):
+        mends.append(f"Make {checks} fail on the old code, with a test of what changed.")
+    if mends:
+        yield Next("agent", "geness adopt", f"{' '.join(mends)} Then verify again; ask the user only for what is left.")

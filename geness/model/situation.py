@@ -6,10 +6,12 @@ from attrs import frozen
 
 from geness.model.contract import Contract, Criterion
 from geness.model.digest import contract_digest, plan_digest
-from geness.model.evidence import Evidence, Present, Standing, standings
+from geness.model.evidence import Evidence, Present, Standing, Verdict, standings
+from geness.model.guarded_tests import Change, Comparison, unagreed, vanishing
 from geness.model.lease import Lease
 from geness.model.ledger import Entry
 from geness.model.plan import Plan
+from geness.model.proof import Proof, needs_proof
 from geness.model.request import Request
 from geness.model.result import Reason
 from geness.model.task import Task
@@ -43,6 +45,7 @@ class Situation:
     requests: tuple[Request, ...]
     # Why the task cannot go on: its baseline or its evidence is gone from the home.
     lost: tuple[Reason, ...] = ()
+    tests: Comparison = Comparison()
 
     @property
     def contract(self) -> Contract:
@@ -59,3 +62,28 @@ class Situation:
     @cached_property
     def standings(self) -> tuple[Standing, ...]:
         return tuple(standings(self.contract.acceptance_criteria, self.evidence, self.present))
+
+    @cached_property
+    def changed_tests(self) -> list[Change]:
+        """Those that the user has not agreed to."""
+        gone = dict.fromkeys(name for item in self.standings if item.evidence for name in item.evidence.vanished)
+        changes = [*self.tests.changes, *map(vanishing, gone)]
+        return unagreed(changes, self.task.contract.execution.test_changes, self.task.adopted_tests)
+
+    def proof_of(self, criterion: Criterion) -> Proof | None:
+        return self.task.proof_of(criterion.id, self.work.tree)
+
+    @cached_property
+    def unproven(self) -> dict[str, Proof | None]:
+        """The criteria whose checks pass and were never seen to fail. None where Geness has yet to try."""
+        passed = (item for item in self.standings if item.method == "mechanical" and item.verdict is Verdict.PASS)
+        proofs = {item.criterion.id: self.proof_of(item.criterion) for item in passed if needs_proof(item.criterion)}
+        return {
+            name: proof
+            for name, proof in proofs.items()
+            if proof is None or not (proof.evidence_id or proof.subject in self.task.waived)
+        }
+
+    @property
+    def waivable(self) -> list[Proof]:
+        return [proof for proof in self.unproven.values() if proof]

@@ -51,7 +51,8 @@ def _subject(situation: Situation, kind: Kind, about: tuple[str, ...]) -> object
         case "adopt" if about:
             return about
         case "adopt" if task.state in lifecycle.APPROVED:
-            return {path: work.changes[path] for path in violations(work, task.contract)}
+            strays = [[path, work.changes[path]] for path in violations(work, task.contract)]
+            return [*strays, *(test.key for test in situation.changed_tests), *(p.subject for p in situation.waivable)]
         case "attest" if not any(work_reasons(situation, "attesting")):
             criteria = (item for item in task.contract.acceptance_criteria if item.id in about)
             built = situation.present.artifacts or {}

@@ -10,6 +10,7 @@ from geness.model.codes import Code
 from geness.model.contract import Contract
 from geness.model.lifecycle import State
 from geness.model.plan import Plan, Step
+from geness.model.proof import Proof
 from geness.model.recovery import Attempt, Blocker
 from geness.model.result import Reason, require_none
 from geness.model.scope import TASKS_FOLDER
@@ -61,6 +62,10 @@ class Task:
     others_work: dict[str, str] = Factory(dict)
     inherited: dict[str, str] = Factory(dict)
     set_aside: tuple[str, ...] = ()
+    # What the user accepted: changes to tests, by their keys, and the subjects of missing proofs.
+    adopted_tests: dict[str, str] = Factory(dict)
+    waived: tuple[str, ...] = ()
+    proofs: tuple[Proof, ...] = ()
     # The tree as the last `verify` or `done` saw it, and this task's changes in it.
     verified_tree: str = ""
     verified_changes: dict[str, str] = Factory(dict)
@@ -108,6 +113,10 @@ class Task:
     @property
     def awaits_successor(self) -> bool:
         return self.state is State.VERIFYING and any(attempt.failed for attempt in self.counted_attempts[-1:])
+
+    def proof_of(self, criterion: str, tree: str) -> Proof | None:
+        wanted = (criterion, tree, self.digests[0])
+        return next((item for item in self.proofs if (item.criterion, item.tree, item.contract_digest) == wanted), None)
 
     def moved_to(self, target: State, *, by_user: bool = False) -> "Task":
         if not lifecycle.allows(self.state, target, by_user=by_user, paused_from=self.paused_from):

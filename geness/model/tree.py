@@ -56,7 +56,10 @@ class Work:
     added: frozenset[str] = frozenset()
     files: int = 0
     # Against the stored baseline, whoever made it.
-    difference: Contents = Factory(dict)
+    difference: dict[str, str] = Factory(dict)
+    # What each of the changes was before, and for content that was pulled, its blob id or its bytes.
+    before: dict[str, str] = Factory(dict)
+    origins: dict[str, str | bytes] = Factory(dict)
 
     def what_happened(self, path: str) -> str:
         return "added" if path in self.added else "deleted" if self.changes[path] == ABSENT else "changed"

@@ -61,7 +61,9 @@ def _approved(workspace: Workspace, situation: Situation, request: Request, chan
             return evolve(task, set_aside=tuple(sorted({*task.set_aside, *request.about})))
         case "adopt":
             strays = {path: situation.work.changes[path] for path in violations(situation.work, task.contract)}
-            return evolve(task, adopted=task.adopted | strays)
+            tests = {change.key: change.sentence for change in situation.changed_tests}
+            waived = (*task.waived, *(proof.subject for proof in situation.waivable))
+            return evolve(task, adopted=task.adopted | strays, adopted_tests=task.adopted_tests | tests, waived=waived)
         case "takeover":
             hand_lease(workspace, task, request.about[0])
         case "unblock":

@@ -42,4 +42,5 @@ def _is_premature(situation: Situation, standing: Standing, is_named: bool) -> b
     checks = [other for other in situation.standings if other.method == "mechanical" and other.holds_completion]
     if is_named:
         return any(other.criterion == standing.criterion for other in checks)
-    return bool(checks) or any(gates.scope_reasons(situation)) or any(gates.step_reasons(situation.task))
+    is_unsettled = checks or situation.changed_tests or situation.unproven
+    return bool(is_unsettled) or any(gates.scope_reasons(situation)) or any(gates.step_reasons(situation.task))

@@ -1,78 +1,129 @@
 """Taking evidence: by running a check, or by recording what the user attested."""
 
 import time
-from collections.abc import Callable
-from typing import Literal
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
 from geness.model.contract import Criterion, Mechanical
-from geness.model.digest import PROFILE
-from geness.model.evidence import Evidence, Method, Verdict
+from geness.model.digest import PROFILE, digest_of, projection
+from geness.model.evidence import Evidence, Method, Purpose, Verdict
+from geness.model.guarded_tests import vanished
 from geness.model.manifest import paths_between
 from geness.model.output import excerpt, failure_fingerprint, met_confinement
+from geness.model.proof import needs_proof
 from geness.model.situation import Situation
-from geness.model.verdict import Judgement, TestCounts, judge
+from geness.model.verdict import Judgement, Run, TestCounts, judge
 from geness.model.wording import shortened
 from geness.plumbing.changes import note_event, require_tenure
 from geness.plumbing.clock import timestamp
 from geness.plumbing.confine import wrapper_for
+from geness.plumbing.guarded_tests import TaskTests
 from geness.plumbing.observe import observe
 from geness.plumbing.renew_lease import renew_lease
+from geness.plumbing.trees import keep_files
 from geness.plumbing.workspace import Workspace
-from geness.store.evidence import save_output
+from geness.store.evidence import load_executed, save_executed, save_output
 from geness.worktree import outputs
 from geness.worktree.runner import run_command
 
+if TYPE_CHECKING:
+    from geness.worktree.scratch import Copy
 
-def run_and_record(
-    workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Literal["preflight", "verify"]
-) -> Evidence:
-    before, root = observe(workspace), workspace.root
-    report_before = outputs.written_at(root / check.junit) if check.junit else None
-    title = f"{criterion.id}{' (preflight)' if purpose == 'preflight' else ''}"
-    started_at = timestamp()
-    with wrapper_for(workspace, check) as wrapper:
-        run = run_command(root, check, workspace.environment, _heartbeat(workspace, title, check), wrapper)
+_TITLES = {"preflight": " (preflight)", "red": " (expected to fail)"}
+_CONFINED = "It ran confined; if it needs the network or to write elsewhere, ask the user for `unconfined = true`."
 
-    workspace.forget_tree()
+
+class Finished(NamedTuple):
+    """A run that is not recorded yet."""
+
+    criterion: Criterion
+    check: Mechanical
+    title: str
+    started_at: str
+    run: Run
+    judgement: Judgement
+    confined: bool
+    artifacts: dict[str, str]
+    written: Sequence[str]
+    # The tests that its JUnit report shows as executed.
+    executed: Sequence[str] | None
+
+
+def run_and_record(workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Purpose) -> Evidence:
+    finished = run_in(workspace, criterion, check, criterion.id + _TITLES.get(purpose, ""))
     after = observe(workspace)
+    tests = TaskTests(workspace, after.task, after.contract, after.work)
+    may_prove = needs_proof(criterion) and finished.judgement.verdict is not Verdict.PASS and not finished.written
+    return record_run(workspace, finished, purpose, tests if may_prove and not tests.changed_code else None)
+
+
+def run_in(
+    workspace: Workspace, criterion: Criterion, check: Mechanical, title: str, copy: "Copy | None" = None
+) -> Finished:
+    """In the user's tree, or in a scratch copy."""
+    before, root = observe(workspace), copy.root if copy else workspace.root
+    environment = copy.environment(workspace.environment) if copy else workspace.environment
+    moved = evolve(check, command=copy.moved(check.command)) if copy else check
+    report_before = outputs.written_at(root / check.junit) if check.junit else None
+    started_at = timestamp()
+    with wrapper_for(workspace, check, root) as wrapper:
+        run = run_command(root, moved, environment, heartbeat(workspace, title, check.command), wrapper)
+    if copy:
+        run = evolve(run, output=run.output.replace(str(root), "."))
+    else:
+        workspace.forget_tree()
+    written = paths_between(before.work.difference, observe(workspace).work.difference)
     artifacts = outputs.artifact_digests(root, criterion.artifacts)
-    # A report left by an earlier run says nothing about this one.
-    has_report = check.junit and outputs.written_at(root / check.junit) not in (None, report_before)
-    counts = outputs.junit_counts(root / check.junit) if has_report else None
-    written = paths_between(before.work.difference, after.work.difference)
+    report = _report(root / check.junit, report_before) if check.junit else None
     judgement = judge(
         check,
         run,
         written=written,
         missing_artifacts=[path for path in criterion.artifacts if path not in artifacts],
-        report=TestCounts(*counts) if counts else None,
+        report=TestCounts(len(report.executed), report.failed) if report else None,
     )
-    passed = judgement.verdict is Verdict.PASS
-    if wrapper and not passed and met_confinement(run.output):
-        hint = "It ran confined; if it needs the network or to write elsewhere, ask the user for `unconfined = true`."
-        judgement = judgement._replace(detail=f"{judgement.detail} {hint}")
+    if wrapper and judgement.verdict is not Verdict.PASS and met_confinement(run.output):
+        judgement = judgement._replace(detail=f"{judgement.detail} {_CONFINED}")
+    workspace.progress(f"{title}: {judgement.verdict} in {run.seconds:.1f} s", False)
+    executed = report.executed if report else None
+    return Finished(criterion, check, title, started_at, run, judgement, bool(wrapper), artifacts, written, executed)
+
+
+def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests: TaskTests | None = None) -> Evidence:
+    """`tests` are given where it ran with them on the baseline's code."""
+    situation, run, judgement = observe(workspace), finished.run, finished.judgement
+    passed, folder = judgement.verdict is Verdict.PASS, workspace.runtime.task_folder(situation.task.id)
     summary = workspace.portable(excerpt(run.output, passed=passed))
     fingerprint = "" if passed else failure_fingerprint(judgement.cause, workspace.relocated(run.output))
+    keep_files(workspace, situation.task.id, tests.changed if tests else {})
     with workspace.transaction():
-        require_tenure(workspace, after.task)
-        evidence = _evidence(workspace, after, criterion, "mechanical", check.command, judgement, artifacts)
+        require_tenure(workspace, situation.task)
+        evidence = new_evidence(
+            workspace, situation, finished.criterion, "mechanical", finished.check.command, judgement
+        )
         evidence = evolve(
             evidence,
             purpose=purpose,
-            confined=bool(wrapper),
-            started_at=started_at,
+            check_digest=digest_of(projection(finished.check)),
+            confined=finished.confined,
+            started_at=finished.started_at,
             seconds=round(run.seconds, 3),
             exit_status=run.exit_status,
-            output_digest=save_output(workspace.runtime.task_folder(after.task.id), evidence.id, run.output),
+            output_digest=save_output(folder, evidence.id, run.output),
             excerpt=summary,
             fingerprint=fingerprint,
-            written=tuple(written[:100]),
+            written=tuple(finished.written[:100]),
+            artifacts=finished.artifacts,
+            tests=tests.changed if tests else None,
+            vanished=_vanished(workspace, situation, finished) if purpose == "verify" and passed else (),
         )
-        _store(workspace, after, evidence)
-        note_event(workspace, after.task, "check", f"{title}: {evidence.verdict} ({evidence.id}).")
-    workspace.progress(f"{title}: {evidence.verdict} in {run.seconds:.1f} s", False)
+        if purpose == "preflight" and finished.executed:
+            save_executed(folder, evidence.id, map(workspace.portable, finished.executed))
+        store_evidence(workspace, situation, evidence)
+        note_event(workspace, situation.task, "check", f"{finished.title}: {evidence.verdict} ({evidence.id}).")
     return evidence
 
 
@@ -80,23 +131,13 @@ def record_attestation(workspace: Workspace, situation: Situation, name: str, *,
     criterion = next(item for item in situation.contract.acceptance_criteria if item.id == name)
     detail = f"The user {'attested' if passed else 'rejected'} it. {note}".strip()
     judgement = Judgement(Verdict.PASS if passed else Verdict.FAIL, "user", detail)
+    evidence = new_evidence(workspace, situation, criterion, "attested", " ".join(criterion.procedures), judgement)
     artifacts = outputs.artifact_digests(workspace.root, criterion.artifacts)
-    procedure = " ".join(criterion.procedures)
-    _store(
-        workspace,
-        situation,
-        _evidence(workspace, situation, criterion, "attested", procedure, judgement, artifacts),
-    )
+    store_evidence(workspace, situation, evolve(evidence, artifacts=artifacts))
 
 
-def _evidence(
-    workspace: Workspace,
-    situation: Situation,
-    criterion: Criterion,
-    method: Method,
-    command: str,
-    judgement: Judgement,
-    artifacts: dict[str, str],
+def new_evidence(
+    workspace: Workspace, situation: Situation, criterion: Criterion, method: Method, command: str, judgement: Judgement
 ) -> Evidence:
     contract_digest, plan_digest = situation.task.digests
     return Evidence(
@@ -114,18 +155,17 @@ def _evidence(
         tree=situation.work.tree,
         started_at=timestamp(),
         finished_at=timestamp(),
-        artifacts=artifacts,
     )
 
 
-def _store(workspace: Workspace, situation: Situation, evidence: Evidence) -> None:
+def store_evidence(workspace: Workspace, situation: Situation, evidence: Evidence) -> None:
     workspace.runtime.add_evidence(situation.task.id, evidence)
     workspace.runtime.save_tree(situation.task.id, situation.work.tree, situation.work.difference)
 
 
-def _heartbeat(workspace: Workspace, title: str, check: Mechanical) -> Callable[[float], None]:
-    """Shows progress and renews the lease. Once the lease is lost it raises, which ends the check."""
-    line = f"{title}: {shortened(workspace.portable(check.command), 200)}"
+def heartbeat(workspace: Workspace, title: str, doing: str) -> Callable[[float], None]:
+    """Shows progress and renews the lease. Once the lease is lost it raises, which ends what is running."""
+    line = f"{title}: {shortened(workspace.portable(doing), 200)}"
     workspace.progress(line, True)
     interval = min(max(workspace.config.lease_grace_seconds / 3, 0.25), 5)
     renewed, shown = time.monotonic(), 0
@@ -140,3 +180,15 @@ def _heartbeat(workspace: Workspace, title: str, check: Mechanical) -> Callable[
             workspace.progress(f"{line}\t{shown} s", True)
 
     return beat
+
+
+def _report(path: Path, written_before: int | None) -> outputs.JUnitReport | None:
+    """A report left by an earlier run says nothing about this one."""
+    return None if outputs.written_at(path) in (None, written_before) else outputs.read_junit(path)
+
+
+def _vanished(workspace: Workspace, situation: Situation, finished: Finished) -> tuple[str, ...]:
+    command, folder = workspace.portable(finished.check.command), workspace.runtime.task_folder(situation.task.id)
+    flights = (item for item in situation.evidence if (item.purpose, item.command) == ("preflight", command))
+    before = next((load_executed(folder, flight.id) for flight in flights), [])
+    return tuple(vanished(before, map(workspace.portable, finished.executed or ()), situation.tests))

@@ -25,7 +25,8 @@ def read_evidence(workspace: Workspace, name: str | None) -> tuple[Evidence, str
     """By its id, or a criterion's newest, or the newest of all. The output is None where it is gone."""
     task = workspace.task()
     every = workspace.runtime.evidence(task.id)
-    named = [item for item in every if name in (None, item.criterion)] or [item for item in every if item.id == name]
+    named = [item for item in every if name in (None, item.criterion) and item.purpose != "proof"]
+    named = named or [item for item in every if item.id == name]
     if not named:
         message = f"No evidence is recorded{f' for {name}' if name else ' yet'}. `geness log` lists what there is."
         raise refusal(Code.INVALID_INPUT, name or "evidence", message, Next("agent", "geness log"))

@@ -7,11 +7,13 @@ from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.contract import Contract
 from geness.model.evidence import Evidence, Present
+from geness.model.guarded_tests import Comparison
 from geness.model.manifest import paths_between
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.task import Task
 from geness.model.tree import Work
+from geness.plumbing.guarded_tests import TaskTests
 from geness.plumbing.trees import compare_tree
 from geness.plumbing.workspace import Workspace
 from geness.store.documents import read_written
@@ -39,6 +41,7 @@ def observe(workspace: Workspace) -> Situation:
         if work
         else Present(task.digests, task.verified_tree),
         requests=tuple(runtime.requests(task.id)),
+        tests=TaskTests(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
         lost=() if has_ended else tuple(_losses(workspace, task, work, evidence)),
     )
 

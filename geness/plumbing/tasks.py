@@ -15,7 +15,7 @@ from geness.plumbing.acquire_lease import acquire_lease
 from geness.plumbing.begin import check_no_active_task
 from geness.plumbing.changes import change_state, record
 from geness.plumbing.clock import timestamp
-from geness.plumbing.trees import compare_tree, write_baseline
+from geness.plumbing.trees import compare_tree, keep_files, write_baseline
 from geness.plumbing.workspace import Workspace
 
 
@@ -66,6 +66,7 @@ def end_pause(workspace: Workspace) -> None:
             return
         check_no_active_task(workspace).require()
         others_work = _others_work(workspace, task)
+        keep_files(workspace, task.id, others_work)
         change_state(workspace, evolve(task, others_work=others_work), task.paused_from, "Resumed.")
         acquire_lease(workspace).require()
 

@@ -1,18 +1,19 @@
 """Joins the worktree to the store: baselines and comparisons, behind the workspace's stat cache."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 
 from geness.hosts.placeholders import HOSTS_OWN_FILES, PLACEHOLDERS
 from geness.model.contract import Contract
-from geness.model.manifest import Manifest
+from geness.model.manifest import ABSENT, Contents, Manifest
 from geness.model.task import Task
 from geness.model.tree import Work
 from geness.plumbing.workspace import Workspace
 from geness.store import baselines, stat_cache
 from geness.worktree.hashing import Hasher, content_of
 from geness.worktree.membership import Membership
+from geness.worktree.originals import present_bytes
 from geness.worktree.scan import Scan
 from geness.worktree.survey import survey, take_baseline
 
@@ -35,14 +36,16 @@ def write_baseline(workspace: Workspace, task_id: str) -> str:
     folder = workspace.runtime.task_folder(task_id)
     with _hasher(workspace) as hasher:
         baseline = take_baseline(workspace.repository, hasher, _membership(workspace, Contract(), ()))
-    for path in baseline.dirty:
-        file, content_id = workspace.root / path, baseline.files.get(path, "u")
-        if content_id[0] in "fx":
-            with suppress(FileNotFoundError), file.open("rb") as source:
-                content = source.read(min(file.stat().st_size, baselines.LARGEST_KEPT))
-                if content_of(content_id[0], content) == content_id:
-                    baselines.keep_bytes(folder, content_id, content)
+    keep_files(workspace, task_id, {path: baseline.files.get(path, ABSENT) for path in baseline.dirty})
     return baselines.save_baseline(folder, baseline)
+
+
+def keep_files(workspace: Workspace, task_id: str, contents: Contents) -> None:
+    """Keeps the bytes of those that are still as they were hashed, for a later comparison."""
+    for path, content_id in contents.items():
+        content = present_bytes(workspace.root, path) if content_id.startswith(("f", "x")) else None
+        if content is not None and content_of(content_id[0], content) == content_id:
+            baselines.keep_bytes(workspace.runtime.task_folder(task_id), content_id, content)
 
 
 def _compare(workspace: Workspace, task: Task, contract: Contract) -> Work | None:

@@ -8,6 +8,7 @@ from geness.model.codes import Code
 from geness.model.result import Result, refusal, require_none, unchanged
 from geness.plumbing.check_scope import check_scope
 from geness.plumbing.command import command
+from geness.plumbing.observe import observe
 from geness.plumbing.requests import ask_user
 from geness.plumbing.workspace import Workspace
 
@@ -17,8 +18,9 @@ def adopt(workspace: Workspace) -> Result[None]:
     require_none(gates.state_reasons(workspace.task(), lifecycle.APPROVED, "adopting changes"))
     compared = check_scope(workspace)
     require_none(reason for reason in compared.reasons if reason.code is not Code.OUT_OF_SCOPE)
-    if not compared.data.violations:
-        return Result(None, notices=(unchanged("scope", "Nothing is outside the scope."),))
+    situation = observe(workspace)
+    if not (compared.data.violations or situation.changed_tests or situation.waivable):
+        return Result(None, notices=(unchanged("scope", "There is nothing to adopt."),))
     return Result(None, (ask_user(workspace, "adopt"),))
 
 
@@ -43,9 +45,10 @@ def _from_root(workspace: Workspace, given: str) -> str:
 @command("adopt", changes=True)
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 def cli(workspace: Workspace, paths: tuple[str, ...]) -> Result[None]:
-    """Ask the user to accept changes outside the scope.
+    """Ask the user to accept what holds the task.
 
-    With no PATH, the changes are accepted as they are now. With paths, those are set aside for other
-    work: later changes there are not held against the task, and its writer may not make them.
+    With no PATH, one card has the changes outside the scope, the changes to existing tests, and the checks
+    that were never seen to fail, as they are now. With paths, those are set aside for other work:
+    later changes there are not held against the task, and its writer may not make them.
     """
     return set_aside(workspace, paths) if paths else adopt(workspace)

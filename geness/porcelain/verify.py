@@ -5,6 +5,7 @@ from attrs import frozen
 
 from geness.model import gates, lifecycle
 from geness.model.evidence import Verdict
+from geness.model.proof import needs_proof
 from geness.model.result import Result, require_none
 from geness.plumbing.attempts import criteria_named, make_attempt
 from geness.plumbing.attestations import ask_attestations
@@ -12,6 +13,7 @@ from geness.plumbing.begin import begin
 from geness.plumbing.command import command
 from geness.plumbing.criteria import CriterionStatus, criterion_statuses
 from geness.plumbing.observe import observe
+from geness.plumbing.proof import run_red
 from geness.plumbing.workspace import Workspace
 
 
@@ -43,7 +45,9 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
         (
             *gates.document_reasons(after.task, after.written),
             *gates.scope_reasons(after),
+            *gates.bent_test_reasons(after),
             *unproven,
+            *(reason for reason in gates.proof_reasons(after) if reason.subject in wanted and not attempt.reasons),
             *asked.values(),
             *attempt.reasons,
         ),
@@ -51,13 +55,22 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
     )
 
 
+def verify_red(workspace: Workspace, names: Sequence[str] = ()) -> Result[Verified]:
+    before = begin(workspace, lifecycle.WORKING, "`verify`")
+    require_none(gates.document_reasons(before.task, before.written))
+    criteria = criteria_named(before.contract, names) or list(filter(needs_proof, before.contract.acceptance_criteria))
+    ran, after = run_red(workspace, criteria), observe(workspace)
+    return Result(Verified(after.work.tree, criterion_statuses(after)), ran.reasons, next=ran.next)
+
+
 @command("verify", changes=True)
 @click.argument("names", metavar="[AC]...", nargs=-1)
 @click.option("--rerun", is_flag=True, help="Also run the checks that have fresh, passing evidence.")
-def cli(workspace: Workspace, names: tuple[str, ...], rerun: bool) -> Result[Verified]:
+@click.option("--red", is_flag=True, help="Before the code changes: see the checks fail with the new tests.")
+def cli(workspace: Workspace, names: tuple[str, ...], rerun: bool, red: bool) -> Result[Verified]:
     """Gather the evidence that is missing, stale or failed.
 
-    It also compares the tree with the scope. Once all else passes, manual and acting criteria go to
-    the user.
+    It also compares the tree with the scope and the tests with what they were, and tries each check
+    that has only ever passed on the old code. Manual and acting criteria come once all else passes.
     """
-    return verify(workspace, names, rerun=rerun)
+    return verify_red(workspace, names) if red else verify(workspace, names, rerun=rerun)

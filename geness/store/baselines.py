@@ -12,8 +12,6 @@ from geness.model.manifest import Manifest
 from geness.model.tree import Baseline
 from geness.store import home
 
-# A larger file is compared by its hash alone.
-LARGEST_KEPT = 16 * 1024 * 1024
 _FORMAT = "geness.baseline/1"
 
 

@@ -1,5 +1,6 @@
 """The redacted output of each check, in a file that its evidence names by digest."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from geness.model.digest import digest_of_bytes
@@ -26,3 +27,13 @@ def load_output(task_folder: Path, evidence: Evidence) -> str | None:
     except FileNotFoundError:
         return None
     return content.decode() if digest_of_bytes(content) == evidence.output_digest else None
+
+
+def save_executed(task_folder: Path, evidence_id: str, names: Iterable[str]) -> None:
+    """The tests of a JUnit report, which can be too many for the database."""
+    home.write(evidence_folder(task_folder) / f"{evidence_id}.tests", "\0".join(names).encode("utf-8", "replace"))
+
+
+def load_executed(task_folder: Path, evidence_id: str) -> list[str]:
+    path = evidence_folder(task_folder) / f"{evidence_id}.tests"
+    return path.read_bytes().decode(errors="replace").split("\0") if path.is_file() else []

@@ -4,8 +4,15 @@ import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from geness.worktree.hashing import file_sha256
+
+
+class JUnitReport(NamedTuple):
+    # Each as `file::class::name`.
+    executed: list[str]
+    failed: int
 
 
 def artifact_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
@@ -26,19 +33,22 @@ def written_at(path: Path) -> int | None:
     return path.stat().st_ctime_ns if path.is_file() else None
 
 
-def junit_counts(path: Path) -> tuple[int, int] | None:
-    """How many tests were executed, and how many of those failed. None where it is no JUnit report."""
+def read_junit(path: Path) -> JUnitReport | None:
+    """None where it is no JUnit report."""
     from xml.etree import ElementTree
 
-    executed = failed = 0
-    element = None
+    executed, failed, element = [], 0, None
     try:
         for _, element in ElementTree.iterparse(path):
             if element.tag == "testcase":
                 results = {child.tag for child in element}
-                executed += "skipped" not in results
                 failed += bool(results & {"failure", "error"})
+                # A file that could not be collected shows as a test, though none of its tests ran.
+                name = "::".join(element.get(part, "") for part in ("file", "classname", "name"))
+                is_uncollected = any(child.get("message") == "collection failure" for child in element)
+                executed += [] if "skipped" in results else ["" if is_uncollected else name]
                 element.clear()
     except (OSError, ElementTree.ParseError, LookupError, ValueError):
         return None
-    return (executed, failed) if element is not None and element.tag in ("testsuite", "testsuites") else None
+    is_report = element is not None and element.tag in ("testsuite", "testsuites")
+    return JUnitReport(executed, failed) if is_report else None

@@ -39,7 +39,7 @@ def survey(
     baseline: Baseline,
     kept_bytes: Callable[[str], bytes | None],
 ) -> Work:
-    pulled = pulled_contents(repository, baseline, hasher, kept_bytes)
+    pulled, origins = pulled_contents(repository, baseline, hasher, kept_bytes)
 
     def is_accepted(path: str) -> bool:
         content = hasher.contents([path]).get(path, ABSENT)
@@ -57,21 +57,22 @@ def survey(
     difference = scan.difference | hasher.contents(forbidden) | dict.fromkeys(outputs, ABSENT)
     files = baseline.files.changed_by(difference)
 
-    changes = {}
+    changes, earlier = {}, {}
     for path in sorted({*difference, *pulled, *forbidden} - outputs):
         content = files.get(path, ABSENT)
         before = pulled.get(path, baseline.files.get(path) or baseline.ignored.get(path, ABSENT))
         if content == ABSENT and path not in baseline.files and _is_left_out(repository, membership, path):
             continue
         if content != before and not tree.is_anothers(task, path, content):
-            changes[path] = content
+            changes[path], earlier[path] = content, task.others_work.get(path, before)
 
     added = {path for path in changes if not (pulled.get(path) or path in baseline.files or path in baseline.ignored)}
     from_git = checked_out_since(repository, baseline, hasher, added)
     if ABSENT in changes.values():
         from_git |= {path for path in not_checked_out(repository) if changes.get(path) == ABSENT}
     changes = {path: content for path, content in changes.items() if path not in from_git}
-    return Work(files.tree_id(), changes, frozenset(added), len(files), difference)
+    before_changes = {path: earlier[path] for path in changes}
+    return Work(files.tree_id(), changes, frozenset(added), len(files), difference, before_changes, origins)
 
 
 def _is_left_out(repository: Repository, membership: Membership, path: str) -> bool:

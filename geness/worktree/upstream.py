@@ -24,10 +24,11 @@ class _Change(NamedTuple):
 
 def pulled_contents(
     repository: Repository, baseline: Baseline, hasher: Hasher, kept_bytes: Callable[[str], bytes | None]
-) -> dict[str, str]:
-    """What the baseline would hold had the task begun after the pull."""
+) -> tuple[dict[str, str], dict[str, str | bytes]]:
+    """What the baseline would hold had the task begun after the pull, and each such content's blob id or bytes."""
     root, since = repository.folder, baseline.commits.get("") or None
     moved: dict[str, str] = {}
+    origins: dict[str, str | bytes] = {}
     for arrival in arrivals(repository, since):
         changes = [
             change for change in _changes(root, arrival.fork, arrival.tip) if change.path not in arrival.own_paths
@@ -36,13 +37,15 @@ def pulled_contents(
         dirty = set(baseline.dirty)
         theirs = [change for change in changes if change.path not in ours and change.path not in dirty]
         moved |= _contents(root, "", theirs, hasher)
+        origins |= {moved[change.path]: change.new for change in theirs if change.new and change.path in moved}
         for change in changes:
-            if content := baseline.files.get(change.path):
-                if change.path in dirty:
-                    moved |= _merged(root, change, content, kept_bytes(content))
-                elif blob := ours.get(change.path):
-                    moved |= _merged(root, change, content, _blob(root, blob))
-    return moved
+            content, blob = baseline.files.get(change.path), ours.get(change.path)
+            if content and (change.path in dirty or blob):
+                own = _blob(root, blob) if blob and change.path not in dirty else kept_bytes(content)
+                if (merged := _merged(root, change, own)) is not None:
+                    moved[change.path] = content_of(content[0], merged)
+                    origins[moved[change.path]] = merged
+    return moved, origins
 
 
 def checked_out_since(repository: Repository, baseline: Baseline, hasher: Hasher, added: Collection[str]) -> set[str]:
@@ -119,15 +122,14 @@ def _blob(folder: Path, blob: str) -> bytes:
     return Git(folder, "cat-file", "blob", blob).output()
 
 
-def _merged(folder: Path, change: _Change, content: str, ours: bytes | None) -> dict[str, str]:
+def _merged(folder: Path, change: _Change, ours: bytes | None) -> bytes | None:
     """For a file that both upstream and the user had changed. A conflict is left for the user to adopt."""
     import tempfile
 
     if ours is None or change.old is None or change.new is None or change.mode not in _KINDS:
-        return {}
+        return None
     with tempfile.TemporaryDirectory(prefix="geness-merge-") as scratch:
         versions = {"ours": ours, "base": _blob(folder, change.old), "theirs": _blob(folder, change.new)}
         for name, version in versions.items():
             Path(scratch, name).write_bytes(version)
-        merged = Git(Path(scratch), "merge-file", "--stdout", *versions).output_if_successful()
-    return {} if merged is None else {change.path: content_of(content[0], merged)}
+        return Git(Path(scratch), "merge-file", "--stdout", *versions).output_if_successful()

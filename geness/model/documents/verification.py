@@ -39,7 +39,17 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
             ["Criterion", "Verdict", "Outcome"],
             ([_name(standing), standing.verdict, inline(standing.criterion.outcome)] for standing in overall),
         ),
-        *(section(f"## {_name(standing)}: {standing.verdict}", *_observation(standing)) for standing in every),
+        *(
+            section(
+                f"## {_name(standing)}: {standing.verdict}",
+                *_failure(task, standing, evidence),
+                *_observation(standing),
+            )
+            for standing in every
+        ),
+        section(
+            "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
+        ),
         section("## Files changed", bullets(_files(task))),
         section("## What this holds for", bullets(f"{name}: {code(digest)}" for name, digest in digests)),
     )
@@ -57,6 +67,20 @@ def _verdict(task: Task, overall: Sequence[Standing]) -> str:
     return f"**Not completed.** The task is {task.state}. Required criteria that passed when last verified: {tally}."
 
 
+def _failure(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> Iterator[str]:
+    proof = task.proof_of(standing.criterion.id, task.verified_tree) if standing.method == "mechanical" else None
+    if proof and not proof.evidence_id:
+        yield f"**Never seen to fail.**{' The user waived that.' if proof.subject in task.waived else ''}"
+    for failed in (item for item in evidence if proof and item.id == proof.evidence_id):
+        where = "in a scratch copy, " if failed.purpose == "proof" else ""
+        yield f"Failed without the work, {where}{moment(failed.started_at)} UTC ({failed.id}). {inline(failed.detail)}"
+        yield _transcript(failed)
+
+
+def _transcript(evidence: Evidence) -> str:
+    return block(without_system_paths(f"$ {evidence.command.rstrip()}\n{evidence.excerpt}"), "console")
+
+
 def _observation(standing: Standing) -> Iterator[str]:
     evidence = standing.evidence
     if evidence is None:
@@ -68,7 +92,7 @@ def _observation(standing: Standing) -> Iterator[str]:
         yield f"Procedure: {inline(evidence.command)}"
     else:
         yield f"Run by Geness in {evidence.seconds:.1f} s, {when}. {inline(evidence.detail)}"
-        yield block(without_system_paths(f"$ {evidence.command.rstrip()}\n{evidence.excerpt}"), "console")
+        yield _transcript(evidence)
     if standing.flaky:
         yield "**Flaky:** it failed on this same tree before it passed three times in a row."
     yield bullets(f"Artifact {code(path)}: {code(digest)}" for path, digest in evidence.artifacts.items())

@@ -1,0 +1,63 @@
+"""What a file is to the tests, as far as its path tells."""
+
+import re
+from enum import Enum, auto
+
+
+class Role(Enum):
+    # Code that runs only as or for tests.
+    TESTS = auto()
+    # Snapshots, golden files and other data that tests read.
+    DATA = auto()
+    # A runner's configuration, or a file that has some among other things.
+    SETTINGS = auto()
+    # Source that may have test modules inside it.
+    INLINE = auto()
+
+
+_CODE = (
+    r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|groovy|cs|fs|rb|php|swift|dart|exs?|erl|hs|clj[sc]?|lua|jl|zig"
+    r"|c|cc|cpp|cxx|h|hpp|mm?|p[lm]|t|[rR]|sh|bash|bats|ps1|feature|robot)$"
+)
+_SETTINGS = (
+    r"\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|(?:site|user)customize\.py|package\.json|Cargo\.toml"
+    r"|(?:jest|vitest|ava|karma|playwright)\.(?:[\w-]+\.)?(?:config|conf|setup|workspace)\.\w+|vite\.config\.\w+"
+    r"|\.mocharc\.\w+|mocha\.opts|setupTests\.\w+|nextest\.toml|\.rspec|phpunit\.xml(?:\.dist)?"
+)
+# In the root, the first two take the runner's place under `python -m`.
+_SETTINGS_AT = r"(?:pytest|unittest)(?:\.py|/.*)|(?:.*/)?\.cargo/config(?:\.toml)?|node\.config\.json"
+_CASES = (
+    r"(?:tests?|test[_-].*|.*[_.](?:test|spec|unittest)|.*-test|.*\w(?:Tests?|Spec|IT))\.\w+"
+    r"|.*\.(?:bats|t|feature|robot)"
+)
+_TEST_FOLDERS = r"(?:^|/)(?:[tT]ests?|__tests__|__mocks__|e2e|[\w.]+\.Tests?|(?:unit|integration)[_-]tests?)/"
+_DATA = (
+    r"(?:^|/)(?:testdata|test[_-]data|__snapshots__|__fixtures__|goldens?)/"
+    r"|\.(?:snap|ambr|snapshot|golden|expected)$|\.(?:approved|golden|expected)\.\w+$|(?:^|/)expected[^/]*$"
+)
+_NOTES = r"(?i)readme.*|\.git\w+|\.eslintrc.*|requirements.*\.txt|tsconfig.*\.json"
+
+
+def role_of(path: str) -> Role | None:
+    name = path.rpartition("/")[2]
+    is_code = re.search(_CODE, name)
+    if re.fullmatch(_SETTINGS, name) or re.fullmatch(_SETTINGS_AT, path):
+        return Role.SETTINGS
+    if re.search(_DATA, path) and not (is_code and name.startswith("expected")):
+        return Role.DATA
+    if name.endswith(".go"):
+        return Role.TESTS if name.endswith("_test.go") or is_in_test_folder(path) else None
+    if is_code and (has_cases(path) or name == "conftest.py" or is_in_test_folder(path) or path.startswith("spec/")):
+        return Role.TESTS
+    if is_in_test_folder(path):
+        return None if re.fullmatch(_NOTES, name) else Role.DATA
+    return Role.INLINE if name.endswith(".rs") else None
+
+
+def has_cases(path: str) -> bool:
+    """Whether runners would collect it by its name."""
+    return bool(re.fullmatch(_CASES, path.rpartition("/")[2]))
+
+
+def is_in_test_folder(path: str) -> bool:
+    return bool(re.search(_TEST_FOLDERS, path))

@@ -1,0 +1,22 @@
+"""The last comparison of a task's tests. It only saves time: a lost or damaged one is made again."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from geness.model.guarded_tests import Change, Comparison
+from geness.model.result import Refusal
+from geness.store import home
+
+
+def load_comparison(task_folder: Path, key: str) -> Comparison | None:
+    try:
+        stored_key, (changes, *others) = json.loads((task_folder / "comparison.json").read_bytes())
+        return Comparison([Change(*change) for change in changes], *others) if stored_key == key else None
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def save_comparison(task_folder: Path, key: str, comparison: Comparison) -> None:
+    with suppress(OSError, Refusal):
+        home.write(task_folder / "comparison.json", json.dumps([key, comparison]).encode(), durable=False)

@@ -1,0 +1,128 @@
+"""What the comparison needs to know of a language. Each one describes itself by filling this in."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import ClassVar, Literal, NamedTuple
+
+import tree_sitter
+from tree_sitter import Node
+
+
+class Unit(NamedTuple):
+    """A part of a test file. A hook runs with every test beside it; a statement may, for all that can be told."""
+
+    kind: Literal["test", "group", "binding", "hook", "statement"]
+    name: str
+    first: Node
+    last: Node
+    # What is compared: all but its name and a group's members. An import has a `value` instead.
+    nodes: Sequence[Node] = ()
+    value: str = ""
+    # Decorators, attributes and modifiers.
+    marks: Sequence[Node] = ()
+    # A name that is reached through an object starts with a dot.
+    binds: Sequence[str] = ()
+    members: Sequence["Unit"] = ()
+    is_collected: bool = True
+    # False for what adds to a name, as a method does to its type, and so takes nothing's place.
+    shadows: bool = True
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode() if node else ""
+
+
+def field(node: Node | None, name: str) -> Node | None:
+    return node.child_by_field_name(name) if node else None
+
+
+def all_but(node: Node, *fields: str) -> list[Node]:
+    left_out = [field(node, name) for name in fields]
+    return [child for child in node.children if child not in left_out]
+
+
+def descendants(node: Node, stop_at: frozenset[str] = frozenset()) -> Iterator[Node]:
+    """The node and all in it, but not what is inside those of the types to stop at."""
+    waiting = [node]
+    while waiting:
+        yield (current := waiting.pop())
+        if current is node or current.type not in stop_at:
+            waiting += reversed(current.named_children)
+
+
+def words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+class Language:
+    # Types of node: lists of statements, lists of rows, and functions.
+    blocks: frozenset[str]
+    tables: frozenset[str]
+    functions: frozenset[str]
+    # Those that end a test or a loop early.
+    exits: frozenset[str]
+    # Those that mean nothing, and tokens and types that mean the same as another.
+    noise = words("comment , ;")
+    alike: ClassVar[Mapping[str, str]] = {}
+    strings: frozenset[str]
+    names = words("identifier")
+    # For each type that declares a name, or assigns to one, the field that has it.
+    declarations: ClassVar[Mapping[str, str]]
+    assignments: ClassVar[Mapping[str, str]] = {}
+    # Patterns: how an assertion starts, what comes before code that is meant to fail, and a focus.
+    assertion: str
+    expecting_failure: str
+    focus = ""
+    # Whether a statement can act before one that is written above it, as with callbacks and hoisting.
+    runs_out_of_order = False
+    # Whether a later test of the same name replaces an earlier one.
+    redefines = False
+
+    def grammar(self) -> object:
+        raise NotImplementedError
+
+    def units(self, root: Node, *, inline: bool) -> Sequence[Unit]:
+        """`inline` says that the file is source, in which only the test modules count."""
+        raise NotImplementedError
+
+    def is_iterated(self, node: Node) -> bool:
+        """Whether each element of this expression makes a case of its own."""
+        raise NotImplementedError
+
+    def is_test_body(self, block: Node) -> bool:
+        raise NotImplementedError
+
+    def reaches_neighbours(self, path: str, unit: Unit, package: bytes) -> bool:
+        """Whether the unit, at the top of its file, acts on the tests of other files. `package` is package.json."""
+        return False
+
+    def parts(self, node: Node) -> list[Node]:
+        """The children that bear on what a test accepts."""
+        return [child for child in node.children if child.type not in self.noise]
+
+    def string_value(self, node: Node) -> object:
+        return re.sub(r"\\(['\"`])", r"\1", text(node)[1:-1])
+
+    def name_used(self, node: Node) -> str | None:
+        if node.type in self.names:
+            return text(node)
+        return f".{text(node)}" if node.type in ("property_identifier", "field_identifier") else None
+
+    def without_added_assertion(self, node: Node) -> Node | None:
+        """The expression, less an assertion that is chained to it or wrapped around it."""
+        return None
+
+    @cached_property
+    def parser(self) -> tree_sitter.Parser:
+        return tree_sitter.Parser(tree_sitter.Language(self.grammar()))
+
+    def bound_in(self, node: Node, targets: Mapping[str, str]) -> list[str]:
+        """The names that the node binds in its own scope. For `a.b = 1`, those are `a` and `.b`."""
+        found = (
+            target
+            for inner in descendants(node, self.functions)
+            if inner.type in targets
+            for target in (inner.children_by_field_name(targets[inner.type]) if targets[inner.type] else [inner])
+        )
+        return [name for target in found for part in descendants(target) if (name := self.name_used(part))]

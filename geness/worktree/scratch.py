@@ -1,0 +1,160 @@
+"""A scratch copy of the tree, in which a check can run on other code than the user has."""
+
+import os
+import re
+import shutil
+import stat
+import tempfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from geness.model import scope
+from geness.model.contract import Contract
+from geness.model.tree import is_cache
+from geness.worktree.originals import LARGEST_READ
+
+_DEPENDENCIES = (
+    "vendor",
+    "deps",
+    "third_party",
+    "bower_components",
+    "Pods",
+    ".bundle",
+    ".yarn",
+    ".pixi",
+    ".tox",
+    ".nox",
+)
+# These would point an environment that the copy shares with the user at the copy.
+INSTALLS = r"\b(?:pip[\d.]*|uv pip|poetry|pdm|flit) install\b|\buv sync\b|\bmaturin develop\b|setup\.py develop\b"
+
+
+class File(NamedTuple):
+    kind: str
+    content: bytes
+
+
+class Copy(NamedTuple):
+    original: Path
+    root: Path
+
+    def moved(self, text: str) -> str:
+        return re.sub(rf"(?<![\w./-]){re.escape(str(self.original))}(?![\w.-])", lambda _: str(self.root), text)
+
+    def environment(self, given: Mapping[str, str]) -> dict[str, str]:
+        moved = {name: value if name in ("HOME", "GENESS_HOME") else self.moved(value) for name, value in given.items()}
+        site = str(Path(__file__).with_name("scratch_site"))
+        return moved | {
+            "GENESS_PROOF_ROOT": str(self.original),
+            "GENESS_PROOF_COPY": str(self.root),
+            "PYTHONPATH": os.pathsep.join(filter(None, [site, moved.get("PYTHONPATH")])),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "UV_NO_SYNC": "1",
+            "PWD": str(self.root),
+            **({"CARGO_TARGET_DIR": str(self.root / "target")} if "CARGO_TARGET_DIR" in given else {}),
+        }
+
+
+@contextmanager
+def scratch_copy(
+    root: Path, task_id: str, contract: Contract, paths: Collection[str], replaced: Mapping[str, File | None]
+) -> Iterator[Copy]:
+    """Of the tree's `paths`, with some files `replaced`, or with None left out."""
+    prefix = f"geness-proof-{task_id}-"
+    # What a killed command left behind.
+    for left in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
+        _remove(left)
+    base = Path(tempfile.mkdtemp(prefix=prefix)).resolve()
+    try:
+        copy = Copy(root, base / root.name)
+        folders = {"", *(folder for path in paths for folder in _folders_above(path))}
+        for path in (path for path in paths if path not in replaced):
+            _copy_entry(copy, path)
+        for path, file in replaced.items():
+            if file:
+                _write(copy.root / path, file)
+        copy.root.mkdir(exist_ok=True)
+        known = {*replaced, *folders, *paths}
+        for folder in folders:
+            _share_ignored(copy, folder, contract, known)
+        if hoisted := next(
+            (above / "node_modules" for above in root.parents if (above / "node_modules").is_dir()), None
+        ):
+            (base / "node_modules").symlink_to(hoisted)
+        yield copy
+    finally:
+        _remove(base)
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def _copy_entry(copy: Copy, path: str) -> None:
+    source, target = copy.original / path, copy.root / path
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not source.is_symlink():
+        shutil.copy2(source, target)
+        return
+    # A link stays inside the copy if it was inside the project, and else leads where it did.
+    leads_to = Path(os.path.normpath(source.parent / os.readlink(source)))
+    is_inside = leads_to.is_relative_to(copy.original)
+    target.symlink_to(copy.root / leads_to.relative_to(copy.original) if is_inside else leads_to)
+
+
+def _write(target: Path, file: File) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if file.kind == "l":
+        target.symlink_to(os.fsdecode(file.content))
+        return
+    with open(os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755 if file.kind == "x" else 0o644), "wb") as out:
+        out.write(file.content)
+
+
+def _share_ignored(copy: Copy, folder: str, contract: Contract, known: Collection[str]) -> None:
+    """Dependencies are shared, and loose files such as .env copied. Other folders may hold a build of today's code."""
+    if not (copy.root / folder).is_dir() or (copy.root / folder).is_symlink():
+        return
+    for entry in os.scandir(copy.original / folder):
+        path = f"{folder}/{entry.name}".lstrip("/")
+        if path in known or entry.name == ".git" or os.path.lexists(copy.root / path):
+            continue
+        if entry.name == "node_modules":
+            _share_modules(copy, path)
+        elif entry.is_dir() and (entry.name in _DEPENDENCIES or _is_environment(entry.path)):
+            (copy.root / path).symlink_to(entry.path)
+        elif is_cache(entry.name) or entry.name.endswith(".pyc") or scope.matches(contract.outputs, path):
+            continue
+        elif entry.is_symlink() or (entry.is_file() and entry.stat().st_size <= LARGEST_READ):
+            _copy_entry(copy, path)
+
+
+def _share_modules(copy: Copy, folder: str) -> None:
+    """Package by package, so that a workspace's own packages are the copy's, and no cache is written to the user's."""
+    (copy.root / folder).mkdir()
+    for entry in os.scandir(copy.original / folder):
+        path = f"{folder}/{entry.name}"
+        if entry.is_symlink():
+            _copy_entry(copy, path)
+        elif entry.name.startswith("@") or entry.name == ".bin":
+            _share_modules(copy, path)
+        elif not entry.name.startswith((".cache", ".vite", ".tmp")):
+            (copy.root / path).symlink_to(entry.path)
+
+
+def _is_environment(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/pyvenv.cfg") or os.path.isdir(f"{folder}/conda-meta")
+
+
+def _remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    # A check may leave read-only folders, as Go does in its module cache.
+    for above, inner, _ in os.walk(folder):
+        for name in inner:
+            with suppress(OSError):
+                if not os.path.islink(path := f"{above}/{name}"):
+                    os.chmod(path, stat.S_IRWXU)
+    shutil.rmtree(folder, ignore_errors=True)
