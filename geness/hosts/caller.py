@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 
 TERMINAL = "terminal"
+# Set for each call of an MCP tool: whatever the client is, an agent is calling.
+MCP_VARIABLE = "GENESS_MCP"
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
 _HOST_VARIABLES = (
@@ -13,6 +15,7 @@ _HOST_VARIABLES = (
     "CODEX_SANDBOX",
     "CODEX_SANDBOX_NETWORK_DISABLED",
     "CODEX_THREAD_ID",
+    MCP_VARIABLE,
 )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from geness.hosts import plugin
+from geness.hosts.mcp_clients import SERVER
 from geness.hosts.openings import LET_OUT, program_words
 from geness.hosts.places import host_home
 from geness.hosts.programs import run_host
@@ -15,6 +16,7 @@ from geness.model.formats.text import decode, invalid
 
 NAME = "Claude Code"
 AFTER_INSTALL = "Start Claude Code, and type /geness:brief with your request. /sandbox turns its sandbox on."
+_MCP_TOOLS = f"mcp__plugin_geness_{SERVER}"
 _CONTAINERS = ("sandbox", "permissions", "enabledPlugins", "extraKnownMarketplaces")
 
 
@@ -27,15 +29,15 @@ def parse_settings(raw: bytes, source: str) -> Any:
     settings = load_json(content, source) if content.strip() else {}
     if not isinstance(settings, dict):
         raise invalid(source, "", "it must be a JSON object. Correct it, and run this again.")
-    for table, key in _rules(Path()):
+    for table, key in _rules(Path(), mcp=False):
         if not isinstance(settings.get(table, {}), dict) or not isinstance(settings.get(table, {}).get(key, []), list):
             raise invalid(source, f"key `{table}.{key}`", "it must be a list. Correct it, and run this again.")
     return settings
 
 
-def with_rules(raw: bytes, program: Path) -> bytes:
+def with_rules(raw: bytes, program: Path, *, mcp: bool) -> bytes:
     settings = parse_settings(raw, "settings.json")
-    for (table, key), rules in _rules(program).items():
+    for (table, key), rules in _rules(program, mcp=mcp).items():
         present = settings.setdefault(table, {}).setdefault(key, [])
         present += [rule for rule in rules if rule not in present]
     return raw if settings == parse_settings(raw, "settings.json") else _dumped(settings)
@@ -44,7 +46,7 @@ def with_rules(raw: bytes, program: Path) -> bytes:
 def without_geness(raw: bytes, program: Path, original: bytes) -> bytes:
     """Takes out only what Geness put in, with the tables that this leaves empty."""
     settings, before = (parse_settings(content, "settings.json") for content in (raw, original))
-    for (table, key), rules in _rules(program).items():
+    for (table, key), rules in _rules(program, mcp=True).items():
         had = before.get(table, {}).get(key)
         kept = [rule for rule in settings.get(table, {}).get(key, []) if rule not in rules or rule in (had or ())]
         if kept or had is not None:
@@ -81,10 +83,11 @@ def hook_problems(environment: Mapping[str, str], folder: Path) -> Iterator[str]
             yield f"`disableAllHooks` is set in {path}. Remove it."
 
 
-def _rules(program: Path) -> dict[tuple[str, str], list[str]]:
+def _rules(program: Path, *, mcp: bool) -> dict[tuple[str, str], list[str]]:
     # One list lets a command out of the sandbox, and the other lets it do so without a prompt.
     commands = [f"{word} {name} *" for word in program_words("claude", str(program)) or () for name in LET_OUT]
-    return {("sandbox", "excludedCommands"): commands, ("permissions", "allow"): [f"Bash({rule})" for rule in commands]}
+    allowed = [*(f"Bash({rule})" for rule in commands), *([_MCP_TOOLS] if mcp else [])]
+    return {("sandbox", "excludedCommands"): commands, ("permissions", "allow"): allowed}
 
 
 def _dumped(settings: Any) -> bytes:

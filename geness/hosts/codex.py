@@ -30,7 +30,7 @@ def parse_settings(raw: bytes, source: str) -> Any:
     return _without_empty(load_toml(decode(raw, source).content, source))
 
 
-def with_rules(raw: bytes, program: Path) -> bytes:
+def with_rules(raw: bytes, program: Path, *, mcp: bool) -> bytes:
     return raw
 
 

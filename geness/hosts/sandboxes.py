@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from glob import escape
 from pathlib import Path
 
-from geness.hosts.caller import host_variables
+from geness.hosts.caller import MCP_VARIABLE, host_variables
 from geness.hosts.places import host_home
 
 
 def may_be_sandboxed(environment: Mapping[str, str]) -> bool:
-    """In doubt, yes. A host that another one started shows the variables of both."""
-    hosts = {"claude" if name.startswith("CLAUDE") else "codex" for name in host_variables(environment)}
+    """In doubt, yes. A host that another started shows the variables of both, and another MCP client none."""
+    variables = host_variables(environment)
+    if variables == [MCP_VARIABLE]:
+        return True
+    hosts = {"claude" if name.startswith("CLAUDE") else "codex" for name in variables if name != MCP_VARIABLE}
     try:
         return not all(
             _claude_is_open(environment) if host == "claude" else _codex_is_open(environment) for host in hosts

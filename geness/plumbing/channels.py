@@ -2,8 +2,10 @@
 
 import os
 import sys
+from collections.abc import Mapping
 
 from geness.hosts.caller import host_variables
+from geness.hosts.mcp_clients import may_be_attended
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
 from geness.model.wording import folded
@@ -23,6 +25,11 @@ def users_channel(workspace: Workspace, *, scripted: bool) -> str:
     if not (sys.stdin and sys.stdin.isatty()):
         raise _refused("There is no terminal to ask in.")
     return "terminal"
+
+
+def takes_forms(environment: Mapping[str, str]) -> bool:
+    """Whether a filled form, from the client of an MCP server with this environment, counts as the user's."""
+    return may_be_attended(environment) and not environment.get(CHECK_VARIABLE)
 
 
 def confirm_in_terminal(card: str, question: str) -> bool:

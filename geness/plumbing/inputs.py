@@ -15,14 +15,17 @@ def read_file(name: str) -> Text:
     if name == "-":
         return decode(sys.stdin.buffer.read(limits.DOCUMENT_BYTES + 1) if sys.stdin else b"", "stdin")
     # This command may have been let out of a sandbox that keeps these from the agent.
-    if host_variables(os.environ) and any(
-        Path(name).resolve().is_relative_to(place) for place in credentials(os.environ)
-    ):
+    if host_variables(os.environ) and _holds_credentials(Path(os.path.realpath(name))):
         raise invalid(name, "", "it is in a folder of credentials, which Geness does not read. Give another file.")
     try:
         return files.read_text(Path(name), name)
     except OSError as error:
         raise invalid(name, "", f"it cannot be read ({error.strerror}). Give the path of a file.") from None
+
+
+def _holds_credentials(path: Path) -> bool:
+    # /proc has the environment of every process, with its keys.
+    return any(path.is_relative_to(place) for place in (*credentials(os.environ), "/proc"))
 
 
 def read_optional_file(name: str | None) -> Text | None:

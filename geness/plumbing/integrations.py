@@ -17,6 +17,7 @@ from geness.hosts.openings import program_words
 from geness.hosts.programs import TESTED_VERSIONS, find_host, host_version
 from geness.model.codes import Code
 from geness.model.result import Next, Reason, Result, refusal, unchanged
+from geness.plumbing.extras import missing_mcp
 from geness.plumbing.workspace import Workspace
 from geness.store import files, home
 from geness.worktree.targets import is_temporary, is_within_reach
@@ -41,34 +42,44 @@ class Integration:
         # The rules name it by one of its paths, and this command may have come by another.
         if self.is_set_up and (recorded := self._recorded()[0]).resolve() == self._program.resolve():
             self._program = recorded
+        self._has_mcp = self._recorded_mcp()
 
     @property
     def is_set_up(self) -> bool:
         return self._record.is_file()
 
-    def install(self) -> Result[tuple[str, ...]]:
-        """Its data says what changed."""
+    def install(self, *, mcp: bool | None = None) -> Result[tuple[str, ...]]:
+        """Its data says what changed. Unless `mcp` says otherwise, the MCP server stays as it was."""
         host, before = self._host, self._read_settings()
         find_host(self.name, self._environment)
         if problem := self._program_problem():
             raise refusal(Code.INVALID_INPUT, str(self._program), problem)
+        had_mcp = self._has_mcp
+        self._has_mcp = had_mcp if mcp is None else mcp
+        if self._has_mcp:
+            missing_mcp().require()
         former_program, original = self._recorded() if self.is_set_up else (self._program, before)
         record = {
             "version": 1,
             "program": str(self._program),
+            "mcp": self._has_mcp,
             "settings": None if original is None else original.decode("latin-1"),
         }
         home.write(self._record, json.dumps(record).encode())
         changes = []
-        if not (plugin.is_current(self._plugin, self._program) and host.is_installed(self._environment)):
-            plugin.copy_plugin(self._plugin, self._program)
+        if not (
+            plugin.is_current(self._plugin, self._program, self._mcp_host) and host.is_installed(self._environment)
+        ):
+            plugin.copy_plugin(self._plugin, self._program, self._mcp_host)
             host.add_plugin(self._plugin, self._environment)
             changes.append(f"Installed the plugin {plugin.PLUGIN_ID} in {host.NAME}, from {self._plugin}.")
+        if self._has_mcp != had_mcp:
+            changes.append(f"{'Registered' if self._has_mcp else 'Removed'} the MCP server in {host.NAME}.")
         settings = self._read_settings() or b""
-        if former_program != self._program:
+        if former_program != self._program or (had_mcp and not self._has_mcp):
             settings = host.without_geness(settings, former_program, original or b"")
         wanted = {
-            self._settings: host.with_rules(settings, self._program),
+            self._settings: host.with_rules(settings, self._program, mcp=self._has_mcp),
             **host.own_files(self._environment, self._program),
         }
         for path, content in wanted.items():
@@ -112,9 +123,11 @@ class Integration:
         problems = []
         if not self._host.is_installed(self._environment):
             problems.append(f"The plugin is not enabled in {self._host.NAME}. {self._again}")
-        if not plugin.is_current(self._plugin, self._program):
+        if not plugin.is_current(self._plugin, self._program, self._mcp_host):
             problems.append(f"The plugin is not the one of this Geness ({geness.__version__}). {self._again}")
-        return self._finding(f"{plugin.PLUGIN_ID} {geness.__version__}", *problems)
+        detail = f"{plugin.PLUGIN_ID} {geness.__version__}{', with the MCP server' if self._has_mcp else ''}"
+        missing = missing_mcp().reasons if self._has_mcp else ()
+        return Result(detail, (*self._finding(detail, *problems).reasons, *missing))
 
     def examine_hooks(self) -> Result[str]:
         folder = self._workspace.find_root() or self._workspace.folder
@@ -124,13 +137,17 @@ class Integration:
         return self._finding(f"for {self._program}", *self._rule_problems())
 
     @property
+    def _mcp_host(self) -> str | None:
+        return self.name if self._has_mcp else None
+
+    @property
     def _again(self) -> str:
         return f"Run `geness setup --host {self.name}`."
 
     def _rule_problems(self) -> Iterator[str]:
         settings = self._read_settings() or b""
         own = self._host.own_files(self._environment, self._program).items()
-        if self._host.with_rules(settings, self._program) != settings or not all(
+        if self._host.with_rules(settings, self._program, mcp=self._has_mcp) != settings or not all(
             path.is_file() and path.read_bytes() == content for path, content in own
         ):
             yield f"The rules that let Geness out of the sandbox are missing. {self._again}"
@@ -166,6 +183,11 @@ class Integration:
         raw = self._settings.read_bytes()
         self._host.parse_settings(raw, str(self._settings))
         return raw
+
+    def _recorded_mcp(self) -> bool:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            return json.loads(self._record.read_bytes())["mcp"] is True
+        return False
 
     def _recorded(self) -> tuple[Path, bytes | None]:
         try:

@@ -49,9 +49,11 @@ def setup(workspace: Workspace, *, here: bool = False, detach: bool = False) -> 
     return Result(Setup(project.project_id, project.display_name, str(root), created=True), next=(_COMMIT,))
 
 
-def put_in(workspace: Workspace, host: str, *, here: bool = False, detach: bool = False) -> Result[Integrated]:
+def put_in(
+    workspace: Workspace, host: str, *, here: bool = False, detach: bool = False, mcp: bool | None = None
+) -> Result[Integrated]:
     """The host is set up for all projects. Where this runs in a git repository, that becomes one too."""
-    installed = Integration(workspace, host).install()
+    installed = Integration(workspace, host).install(mcp=mcp)
     changes = installed.data
     if workspace.enclosing_repository() and (project := setup(workspace, here=here, detach=detach).data).created:
         changes = (*changes, f"Made {project.root} a project. Commit its .geness/project.json.")
@@ -68,9 +70,18 @@ def take_out(workspace: Workspace, hosts: Sequence[str]) -> Result[Integrated]:
 @click.option("--here", is_flag=True, help="Make this folder the root, as for one package of a monorepo.")
 @click.option("--detach", is_flag=True, help="Give a fork a project id of its own.")
 @click.option("--host", type=click.Choice(HOSTS), help="Also install the plugin and the sandbox rules in this agent.")
+@click.option("--mcp/--no-mcp", default=None, help="With --host: register the MCP server too, or no longer.")
 @click.option("--uninstall", is_flag=True, help="Remove them again: from --host, else from every agent.")
-def cli(workspace: Workspace, here: bool, detach: bool, host: str | None, uninstall: bool) -> Result[object]:
+def cli(
+    workspace: Workspace, here: bool, detach: bool, host: str | None, mcp: bool | None, uninstall: bool
+) -> Result[object]:
     """Make this git repository a project, or set up an agent."""
+    if mcp is not None and uninstall:
+        raise click.UsageError("--uninstall removes everything. For the MCP server alone, use --host HOST --no-mcp.")
+    if mcp is not None and not host:
+        raise click.UsageError("--mcp and --no-mcp go with --host.")
     if uninstall:
         return take_out(workspace, [host] if host else HOSTS)
-    return put_in(workspace, host, here=here, detach=detach) if host else setup(workspace, here=here, detach=detach)
+    if host:
+        return put_in(workspace, host, here=here, detach=detach, mcp=mcp)
+    return setup(workspace, here=here, detach=detach)

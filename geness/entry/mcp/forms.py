@@ -1,0 +1,36 @@
+"""A card as a form, and what counts as an answer to one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mcp import types
+
+from geness.model.codes import Code
+from geness.model.request import Answer
+from geness.porcelain.forms import FormAnswer
+
+_ANSWERS: dict[str, Answer] = {"Approve": "approved", "Reject": "rejected"}
+# No default, and the harmless choice first: a host that answers by itself, or a stray Enter, approves nothing.
+FIELDS = {
+    "type": "object",
+    "properties": {
+        "answer": {"type": "string", "title": "Your answer", "enum": ["Decide later", *_ANSWERS]},
+        "note": {"type": "string", "title": "Note", "description": "Your reason, for the agent and the record."},
+    },
+    "required": ["answer"],
+}
+
+
+def raised_cards(result: Mapping[str, Any]) -> dict[str, str]:
+    """By code, those that the command holds for. One that only mentions a card, as `status` does, asks nothing."""
+    data = result["data"]
+    raised = {reason["subject"] for reason in result["reasons"] if reason["code"] == Code.APPROVAL_REQUIRED}
+    requests = data.get("requests") or ([data["request"]] if "request" in data else [])
+    return {request["code"]: request["card"] for request in requests if request["code"] in raised}
+
+
+def answer_in(code: str, reply: object) -> FormAnswer:
+    content = reply.content if isinstance(reply, types.ElicitResult) and reply.action == "accept" else None
+    choice, note = ((content or {}).get(name) for name in ("answer", "note"))
+    answer = _ANSWERS.get(choice) if isinstance(choice, str) else None
+    return FormAnswer(code, answer, note if isinstance(note, str) else "")
