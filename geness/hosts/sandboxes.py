@@ -19,13 +19,13 @@ def may_be_sandboxed(environment: Mapping[str, str]) -> bool:
         return not all(
             _claude_is_open(environment) if host == "claude" else _codex_is_open(environment) for host in hosts
         )
-    except (OSError, ValueError, KeyError, TypeError, StopIteration):
+    except (OSError, ValueError, KeyError, TypeError):
         return True
 
 
 def _claude_is_open(environment: Mapping[str, str]) -> bool:
     name = escape(environment["CLAUDE_CODE_SESSION_ID"])
-    transcript = next(Path(host_home("claude", environment)).glob(f"projects/*/{name}.jsonl"))
+    transcript = _transcript("claude", environment, f"projects/*/{name}.jsonl")
     with transcript.open("rb") as rows:
         seen = {(b'"sandbox_instructions"' in row, b'"type":"user"' in row) for row in rows}
     # One that does not even have the prompt yet shows nothing either way.
@@ -34,10 +34,16 @@ def _claude_is_open(environment: Mapping[str, str]) -> bool:
 
 def _codex_is_open(environment: Mapping[str, str]) -> bool:
     name = escape(environment["CODEX_THREAD_ID"])
-    transcript = next(Path(host_home("codex", environment)).glob(f"sessions/**/*{name}*"))
+    transcript = _transcript("codex", environment, f"sessions/**/*{name}*")
     policy = None
     with transcript.open("rb") as rows:
         for row in map(json.loads, (row for row in rows if b'"turn_context"' in row)):
             if row["type"] == "turn_context":
                 policy = row["payload"]["sandbox_policy"]["type"]
     return policy == "danger-full-access"
+
+
+def _transcript(host: str, environment: Mapping[str, str], pattern: str) -> Path:
+    for path in Path(host_home(host, environment)).glob(pattern):
+        return path
+    raise FileNotFoundError(pattern)
