@@ -231,6 +231,14 @@ def test_setup_merges_repeats_and_leaves_nothing_behind(machine, host):
     assert [path for path, content in left.items() if "geness" in str(path) or b"geness@" in content] == []
 
 
+def test_without_the_extra_mcp_says_how_to_install_it(machine):
+    refused = machine.geness("mcp")
+    assert (refused.exit_status, refused.codes, "geness[mcp]" in refused.stderr) == (3, ["extra_missing"], True)
+    before = snapshot_of(machine.home / ".claude")
+    assert machine.geness("setup", "--host", "claude", "--mcp").codes == ["extra_missing"]
+    assert (snapshot_of(machine.home / ".claude"), (machine.home / ".geness/hosts").exists()) == (before, False)
+
+
 def test_uninstalling_keeps_what_the_user_changed_since(machine):
     machine.set_up("claude")
     path = machine.home / ".claude/settings.json"

@@ -4,12 +4,14 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from math import ceil
 from pathlib import Path
 from typing import Any
+from unicodedata import east_asian_width
 
 from geness.hosts.caller import MCP_VARIABLE
-from geness.hosts.dialects import LONGEST_MESSAGE
 from geness.hosts.places import host_home
+from geness.model.wording import folded
 
 SERVER = "geness"
 # The hosts set these for an agent's shell commands, and not for the servers that they start themselves.
@@ -21,6 +23,9 @@ _PASSED_BY_CODEX = (
     "RUSTUP_HOME JAVA_HOME HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE "
     "ANTHROPIC_API_KEY ANTHROPIC_BASE_URL CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY CODEX_API_KEY"
 ).split()
+# What Codex's form leaves for text on a screen of 80 by 24. It cuts off the rest without a sign.
+_CODEX_COLUMNS, _CODEX_ROWS, _MOST_PAGES = 74, 10, 8
+_LONGEST_CARD = 10_000
 _DAY = 24 * 60 * 60
 
 
@@ -43,8 +48,18 @@ def may_be_attended(environment: Mapping[str, str]) -> bool:
     return not is_headless and not any(map(environment.get, _SHELL_VARIABLES))
 
 
-def shows_whole(client: str, card: str) -> bool:
-    return len(card) <= min(LONGEST_MESSAGE.values())
+def form_pages(client: str, card: str) -> list[str]:
+    """The card in parts that the client's form shows whole. Without any, it is left to the chat or the terminal."""
+    if client == "claude-code" or len(card) > _LONGEST_CARD:
+        # Claude Code's form shows three lines of its message, and has no way to the rest.
+        return []
+    if not client.startswith("codex"):
+        return [card]
+    rows = [row for line in card.split("\n") for row in folded(line, _CODEX_COLUMNS // _widest_character(line))]
+    count = ceil(len(rows) / _CODEX_ROWS)
+    if count > _MOST_PAGES:
+        return []
+    return ["\n".join(rows[len(rows) * page // count : len(rows) * (page + 1) // count]) for page in range(count)]
 
 
 def registration(host: str, program: Path) -> bytes:
@@ -63,6 +78,10 @@ def _live_claude_session(environment: Mapping[str, str]) -> str | None:
             record = Path(host_home("claude", environment), "sessions", f"{process}.json")
             return _identifier(json.loads(record.read_bytes())["sessionId"])
     return None
+
+
+def _widest_character(line: str) -> int:
+    return 2 if any(east_asian_width(character) in "WF" for character in line) else 1
 
 
 def _identifier(value: object) -> str | None:

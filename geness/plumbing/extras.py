@@ -10,7 +10,7 @@ def missing_mcp() -> Result[None]:
     from importlib import metadata
 
     try:
-        version = metadata.version("mcp")
+        version = metadata.version("mcp") or ""
     except metadata.PackageNotFoundError:
         version = ""
     if version.startswith("2."):

@@ -1,6 +1,6 @@
 """A card as a form, and what counts as an answer to one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mcp import types
@@ -11,14 +11,22 @@ from geness.porcelain.forms import FormAnswer
 
 _ANSWERS: dict[str, Answer] = {"Approve": "approved", "Reject": "rejected"}
 # No default, and the harmless choice first: a host that answers by itself, or a stray Enter, approves nothing.
-FIELDS = {
-    "type": "object",
-    "properties": {
-        "answer": {"type": "string", "title": "Your answer", "enum": ["Decide later", *_ANSWERS]},
-        "note": {"type": "string", "title": "Note", "description": "Your reason, for the agent and the record."},
-    },
-    "required": ["answer"],
-}
+_ANSWER = {"type": "string", "title": "Your answer", "enum": ["Decide later", *_ANSWERS]}
+_NOTE = {"type": "string", "title": "Note", "description": "Your reason, for the agent and the record."}
+Form = types.ElicitRequestFormParams
+
+
+def form_of(pages: Sequence[str]) -> Form:
+    """A card of several pages gets a field for each, since such a client shows one field at a time."""
+    *earlier, last = pages
+    # Named so that they are in order also for a client that sorts them.
+    fields = {
+        f"about_{number}": {"type": "string", "title": f"Page {number}", "description": page, "enum": ["Read on"]}
+        for number, page in enumerate(earlier, 1)
+    }
+    fields["answer"] = _ANSWER | {"description": last} if earlier else _ANSWER
+    schema = {"type": "object", "properties": fields | {"note": _NOTE}, "required": list(fields)}
+    return Form(message="Geness asks:" if earlier else last, requested_schema=schema)
 
 
 def raised_cards(result: Mapping[str, Any]) -> dict[str, str]:

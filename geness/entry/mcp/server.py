@@ -19,8 +19,8 @@ from pydantic import ValidationError
 
 from geness import __version__
 from geness.entry.envelope import envelope
-from geness.entry.mcp import forms
 from geness.entry.mcp.calls import run_job
+from geness.entry.mcp.forms import Form, answer_in, form_of, raised_cards
 from geness.entry.mcp.tools import Tool, all_tools, find_tool
 from geness.hosts import mcp_clients
 from geness.model.codes import Code
@@ -48,7 +48,7 @@ class _Held:
     tool: str
     folder: str | None
     result: Json
-    cards: Mapping[str, str]
+    forms: Mapping[str, Form]
 
 
 class _Handlers:
@@ -68,10 +68,10 @@ class _Handlers:
             if call.request_state is not None:
                 return _reply(await _record(context, self._take_waiting(call), call.input_responses or {}))
             held = await self._run(context, call)
-            if not held.cards:
+            if not held.forms:
                 return _reply(held.result)
             if context.session.can_send_request:
-                replies = {code: await _elicit(context, card) for code, card in held.cards.items()}
+                replies = {code: await _elicit(context, form) for code, form in held.forms.items()}
                 return _reply(await _record(context, held, replies))
             return self._ask_by_retry(held)
         except Refusal as refused:
@@ -82,17 +82,13 @@ class _Handlers:
         given = self._defaults | (call.arguments or {})
         arguments, stdin = find_tool(self._tools, call.name).command_line(given)
         result = await _run_job(context, {"arguments": arguments, "stdin": stdin})
-        cards = {code: card for code, card in forms.raised_cards(result).items() if _can_show(context, card)}
-        return _Held(call.name, given.get("folder"), result, cards)
+        return _Held(call.name, given.get("folder"), result, _forms_for(context, result))
 
     def _ask_by_retry(self, held: _Held) -> types.InputRequiredResult:
         """Since 2026-07-28 a server sends no requests: the client shows the forms, and calls again with the answers."""
         ticket = secrets.token_hex(16)
         self._waiting = dict([*self._waiting.items(), (ticket, held)][-_MOST_WAITING:])
-        requests: types.InputRequests = {
-            code: types.ElicitRequest(params=types.ElicitRequestFormParams(message=card, requested_schema=forms.FIELDS))
-            for code, card in held.cards.items()
-        }
+        requests: types.InputRequests = {code: types.ElicitRequest(params=form) for code, form in held.forms.items()}
         return types.InputRequiredResult(input_requests=requests, request_state=ticket)
 
     def _take_waiting(self, call: types.CallToolRequestParams) -> _Held:
@@ -141,25 +137,26 @@ async def _run_job(context: Context, job: Json) -> Json:
     return await run_job(job, environment, context.session.report_progress)
 
 
-def _can_show(context: Context, card: str) -> bool:
+def _forms_for(context: Context, result: Json) -> dict[str, Form]:
     capabilities, client = context.session.client_capabilities, context.session.client_params
     offered = capabilities.elicitation if capabilities else None
     # An empty capability means forms.
     has_forms = offered is not None and (offered.form is not None or offered.url is None)
+    cards = raised_cards(result) if has_forms and takes_forms(os.environ) else {}
     name = client.client_info.name if client else ""
-    return has_forms and takes_forms(os.environ) and mcp_clients.shows_whole(name, card)
+    return {code: form_of(pages) for code, card in cards.items() if (pages := mcp_clients.form_pages(name, card))}
 
 
-async def _elicit(context: Context, card: str) -> types.ElicitResult | None:
+async def _elicit(context: Context, form: Form) -> types.ElicitResult | None:
     try:
-        return await context.session.elicit_form(card, forms.FIELDS, context.request_id)
+        return await context.session.elicit_form(form.message, form.requested_schema, context.request_id)
     except (MCPError, ValidationError):
         return None
 
 
 async def _record(context: Context, held: _Held, replies: Mapping[str, object]) -> Json:
-    answers = [forms.answer_in(code, replies.get(code)) for code in forms.raised_cards(held.result)]
-    answers = [answer if answer.code in held.cards else answer._replace(answer=None) for answer in answers]
+    answers = [answer_in(code, replies.get(code)) for code in raised_cards(held.result)]
+    answers = [answer if answer.code in held.forms else answer._replace(answer=None) for answer in answers]
     given = {answer.answer for answer in answers} - {None}
     if not given:
         return held.result
