@@ -37,7 +37,8 @@ def comparable(outcome):
 
 def test_a_task_from_brief_to_done_gives_the_results_of_the_command_line(tmp_path):
     require_confinement()
-    by_tool, by_shell = (Repo.create(tmp_path / name) for name in ("tool", "shell"))
+    by_tool = Repo.create(tmp_path / "tool")
+    by_shell = Repo(shutil.copytree(by_tool.base, tmp_path / "shell") / "repo", tmp_path / "shell")
     agent = {"CODEX_SESSION_ID": "s-1", "CODEX_THREAD_ID": "t-1"}
     entries = json.dumps([{"id": "F1", "kind": "fact", "source": "code", "ref": "src/app.txt:1", "text": "깨짐"}])
     terms = by_tool.scratch("contract.json", contract())
