@@ -71,7 +71,7 @@ def story(repo):
 
 def test_json_results_and_documents(repo, snapshot):
     results = [repo.geness(*arguments).json for arguments in story(repo)]
-    assert {result["command"].split()[0] for result in results} == COMMANDS.keys() - {"demo"}
+    assert {result["command"].split()[0] for result in results} == COMMANDS.keys() - {"demo", "mcp"}
     assert steady(repo, "\n".join(json.dumps(result, ensure_ascii=False) for result in results)) == snapshot(
         name="results"
     )

@@ -24,6 +24,7 @@ SECTIONS = {
     ),
     "Leave the straight path, and come back": ("porcelain", "resume pause block reopen cancel adopt"),
     "Look, diagnose and try": ("porcelain", "status log show doctor gc demo"),
+    "Serve other programs": ("entry", "mcp"),
     "Plumbing, for scripts and tools": (
         "plumbing",
         "hash-json hash-contract hash-plan hash-tree check-brief check-contract check-plan check-scope check-write "
@@ -89,7 +90,7 @@ def run(arguments: Sequence[str]) -> int:
             return answered
         report, output = answered
     except (Exception, KeyboardInterrupt) as error:
-        report = _failure(arguments, error)
+        report = failure(arguments, error)
         output = next((word[2:] for word in reversed(arguments) if word in ("--json", "--text")), None)
     progress.clear()
     result = envelope(report)
@@ -105,7 +106,7 @@ def run(arguments: Sequence[str]) -> int:
     return report.exit_status
 
 
-def _failure(arguments: Sequence[str], error: BaseException) -> Report:
+def failure(arguments: Sequence[str], error: BaseException) -> Report:
     name = arguments[0] if arguments[0] in COMMANDS else ""
     if name == "brief" and arguments[1:2] in (["start"], ["record"]):
         name += f" {arguments[1]}"

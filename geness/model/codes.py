@@ -16,6 +16,7 @@ class Code(StrEnum):
     FORMAT_TOO_NEW = auto()
     GIT_FAILED = auto()
     IO_FAILED = auto()
+    EXTRA_MISSING = auto()
     INTERRUPTED = auto()
     INTERNAL_ERROR = auto()
 
@@ -74,6 +75,7 @@ _ENVIRONMENT_ERRORS = {
     Code.FORMAT_TOO_NEW,
     Code.GIT_FAILED,
     Code.IO_FAILED,
+    Code.EXTRA_MISSING,
     Code.INTERRUPTED,
     Code.INTERNAL_ERROR,
 }

@@ -130,7 +130,9 @@ def _without_leading_options(arguments: list[str]) -> list[str]:
 
 def _forges_an_answer(program: str, arguments: list[str], agents: Collection[str]) -> bool:
     is_answer = (
-        program in ("geness", "gee") and arguments[:1] in (["approve"], ["reject"]) and "--help" not in arguments
+        program in ("geness", "gee")
+        and arguments[:1] in (["approve"], ["reject"], ["mcp"])
+        and "--help" not in arguments
     )
     return is_answer or program == "geness-hook" or (program == "launch" and not set(agents).isdisjoint(arguments))
 
