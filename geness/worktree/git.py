@@ -47,6 +47,8 @@ class Repository(NamedTuple):
     head: str | None
     branch: str | None
     global_excludes: str
+    # The other parents of the commit that is being made. Only the commit guard looks ahead to them.
+    merging: tuple[str, ...] = ()
 
     def operation_under_way(self) -> str | None:
         return next((name for marker, name in _OPERATIONS.items() if (self.git_dir / marker).exists()), None)
@@ -55,12 +57,20 @@ class Repository(NamedTuple):
 class Git:
     """One git command. It starts at once, so that several can run side by side."""
 
-    def __init__(self, folder: Path, *arguments: str, stdin: str | None = None, blanked: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *arguments: str,
+        stdin: str | None = None,
+        blanked: Collection[str] = (),
+        index: str | None = None,
+    ) -> None:
         self._name = arguments[0]
         self._stdin = None if stdin is None else os.fsencode(stdin)
         settings = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
         # A partial clone would fetch what it lacks, through whatever program its configuration names.
         settings |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GENESS_BLANK": ""}
+        settings |= {"GIT_INDEX_FILE": index} if index else {}
         options = (f"--config-env={key}=GENESS_BLANK" for key in blanked)
         try:
             self._process = subprocess.Popen(
@@ -126,6 +136,11 @@ def open_repository(folder: Path) -> Repository:
         next(iter(branch.lines(ok=(0, 1))), None),
         next(iter(excludes.lines(ok=(0, 1))), f"{settings}/git/ignore"),
     )
+
+
+def hooks_folder(repository: Repository) -> Path:
+    """`core.hooksPath`, else the folder that all worktrees share."""
+    return repository.top_level / Git(repository.top_level, "rev-parse", "--git-path", "hooks").lines()[0]
 
 
 def is_enabled(folder: Path, setting: str, *, default: bool) -> bool:
