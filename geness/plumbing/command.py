@@ -10,12 +10,18 @@ import click
 
 from geness.model.result import Result
 from geness.plumbing.respond import Report, respond
+from geness.plumbing.suggestions import offer_paths, task_names
 from geness.plumbing.workspace import Workspace
 
 Action = Callable[..., Result[object]]
 
 _COMMON_OPTIONS = (
-    click.option("--task", metavar="ID|SLUG", help="The task. Default: the active one, else the latest."),
+    click.option(
+        "--task",
+        metavar="ID|SLUG",
+        shell_complete=task_names,
+        help="The task. Default: the active one, else the latest.",
+    ),
     click.option(
         "-C", "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False), help="Run as if in DIR."
     ),
@@ -38,6 +44,7 @@ def command(name: str, *, changes: bool = False) -> Callable[[Action], click.Com
             return respond(name, workspace, partial(action, **arguments), changes=changes), output
 
         made = click.command(name.split()[-1])(callback)
+        offer_paths(made)
         for option in _COMMON_OPTIONS:
             option(made)
         return made
