@@ -19,11 +19,14 @@ from geness.plumbing.trees import compare_tree, keep_files, write_baseline
 from geness.plumbing.workspace import Workspace
 
 
-def create_task(workspace: Workspace, request: str, *, quick: bool) -> Task:
+def create_task(
+    workspace: Workspace, request: str, *, quick: bool, name: str = "", entries: Sequence[Entry] = ()
+) -> Task:
+    """`name` gives the slug where the request would not. `entries` follow the request in the ledger."""
     task_id = os.urandom(4).hex()
     task = Task(
         id=task_id,
-        slug=slug_of(request),
+        slug=slug_of(name or request),
         quick=quick,
         created_at=timestamp(),
         branch=workspace.repository.branch,
@@ -36,6 +39,8 @@ def create_task(workspace: Workspace, request: str, *, quick: bool) -> Task:
         workspace.runtime.add_entries(task_id, [request_entry(request)])
         workspace.select(task_id)
         acquire_lease(workspace).require()
+        if entries:
+            append_entries(workspace, entries, name)
     return workspace.task()
 
 

@@ -1,0 +1,1 @@
+"""Reading the specs of other tools, and drafting a task from them."""

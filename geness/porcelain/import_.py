@@ -1,0 +1,76 @@
+import click
+from attrs import frozen
+
+from geness.model.codes import Code
+from geness.model.result import Reason, Result, unchanged
+from geness.model.wording import counted, listed
+from geness.plumbing.acquire_lease import acquire_lease
+from geness.plumbing.begin import check_no_active_task
+from geness.plumbing.check_brief import check_brief
+from geness.plumbing.command import command
+from geness.plumbing.history import read_request
+from geness.plumbing.tasks import create_task
+from geness.plumbing.workspace import Workspace
+from geness.plumbing.write_documents import write_documents
+
+
+@frozen
+class Imported:
+    format: str
+    spec: str
+    plan: str
+    requirements: int
+    scenarios: int
+    source_tasks: int
+    open: tuple[str, ...]
+
+
+def import_(workspace: Workspace, path: str) -> Result[Imported]:
+    # Listing the commands, for help or for Tab, should not load a Markdown parser.
+    from geness.model.imports.draft import draft_of
+    from geness.model.imports.reader import is_read
+    from geness.plumbing.imports import drafted_documents, read_import, write_drafts
+
+    source, origin = read_import(workspace, path)
+    draft = draft_of(source, origin)
+    drafted = drafted_documents(source, origin, draft)
+    # The request counts as the user's word, so it holds nothing of the source's text.
+    request = workspace.portable(f"Carry out the {source.noun} {origin.path}")
+    task, notices = workspace.active_task(), []
+    if task and read_request(workspace, task).text == request:
+        workspace.select(task.id)
+        acquire_lease(workspace).require()
+        notices.append(unchanged(task.id, "The active task was imported from here. To import anew, cancel it first."))
+    else:
+        check_no_active_task(workspace).require()
+        task = create_task(workspace, request, quick=False, name=origin.name, entries=draft.entries)
+    write_drafts(workspace, task, drafted)
+    write_documents(workspace)
+
+    others = [file for file in origin.files if not is_read(file)]
+    parts = [f"the other text of {counted(len(source.left), 'section')}"] if source.left else []
+    if parts or others:
+        message = f"The draft leaves out {listed([*others, *parts])}. The end of the task's spec.md lists each."
+        notices.append(Reason(Code.NOT_IMPORTED, origin.path, message))
+    scenarios = sum(claim.kind == "scenario" for claim in source.claims)
+    imported = Imported(
+        format=source.tool,
+        spec=f"{task.folder}/spec.md",
+        plan=f"{task.folder}/plan.md",
+        requirements=len(source.claims) - scenarios,
+        scenarios=scenarios,
+        source_tasks=len(source.chores),
+        open=check_brief(workspace).data.open,
+    )
+    return Result(imported, notices=tuple(notices))
+
+
+@command("import", changes=True)
+@click.argument("path")
+def cli(workspace: Workspace, path: str) -> Result[Imported]:
+    """Start a task from an OpenSpec change or a Spec Kit feature.
+
+    PATH is its folder, such as openspec/changes/NAME or specs/001-NAME. Requirements and scenarios
+    become draft criteria, tasks become draft steps, and what is missing becomes open questions.
+    """
+    return import_(workspace, path)
