@@ -143,6 +143,7 @@ RESAVED = {
     "parentheses": lambda text: re.sub(r"(?m)^(\d)\. ", r"\1) ", text).encode(),
     "tight headings": lambda text: re.sub(r"(?m)^(##+) (?!Requirement: an)", r"\1", text).encode(),
     "no-break spaces": lambda text: re.sub(r"(?m)^(#+|-|\d\.) ", "\\1\xa0", text).encode(),
+    "colour codes": lambda text: re.sub(r"(?m)^.+$", "\x1b[32m\\g<0>\x1b[0m", text).encode(),
     "tabs": lambda text: text.replace("\n  ", "\n\t").encode(),
 }
 
@@ -199,6 +200,11 @@ def test_ways_to_write_a_requirement(spec):
 )
 def test_ways_to_write_a_task(tasks):
     assert [chore.passage.text for chore in read(proposal="Why.", tasks=tasks).chores] == ["One", "Two"]
+
+
+def test_a_fence_left_open_in_the_design_hides_no_question():
+    design = "```markdown\n```sh\nrun\n```\n```\n## Open Questions\n- Which port?\n"
+    assert [found.text for found in read(proposal="Why.", design=design).questions] == ["Which port?"]
 
 
 def test_text_stays_text_and_ids_stay_apart(repo):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import count, takewhile
 
 from geness.model.imports.outline import Node
@@ -30,6 +31,7 @@ def read_claims(documents: Documents) -> Iterator[Claim]:
 def _delta_claims(file: str, document: Node, numbers: Iterator[int]) -> Iterator[Claim]:
     is_english = is_delta(document)
 
+    @cache
     def is_requirement(node: Node) -> bool:
         if not node.level or _SCENARIO.match(node.plain):
             return False

@@ -15,8 +15,9 @@ from geness.model.formats.text import Text, invalid, with_newlines
 
 CHECKBOX = re.compile(r"(?:\[ ?([^\]\s]?) ?\](?![(\[])(?<!\[P\])|[☐☑☒✅⬜])\ufe0f?\s*")
 _SPACES = "[ \t\xa0\u3000]"
-# What people and word processors write, and the Markdown that they mean by it.
+# What people, terminals and word processors write, and the Markdown that they mean by it.
 _RESPELLINGS = (
+    (r"\x1b\[[\d;]*m", lambda _: ""),
     (r"\A---\n(?:[\w-]+:.*\n(?:[ -].*\n)*)+---\n", lambda found: "\n" * found[0].count("\n")),
     (f"^{_SPACES}+", lambda found: re.sub("[\xa0\u3000]", " ", found[0])),
     (
@@ -84,7 +85,7 @@ class Node:
 
 def unemphasised(text: str) -> str:
     """Code spans stay as they are, since `**` may be part of a pattern there."""
-    return re.sub(r"(`+).+?\1|(?<![*/])\*\*(?![\s/])(.+?)(?<![\s/])\*\*", lambda found: found[2] or found[0], text)
+    return re.sub(r"`[^`]+`|(?<![*/])\*\*(?![\s/])([^*]+)(?<![\s/])\*\*", lambda found: found[1] or found[0], text)
 
 
 def read_outline(text: Text) -> Node:
@@ -146,7 +147,7 @@ def _add_verbatim(holder: Node, token: Token, line: int, source: str) -> None:
     else:
         kind, (comment, end, rest) = "comment", token.content.partition("-->")
         is_closed, rest = bool(end), rest if end else comment
-    if not is_closed and re.search(r"(?m)^\s*(?:##+ |[-*+] (?:\[.\]|\*\*))", rest):
+    if not is_closed and re.search(r"(?m)^[ \t]*(?:##+ |[-*+] (?:\[.\]|\*\*))", rest):
         raise invalid(source, f"line {line}", f"this {kind} never ends, and hides what follows. Close it.")
     if rest.strip():
         holder.add(Node("code" if token.type == "fence" else "text", line, _one_line(rest)))

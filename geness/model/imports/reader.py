@@ -7,8 +7,9 @@ from typing import Literal
 from geness.model.formats.text import Text, invalid
 from geness.model.imports import openspec, speckit
 from geness.model.imports.chores import read_chores
-from geness.model.imports.outline import read_outline
+from geness.model.imports.outline import Node, read_outline
 from geness.model.imports.source import Documents, Passage, Source, left_over, listed_under, passage, title_of
+from geness.model.result import Refusal
 
 # Only its open questions are taken.
 DESIGN = "design.md"
@@ -25,7 +26,7 @@ def is_read(file: str) -> bool:
 
 def read_source(folder: str, texts: Mapping[str, Text]) -> Source:
     """`texts` are the files that are read, and the design, by their paths below the folder."""
-    every = {file: read_outline(text) for file, text in texts.items()}
+    every = {file: read_outline(text) if is_read(file) else _read_design(text) for file, text in texts.items()}
     documents = {file: document for file, document in every.items() if is_read(file)}
     names = {file.casefold(): file for file in documents}
     spec, proposal, tasks = (names.get(name, "") for name in ("spec.md", "proposal.md", "tasks.md"))
@@ -51,6 +52,14 @@ def read_source(folder: str, texts: Mapping[str, Text]) -> Source:
         questions=(*listed_under(every, _OPEN_QUESTIONS), *_marked_unclear(documents)),
         left=tuple(left_over(documents)),
     )
+
+
+def _read_design(text: Text) -> Node:
+    """A design often has a fence inside a fence, which leaves the last one open. That should not stop the import."""
+    try:
+        return read_outline(text)
+    except Refusal:
+        return read_outline(text._replace(content=re.sub("```+|~~~+|<!--", "", text.content)))
 
 
 def _marked_unclear(documents: Documents) -> Iterator[Passage]:

@@ -102,6 +102,8 @@ def _entries(label: Node) -> Iterator[Node]:
 
 def left_over(documents: Documents) -> Iterator[Passage]:
     for file, document in documents.items():
+        if not document.children:
+            yield Passage(file, 1, "Nothing: the file is empty")
         first: dict[Node, Node] = {}
         for node in document.walk():
             if node.text and not node.is_taken and not _only_introduces(node):

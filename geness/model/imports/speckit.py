@@ -13,6 +13,7 @@ REQUIREMENT_ID = (
 )
 _LEADING_ID = re.compile(rf"[\[`_*]*({REQUIREMENT_ID})(?![A-Za-z0-9])[\]`_*]*\s*(?:[:\uff1a.\u2013\u2014-][_*]*\s*)?")
 _STORY = re.compile(r"(?i)\b(?:user story|US)[ -]?\d|[(\uff08][^()]*(?<![a-z])P\d\s*[)\uff09]")
+_WHEN_THEN = re.compile(r"(?i)(?>.*?\bwhen\b).*\bthen\b")
 _CLAUSE = re.compile(r"(?i)(?:when|then|and|but)\b")
 
 
@@ -61,16 +62,14 @@ def _is_scenario(node: Node, *, in_story: bool) -> bool:
         return False
     # Given, When and Then in another language.
     has_three_clauses = bool(re.match(r"(?:\*\*[^*:\uff1a]{1,20}\*\*[^*:\uff1a][^*]*){3}", node.text))
-    return has_three_clauses or (
-        in_story and (node.is_numbered or bool(re.search(r"(?i)\bwhen\b.*\bthen\b", node.plain)))
-    )
+    return has_three_clauses or (in_story and (node.is_numbered or bool(_WHEN_THEN.match(node.plain))))
 
 
 def _scenario(node: Node) -> str:
     """Its later clauses may be entries of their own."""
     parts = [node.take()]
     for other in () if node.is_numbered else node.following():
-        if other.level or not _CLAUSE.match(other.plain) or re.search(r"(?i)^when\b.*\bthen\b", other.plain):
+        if other.level or not _CLAUSE.match(other.plain) or _WHEN_THEN.match(other.plain):
             break
         parts.append(other.take())
     return " ".join(parts)
