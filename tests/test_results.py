@@ -66,7 +66,15 @@ def story(repo):
     yield from (["release-lease"], ["acquire-lease"], ["renew-lease"], ["write-checkpoint", "--note", "All but done."])
     yield from (["read-checkpoint"], ["block", "--category", "dependency", "--note", "CI is down."], ["resume"])
     yield from (["check-completion"], ["done"], ["write-documents"], ["reopen"], ["cancel"], ["log", "-n", "3"])
-    yield from (["status"], ["status", "--all"], ["gc"], ["doctor"], ["verify", "--oops"])
+    yield from (
+        ["check-commit"],
+        ["import", "nowhere"],
+        ["status"],
+        ["status", "--all"],
+        ["gc"],
+        ["doctor"],
+        ["verify", "--oops"],
+    )
 
 
 def test_json_results_and_documents(repo, snapshot):

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import click
 
 from geness import __version__
+from geness.entry.completion import completion_option
 from geness.entry.envelope import envelope
 from geness.entry.progress import StderrProgress
 from geness.model.codes import Code
@@ -20,7 +21,7 @@ from geness.plumbing.respond import Report
 SECTIONS = {
     "Take a task from request to completion": (
         "porcelain",
-        "setup brief contract approve reject plan impl verify done",
+        "setup brief import contract approve reject plan impl verify done",
     ),
     "Leave the straight path, and come back": ("porcelain", "resume pause block reopen cancel adopt"),
     "Look, diagnose and try": ("porcelain", "status log show doctor gc demo"),
@@ -29,7 +30,7 @@ SECTIONS = {
         "plumbing",
         "hash-json hash-contract hash-plan hash-tree check-brief check-contract check-plan check-scope check-write "
         "check-completion acquire-lease renew-lease release-lease write-checkpoint read-checkpoint run-check "
-        "write-documents",
+        "write-documents check-commit",
     ),
 }
 COMMANDS = {name: layer for layer, names in SECTIONS.values() for name in names.split()}
@@ -42,7 +43,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        found: click.Command = importlib.import_module(f"geness.{COMMANDS[cmd_name]}.{cmd_name.replace('-', '_')}").cli
+        module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
+        found: click.Command = importlib.import_module(f"geness.{COMMANDS[cmd_name]}.{module}").cli
         return found
 
     def resolve_command(
@@ -63,6 +65,7 @@ class _LazyGroup(click.Group):
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="geness %(version)s")
+@completion_option
 def geness() -> None:
     """Keep a coding agent inside an approved contract, and call work done only on evidence.
 

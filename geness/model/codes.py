@@ -66,6 +66,7 @@ class Code(StrEnum):
     TESTS_UNPARSED = auto()
     FLAKY = auto()
     HOST_UNTESTED = auto()
+    NOT_IMPORTED = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

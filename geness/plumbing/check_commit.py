@@ -18,13 +18,14 @@ from geness.model.situation import Written
 from geness.model.task import Task
 from geness.model.wording import listed
 from geness.plumbing.command import command
-from geness.plumbing.trees import _membership
+from geness.plumbing.trees import membership_of
 from geness.plumbing.workspace import Workspace
 from geness.store import baselines
 from geness.store.project import is_project
 from geness.worktree.git import Repository, open_repository
 from geness.worktree.hashing import Hasher
-from geness.worktree.staged import Change, staged_bytes, staged_changes, tasks_own
+from geness.worktree.staged import staged_bytes, staged_changes, tasks_own
+from geness.worktree.upstream import BlobChange
 
 _PATH_CODES = (Code.OUT_OF_SCOPE, Code.WRONG_STATE)
 
@@ -65,7 +66,7 @@ def check_commit(workspace: Workspace) -> Result[Commit]:
     return Result(Commit(staged, violations), tuple(reasons), next=tuple(steps))
 
 
-def _projects(workspace: Workspace, repository: Repository, changes: Sequence[Change]) -> Iterator[Workspace]:
+def _projects(workspace: Workspace, repository: Repository, changes: Sequence[BlobChange]) -> Iterator[Workspace]:
     own = workspace.root if workspace.selector else workspace.find_root()
     # A repository inside a project's folder has an index of its own.
     if own and own.is_relative_to(repository.top_level):
@@ -82,7 +83,7 @@ def _projects(workspace: Workspace, repository: Repository, changes: Sequence[Ch
             yield project
 
 
-def _contract_reasons(project: Workspace, task: Task, changes: Sequence[Change], index: str | None) -> list[Reason]:
+def _contract_reasons(project: Workspace, task: Task, changes: Sequence[BlobChange], index: str | None) -> list[Reason]:
     if not task.is_approved:
         return []
     path = f"{task.folder}/spec.md"
@@ -109,8 +110,8 @@ def _change_reasons(task: Task, path: str, content: bytes) -> list[Reason]:
     return list(contract_change_reasons(task, written))
 
 
-def _strays(project: Workspace, task: Task, changes: Sequence[Change]) -> list[str]:
-    def is_doubtful(change: Change) -> bool:
+def _strays(project: Workspace, task: Task, changes: Sequence[BlobChange]) -> list[str]:
+    def is_doubtful(change: BlobChange) -> bool:
         return not passes_by_name(task, change.path, is_new=change.old is None)
 
     doubtful = list(filter(is_doubtful, changes))
@@ -125,7 +126,7 @@ def _strays(project: Workspace, task: Task, changes: Sequence[Change]) -> list[s
         raise refusal(
             Code.RECORD_LOST, "baseline", message, Next("agent", f"geness reopen -C {quote(str(project.root))}")
         )
-    membership = _membership(project, task.contract, baseline.files)
+    membership = membership_of(project, task.contract, baseline.files)
     doubtful = [
         change
         for change in doubtful

@@ -58,6 +58,9 @@ def ways_to_go_on(workspace: Workspace) -> tuple[Next, ...]:
 
 def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report:
     task, result = report.task, report.result
+    # It judges the index, and must not wait for the whole tree to be read.
+    if report.command == "check-commit":
+        return report
     if task and (changes or (report.command == "status" and projections_lag(workspace.root, task))):
         from geness.plumbing.guard import write_guard
         from geness.plumbing.write_documents import write_projections

@@ -28,14 +28,14 @@ def compare_tree(workspace: Workspace, task: Task, contract: Contract) -> Work |
 
 def files_without_task(workspace: Workspace) -> Manifest:
     with _hasher(workspace) as hasher:
-        scan = Scan(hasher, _membership(workspace, Contract(), ()), Contract().execution)
+        scan = Scan(hasher, membership_of(workspace, Contract(), ()), Contract().execution)
         return scan.of(workspace.repository).tree
 
 
 def write_baseline(workspace: Workspace, task_id: str) -> str:
     folder = workspace.runtime.task_folder(task_id)
     with _hasher(workspace) as hasher:
-        baseline = take_baseline(workspace.repository, hasher, _membership(workspace, Contract(), ()))
+        baseline = take_baseline(workspace.repository, hasher, membership_of(workspace, Contract(), ()))
     keep_files(workspace, task_id, {path: baseline.files.get(path, ABSENT) for path in baseline.dirty})
     return baselines.save_baseline(folder, baseline)
 
@@ -53,13 +53,13 @@ def _compare(workspace: Workspace, task: Task, contract: Contract) -> Work | Non
     baseline = baselines.load_baseline(folder, task.baseline_digest)
     if baseline is None:
         return None
-    membership = _membership(workspace, contract, baseline.files)
+    membership = membership_of(workspace, contract, baseline.files)
     with _hasher(workspace) as hasher:
         kept_bytes = partial(baselines.kept_bytes, folder)
         return survey(workspace.repository, hasher, membership, task, contract.execution, baseline, kept_bytes)
 
 
-def _membership(workspace: Workspace, contract: Contract, known: Collection[str]) -> Membership:
+def membership_of(workspace: Workspace, contract: Contract, known: Collection[str]) -> Membership:
     return Membership(workspace.root, workspace.home, contract, PLACEHOLDERS, HOSTS_OWN_FILES, known)
 
 

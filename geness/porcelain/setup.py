@@ -7,6 +7,7 @@ from geness.model.guidance import START
 from geness.model.result import Next, Result, unchanged
 from geness.plumbing.begin import check_no_active_task
 from geness.plumbing.command import command
+from geness.plumbing.commit_hook import install_commit_hook, uninstall_commit_hook
 from geness.plumbing.integrations import HOSTS, Integration
 from geness.plumbing.projects import create_project, detach_project
 from geness.plumbing.workspace import Workspace
@@ -66,14 +67,26 @@ def take_out(workspace: Workspace, hosts: Sequence[str]) -> Result[Integrated]:
     return Result(Integrated(changes), notices=tuple(notice for result in results for notice in result.notices))
 
 
+def _with_hook(result: Result[Integrated], hook: Result[tuple[str, ...]]) -> Result[Integrated]:
+    changes = Integrated((*result.data.changes, *hook.data))
+    return Result(changes, notices=(*result.notices, *hook.notices), next=result.next)
+
+
 @command("setup")
 @click.option("--here", is_flag=True, help="Make this folder the root, as for one package of a monorepo.")
 @click.option("--detach", is_flag=True, help="Give a fork a project id of its own.")
 @click.option("--host", type=click.Choice(HOSTS), help="Also install the plugin and the sandbox rules in this agent.")
 @click.option("--mcp/--no-mcp", default=None, help="With --host: register the MCP server too, or no longer.")
-@click.option("--uninstall", is_flag=True, help="Remove them again: from --host, else from every agent.")
+@click.option("--pre-commit", is_flag=True, help="Also have git run `geness check-commit` before each commit.")
+@click.option("--uninstall", is_flag=True, help="Remove them again: those that are named, else all.")
 def cli(
-    workspace: Workspace, here: bool, detach: bool, host: str | None, mcp: bool | None, uninstall: bool
+    workspace: Workspace,
+    here: bool,
+    detach: bool,
+    host: str | None,
+    mcp: bool | None,
+    pre_commit: bool,
+    uninstall: bool,
 ) -> Result[object]:
     """Make this git repository a project, or set up an agent."""
     if mcp is not None and uninstall:
@@ -81,7 +94,10 @@ def cli(
     if mcp is not None and not host:
         raise click.UsageError("--mcp and --no-mcp go with --host.")
     if uninstall:
-        return take_out(workspace, [host] if host else HOSTS)
+        removed = take_out(workspace, [host] if host else () if pre_commit else HOSTS)
+        return _with_hook(removed, uninstall_commit_hook(workspace)) if pre_commit or not host else removed
     if host:
-        return put_in(workspace, host, here=here, detach=detach, mcp=mcp)
-    return setup(workspace, here=here, detach=detach)
+        installed = put_in(workspace, host, here=here, detach=detach, mcp=mcp)
+        return _with_hook(installed, install_commit_hook(workspace)) if pre_commit else installed
+    made = setup(workspace, here=here, detach=detach)
+    return _with_hook(Result(Integrated(())), install_commit_hook(workspace)) if pre_commit else made

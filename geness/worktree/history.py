@@ -21,18 +21,19 @@ class Arrival(NamedTuple):
 def arrivals(repository: Repository, since: str | None) -> Iterator[Arrival]:
     """The newest upstream commits that HEAD has gained."""
     folder = repository.folder
-    if repository.head in (None, since):
+    if repository.head in (None, since) and not repository.merging:
         return
+    tips = ("HEAD", *repository.merging)
     known = [since] if since else []
     unknown = [f"^{commit}" for commit in known]
     # This fails where the baseline's commit has been rewritten and pruned; then nothing can be told.
-    gained = Git(folder, "rev-list", "--parents", "HEAD", *unknown, "--").output_if_successful()
+    gained = Git(folder, "rev-list", "--parents", *tips, *unknown, "--").output_if_successful()
     made_here, pulled = _reflog(repository)
     if not gained or made_here is None:
         return
     parents = {commit: before for commit, *before in map(str.split, gained.decode().splitlines())}
     elsewhere = "".join(f"^{commit}\n" for commit in (*known, *pulled))
-    local = Git(folder, "rev-list", "HEAD", "--stdin", "--not", "--remotes", "--", stdin=elsewhere).lines()
+    local = Git(folder, "rev-list", *tips, "--stdin", "--not", "--remotes", "--", stdin=elsewhere).lines()
     upstream = parents.keys() - made_here - set(local)
     childless = upstream - {parent for commit in upstream for parent in parents[commit]}
     for tip in Git(folder, "merge-base", "--independent", *sorted(childless)).lines() if childless else ():

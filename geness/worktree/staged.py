@@ -12,20 +12,18 @@ from geness.worktree.git import Git, Repository
 from geness.worktree.hashing import Hasher, content_of
 from geness.worktree.history import arrivals
 from geness.worktree.upstream import (
-    _KINDS,
-    _SUBMODULE,
-    _blob,
-    _Change,
-    _changes,
-    _contents,
-    _merged,
+    KINDS,
+    SUBMODULE,
+    BlobChange,
+    changes_between,
+    checked_out_contents,
+    merged_bytes,
     pulled_contents,
+    read_blob,
 )
 
-Change = _Change
 
-
-def staged_changes(repository: Repository, index: str | None) -> list[Change]:
+def staged_changes(repository: Repository, index: str | None) -> list[BlobChange]:
     """With paths from the top level. A rename is a deletion and an addition."""
     top = repository.top_level
     head = repository.head or Git(top, "hash-object", "-t", "tree", "--stdin", stdin="").lines()[0]
@@ -36,7 +34,7 @@ def staged_changes(repository: Repository, index: str | None) -> list[Change]:
         _, mode, old, new, status = header.split()
         # git itself refuses to commit a conflict.
         if status != "U":
-            changes.append(Change(path, mode, old if old.strip("0") else None, new if new.strip("0") else None))
+            changes.append(BlobChange(path, mode, old if old.strip("0") else None, new if new.strip("0") else None))
     return changes
 
 
@@ -51,20 +49,20 @@ def tasks_own(
     task: Task,
     baseline: Baseline,
     kept_bytes: Callable[[str], bytes | None],
-    changes: Sequence[Change],
-) -> Iterator[Change]:
+    changes: Sequence[BlobChange],
+) -> Iterator[BlobChange]:
     """Those that the task answers for: not older than it, not from upstream and not adopted.
 
     Paths are below the repository's `folder`. A submodule's new commit stands for the files that it changes.
     """
     repository = repository._replace(merging=_merge_heads(repository))
     root = repository.folder
-    pulled = pulled_contents(repository, baseline, hasher, kept_bytes)
+    pulled, _ = pulled_contents(repository, baseline, hasher, kept_bytes)
 
-    def own(at: str, changes: Sequence[Change]) -> Iterator[Change]:
-        files = [change for change in changes if change.mode != _SUBMODULE]
+    def own(at: str, changes: Sequence[BlobChange]) -> Iterator[BlobChange]:
+        files = [change for change in changes if change.mode != SUBMODULE]
         # Line endings and filters make a blob differ from the file that it was made of.
-        checked_out = _contents(root / at, at, files, hasher)
+        checked_out = checked_out_contents(root / at, at, files, hasher)
         for change in files:
             path = at + change.path
             before = pulled.get(path, baseline.files.get(path, ABSENT))
@@ -78,10 +76,14 @@ def tasks_own(
                 yield change._replace(path=path)
         for change in changes:
             path = at + change.path
-            if change.mode != _SUBMODULE or change.new is None or change.new == baseline.commits.get(f"{path}/"):
+            if change.mode != SUBMODULE or change.new is None or change.new == baseline.commits.get(f"{path}/"):
                 continue
             if not _is_upstreams(repository, baseline, path, change.new):
-                inside = list(_changes(root / path, change.old, change.new)) if (root / path / ".git").exists() else []
+                inside = (
+                    list(changes_between(root / path, change.old, change.new))
+                    if (root / path / ".git").exists()
+                    else []
+                )
                 yield from own(f"{path}/", inside) if inside else [change._replace(path=path)]
 
     def accepted_versions(path: str, before: str) -> Iterator[tuple[str, bytes | None]]:
@@ -94,21 +96,21 @@ def tasks_own(
     return own("", changes)
 
 
-def _forms(folder: Path, change: Change, checked_out: str) -> Iterator[str]:
+def _forms(folder: Path, change: BlobChange, checked_out: str) -> Iterator[str]:
     """Each content that the staged version may have been recorded as."""
     yield checked_out
     if change.new:
         yield f"g{change.new}"
-        yield content_of(_KINDS.get(change.mode, "f"), _blob(folder, change.new))
+        yield content_of(KINDS.get(change.mode, "f"), read_blob(folder, change.new))
 
 
-def _is_part_of(folder: Path, change: Change, content: str, whole: bytes | None) -> bool:
+def _is_part_of(folder: Path, change: BlobChange, content: str, whole: bytes | None) -> bool:
     """Whether only some hunks of an accepted version are staged: merging them into it then changes nothing."""
-    if whole is None or _KINDS.get(change.mode) != content[0]:
+    if whole is None or KINDS.get(change.mode) != content[0]:
         return False
     # git may have stored the file's CRLF as LF.
     versions = {whole, whole.replace(b"\r\n", b"\n")}
-    return any(_merged(folder, change, content, v) == {change.path: content_of(content[0], v)} for v in versions)
+    return any(merged_bytes(folder, change, version) == version for version in versions)
 
 
 def _is_upstreams(repository: Repository, baseline: Baseline, path: str, commit: str) -> bool:

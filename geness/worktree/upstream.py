@@ -10,12 +10,12 @@ from geness.worktree.git import Git, Repository, is_enabled, local_filters
 from geness.worktree.hashing import Hasher, content_of
 from geness.worktree.history import arrivals
 
-_KINDS = {"100644": "f", "100755": "x", "120000": "l"}
-_SUBMODULE = "160000"
+KINDS = {"100644": "f", "100755": "x", "120000": "l"}
+SUBMODULE = "160000"
 _PATHS_PER_CALL = 500
 
 
-class _Change(NamedTuple):
+class BlobChange(NamedTuple):
     path: str
     mode: str
     old: str | None
@@ -31,18 +31,20 @@ def pulled_contents(
     origins: dict[str, str | bytes] = {}
     for arrival in arrivals(repository, since):
         changes = [
-            change for change in _changes(root, arrival.fork, arrival.tip) if change.path not in arrival.own_paths
+            change
+            for change in changes_between(root, arrival.fork, arrival.tip)
+            if change.path not in arrival.own_paths
         ]
-        ours = {change.path: change.new for change in _changes(root, arrival.fork, since)} if since else {}
+        ours = {change.path: change.new for change in changes_between(root, arrival.fork, since)} if since else {}
         dirty = set(baseline.dirty)
         theirs = [change for change in changes if change.path not in ours and change.path not in dirty]
-        moved |= _contents(root, "", theirs, hasher)
+        moved |= checked_out_contents(root, "", theirs, hasher)
         origins |= {moved[change.path]: change.new for change in theirs if change.new and change.path in moved}
         for change in changes:
             content, blob = baseline.files.get(change.path), ours.get(change.path)
             if content and (change.path in dirty or blob):
-                own = _blob(root, blob) if blob and change.path not in dirty else kept_bytes(content)
-                if (merged := _merged(root, change, own)) is not None:
+                own = read_blob(root, blob) if blob and change.path not in dirty else kept_bytes(content)
+                if (merged := merged_bytes(root, change, own)) is not None:
                     moved[change.path] = content_of(content[0], merged)
                     origins[moved[change.path]] = merged
     return moved, origins
@@ -56,10 +58,10 @@ def checked_out_since(repository: Repository, baseline: Baseline, hasher: Hasher
     wanted = set(added) - set(baseline.dirty)
     changes = [
         change
-        for change in _changes(repository.folder, None, commit)
-        if change.path in wanted or (change.mode == _SUBMODULE and f"{change.path}/" not in baseline.commits)
+        for change in changes_between(repository.folder, None, commit)
+        if change.path in wanted or (change.mode == SUBMODULE and f"{change.path}/" not in baseline.commits)
     ]
-    committed = _contents(repository.folder, "", changes, hasher)
+    committed = checked_out_contents(repository.folder, "", changes, hasher)
     return {path for path, content in hasher.contents(sorted(wanted)).items() if committed.get(path) == content}
 
 
@@ -70,17 +72,17 @@ def not_checked_out(repository: Repository) -> set[str]:
     return {name[2:] for name in Git(repository.folder, "ls-files", "-z", "-t").names() if name.startswith("S ")}
 
 
-def _changes(folder: Path, old: str | None, new: str) -> Iterator[_Change]:
+def changes_between(folder: Path, old: str | None, new: str) -> Iterator[BlobChange]:
     old = old or Git(folder, "hash-object", "-t", "tree", "--stdin", stdin="").lines()[0]
     # A submodule may not have the commit yet; it then has nothing to show.
     listing = Git(folder, "diff-tree", "-r", "-z", "--no-renames", "--relative", "--ignore-submodules=none", old, new)
     fields = listing.names(ok=(0, 128))
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, before, after, _ = header.split()
-        yield _Change(path, mode, before if before.strip("0") else None, after if after.strip("0") else None)
+        yield BlobChange(path, mode, before if before.strip("0") else None, after if after.strip("0") else None)
 
 
-def _contents(folder: Path, at: str, changes: list[_Change], hasher: Hasher) -> dict[str, str]:
+def checked_out_contents(folder: Path, at: str, changes: list[BlobChange], hasher: Hasher) -> dict[str, str]:
     """Each file's content as git would check it out. One that is not so on disk gets a stand-in: its blob id."""
     present = hasher.contents(at + change.path for change in changes)
     plain = [change.path for change in changes if present.get(at + change.path, "l")[0] in "fx"]
@@ -91,10 +93,10 @@ def _contents(folder: Path, at: str, changes: list[_Change], hasher: Hasher) -> 
         path = at + change.path
         if change.new is None:
             contents[path] = ABSENT
-        elif change.mode == _SUBMODULE:
+        elif change.mode == SUBMODULE:
             contents |= _submodule_contents(folder, at, change.path, change.old, change.new, hasher)
-        elif (kind := _KINDS.get(change.mode, "f")) == "l":
-            contents[path] = content_of(kind, _blob(folder, change.new))
+        elif (kind := KINDS.get(change.mode, "f")) == "l":
+            contents[path] = content_of(kind, read_blob(folder, change.new))
         elif blobs.get(change.path) == change.new:
             contents[path] = kind + present[path][1:] if trusts_modes else present[path]
         else:
@@ -105,7 +107,9 @@ def _contents(folder: Path, at: str, changes: list[_Change], hasher: Hasher) -> 
 def _submodule_contents(folder: Path, at: str, name: str, old: str | None, new: str, hasher: Hasher) -> dict[str, str]:
     if not (folder / name / ".git").exists():
         return {}
-    contents = _contents(folder / name, f"{at}{name}/", list(_changes(folder / name, old, new)), hasher)
+    contents = checked_out_contents(
+        folder / name, f"{at}{name}/", list(changes_between(folder / name, old, new)), hasher
+    )
     # A pull does not update submodules, so a file counts as moved only once it has.
     present = hasher.contents(contents)
     return {path: content for path, content in contents.items() if present.get(path, ABSENT) == content}
@@ -118,18 +122,18 @@ def _blob_ids(folder: Path, paths: list[str]) -> Iterator[str]:
         ).lines()
 
 
-def _blob(folder: Path, blob: str) -> bytes:
+def read_blob(folder: Path, blob: str) -> bytes:
     return Git(folder, "cat-file", "blob", blob).output()
 
 
-def _merged(folder: Path, change: _Change, ours: bytes | None) -> bytes | None:
+def merged_bytes(folder: Path, change: BlobChange, ours: bytes | None) -> bytes | None:
     """For a file that both upstream and the user had changed. A conflict is left for the user to adopt."""
     import tempfile
 
-    if ours is None or change.old is None or change.new is None or change.mode not in _KINDS:
+    if ours is None or change.old is None or change.new is None or change.mode not in KINDS:
         return None
     with tempfile.TemporaryDirectory(prefix="geness-merge-") as scratch:
-        versions = {"ours": ours, "base": _blob(folder, change.old), "theirs": _blob(folder, change.new)}
+        versions = {"ours": ours, "base": read_blob(folder, change.old), "theirs": read_blob(folder, change.new)}
         for name, version in versions.items():
             Path(scratch, name).write_bytes(version)
         return Git(Path(scratch), "merge-file", "--stdout", *versions).output_if_successful()
