@@ -12,6 +12,24 @@ _FAILING_LINE = (
     r"|\w(?:Error|Exception)\b|\bpanicked at\b|\berror:|\b[1-9]\d* (?:failed|failing)\b|\.\.\. FAILED"
     r"|^\s*(?:[Ee]xpected|[Rr]eceived|actual|left|right):|^\s+\S+_test\.go:\d+:"
 )
+_LONGEST_COMPARED = 1000
+_PASSING_LINE = (
+    r"^\s*(?:ok\b|--- (?:PASS|SKIP)|PASS\b|=== [A-Z]+ |# Subtest:|[\u2713\u2714] )|\bPASSED\b|\.\.\. (?:ok|ignored)$"
+    r"|\[ *\d+%\]$|^[.sxFE]{4,}$|^collected \d+ item|^Ran \d+ tests? in |^running \d+ tests?$|^test result: "
+)
+_LOGS_OF_A_PASSING_GO_TEST = r"(?m)^=== RUN +(\S+)\n(?: {4}.*\n)++(?=--- (?:PASS|SKIP): \1 )"
+# For each runner, how it names a failed test, and where it gives the messages.
+_RUNNERS = (
+    # pytest
+    (r"^(?:FAILED|ERROR) (\S+\.py\b.*?)(?: - .*)?$", r"^E {2,}+(?!Use -v|\.\.\.Full output)(.*)"),
+    # node --test, as TAP and as the spec reporter prints it
+    (r"^ *not ok \d+ - (?!.* # TODO)(.*)", r"^( +)error: (?:[|>]-?((?:\n\1 .*|\n$)*+)|(?!'\d+ subtests? failed)(.*))"),
+    (r"^ *\u2716 (.*) \([\d.]+m?s\)$", r"^ +(\w*Error\b.*(?:\n(?! +at | *[\u2714\u2716\u2139]).*){0,40}+)"),
+    # go test
+    (r"^ *--- FAIL: (\S+)", r"^( +)(\S+\.go:\d+:.*(?:\n\1 {4}(?!--- ).*)*+)|^(panic: .*)"),
+    # cargo test
+    (r"^---- (.+) stdout ----$", r"^thread .* panicked at (.*(?:\n(?!note: |stack backtrace:).+)*+)|^(Error: .*)"),
+)
 # In order, because the later patterns would break up what the earlier ones look for.
 _VOLATILE = (
     r"(?:/private)?(?:/tmp|/var/tmp|/var/folders|\$TMPDIR)/[^\s'\":]*",
@@ -37,12 +55,22 @@ def excerpt(output: str, *, passed: bool) -> str:
     return "\n".join(lines)
 
 
-def failure_fingerprint(cause: str, output: str) -> str:
-    """The same for the same failure, whatever its times, addresses, temporary paths and order."""
-    text = "\n".join(_failing_lines(output))
-    for pattern in _VOLATILE:
-        text = re.sub(pattern, "", text)
-    return fingerprint_of([cause, *sorted({" ".join(line.strip("= ").split()) for line in text.split("\n")})])
+def failure_fingerprint(cause: str, output: str, command: str = "", detail: str = "") -> str:
+    """The same for the same failure, whatever its times, addresses, temporary paths, order and passing neighbours.
+
+    A failed test that a runner names is the same under any command. Other output may be empty or could be any
+    check's, so there the command counts too.
+    """
+    output = "\n".join(line[:_LONGEST_COMPARED].rstrip() for line in output.split("\n"))
+    lines = _failed_tests(output) if cause in ("exit_code", "report") else []
+    if lines:
+        return fingerprint_of(["tests", *_steady(lines)])
+    lines = [line for line in output.split("\n") if line.strip(" \t-=") and not re.search(_PASSING_LINE, line)]
+    # Where a run was cut off is chance.
+    ending = [] if cause in ("timeout", "signal") else lines[-_EXCERPT_LINES:]
+    lines = list(filter(re.compile(_FAILING_LINE).search, lines)) or ending
+    unmet = detail if cause in ("output", "artifact") else ""
+    return fingerprint_of([cause, " ".join(command.split()), unmet, *_steady(lines)])
 
 
 def met_confinement(output: str) -> bool:
@@ -61,3 +89,21 @@ def _lines(output: str) -> list[str]:
 def _failing_lines(output: str) -> list[str]:
     lines = _lines(output)
     return list(filter(re.compile(_FAILING_LINE).search, lines)) or lines[-_EXCERPT_LINES:]
+
+
+def _failed_tests(output: str) -> list[str]:
+    """The names of the tests that failed and what each said, or nothing where no known runner names one."""
+    found = []
+    output = re.sub(_LOGS_OF_A_PASSING_GO_TEST, "", output)
+    for names, messages in _RUNNERS:
+        if failed := re.findall(names, output, re.MULTILINE):
+            said = ("".join(filter(None, match.groups())) for match in re.finditer(messages, output, re.MULTILINE))
+            found += [*failed, *(line for text in said for line in text.split("\n"))]
+    return found
+
+
+def _steady(lines: Iterable[str]) -> list[str]:
+    text = "\n".join(lines)
+    for pattern in _VOLATILE:
+        text = re.sub(pattern, "", text)
+    return sorted({" ".join(line.strip("= ").split()) for line in text.split("\n")} - {""})

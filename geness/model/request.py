@@ -7,8 +7,10 @@ from attrs import frozen
 from geness.model.codes import Code
 from geness.model.result import Reason
 
-Kind = Literal["contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel"]
+Kind = Literal["contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel", "enforce", "retire"]
 Answer = Literal["approved", "rejected"]
+# In the place of a task's id, for a request about a lesson.
+NO_TASK = ""
 
 
 @frozen
@@ -16,7 +18,7 @@ class Request:
     kind: Kind
     code: str
     card: str
-    # The criterion to attest, the paths to set aside, or the session that asks to take over.
+    # The criterion to attest, the paths to set aside, the session that asks to take over, or the lesson.
     about: tuple[str, ...] = ()
     answer: Answer | None = None
     note: str = ""
@@ -27,6 +29,10 @@ class Request:
     @property
     def reason(self) -> Reason:
         return Reason(Code.APPROVAL_REQUIRED, self.code, f"The user has yet to answer the {self.kind} card.")
+
+    @property
+    def is_about_a_lesson(self) -> bool:
+        return self.kind in ("enforce", "retire")
 
     @property
     def label(self) -> str:

@@ -6,6 +6,7 @@ from geness.model.lifecycle import State
 from geness.model.result import Result
 from geness.plumbing.changes import change_state
 from geness.plumbing.check_completion import Completion, check_completion
+from geness.plumbing.learning import learn_from_completion
 from geness.plumbing.observe import observe
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.write_documents import write_projections
@@ -21,4 +22,5 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         situation = observe(workspace)
         task = evolve(situation.task, verified_tree=situation.work.tree, verified_changes=dict(situation.work.changes))
         change_state(workspace, task, State.COMPLETED, "Completed, on fresh evidence for every required criterion.")
+        learn_from_completion(workspace, task)
     return ready

@@ -3,27 +3,52 @@
 import shutil
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
+from geness.model.memory.learning import cited_evidence, evidence_ref
 from geness.model.task import Task
 from geness.plumbing.clock import timestamp
+from geness.plumbing.memory import all_lessons
 from geness.plumbing.workspace import Workspace
+from geness.store.evidence import evidence_folder
 from geness.store.locks import lock_folder
 
 
-def tasks_past_retention(workspace: Workspace) -> Iterator[tuple[Task, int]]:
-    """Each with the bytes that it keeps."""
+class Prunable(NamedTuple):
+    task: Task
+    files: list[Path]
+    size: int
+
+
+def tasks_past_retention(workspace: Workspace) -> Iterator[Prunable]:
+    """Each with the files that no lesson cites. Damaged memory holds, since nobody can tell which those are."""
     runtime = workspace.runtime
+    cited = cited_evidence(all_lessons(workspace))
     cutoff = timestamp(max(time.time() - workspace.config.retention_days * 86_400, 0))
     for task in runtime.ended_tasks():
         folder = runtime.task_folder(task.id)
         if folder.is_dir() and runtime.events(task.id, 1)[0].at <= cutoff:
-            yield task, sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+            files = [
+                file
+                for file in folder.rglob("*")
+                if file.is_file()
+                and not (file.parent == evidence_folder(folder) and evidence_ref(task.id, file.stem) in cited)
+            ]
+            if files:
+                yield Prunable(task, files, sum(file.stat().st_size for file in files))
 
 
-def prune_task(workspace: Workspace, task: Task) -> None:
+def prune_task(workspace: Workspace, prunable: Prunable) -> None:
     """Its verdicts, approvals and history stay; its baseline and its checks' output go."""
-    runtime = workspace.runtime
+    runtime, task = workspace.runtime, prunable.task
     with workspace.transaction():
         runtime.drop_trees(task.id)
     shutil.rmtree(lock_folder(runtime.folder, task.id), ignore_errors=True)
-    shutil.rmtree(runtime.task_folder(task.id))
+    for file in prunable.files:
+        file.unlink(missing_ok=True)
+    folder = runtime.task_folder(task.id)
+    for path in sorted([folder, *folder.rglob("*")], reverse=True):
+        with suppress(OSError):
+            path.rmdir()

@@ -3,12 +3,13 @@
 from attrs import evolve
 
 from geness.model.codes import Code
-from geness.model.request import Answer, Kind, Request
+from geness.model.request import NO_TASK, Answer, Kind, Request
 from geness.model.result import Reason, Refusal, refusal
 from geness.model.situation import Situation
 from geness.model.subjects import pending_requests, request_code
 from geness.plumbing.changes import note_event
 from geness.plumbing.observe import observe
+from geness.plumbing.respond import pending_about_lessons
 from geness.plumbing.workspace import Workspace
 
 
@@ -37,17 +38,26 @@ def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -
 
     Empty where the user gave this very answer already.
     """
+    about_lessons = [request for request in pending_about_lessons(workspace) if code in (None, request.code)]
+    asked = [request for request in workspace.runtime.requests(NO_TASK) if code in (None, request.code)]
+    if asked and (code or workspace.find_task() is None):
+        return about_lessons or _answered_already(asked[-1], answer)
     if code:
         task_id = workspace.runtime.task_that_asked(workspace.id, code)
         if task_id is None or (workspace.selector and workspace.task().id != task_id):
             raise stale(code, "No request has this code. `geness status` shows what is pending.")
         workspace.select(task_id)
     situation = observe(workspace)
-    if pending := [request for request in pending_requests(situation) if code in (None, request.code)]:
-        return [_with_card(situation, request) for request in pending]
+    pending = [request for request in pending_requests(situation) if code in (None, request.code)]
+    if pending or about_lessons:
+        return [*(_with_card(situation, request) for request in pending), *about_lessons]
     last = next((request for request in reversed(situation.requests) if code in (None, request.code)), None)
     if last is None:
         raise stale("request", "Nothing awaits the user.")
+    return _answered_already(last, answer)
+
+
+def _answered_already(last: Request, answer: Answer) -> list[Request]:
     if last.answer is None:
         raise stale(last.code, f"What the {last.kind} card showed has changed since. It must be asked again.")
     if last.answer != answer:

@@ -10,7 +10,7 @@ from geness.model import lifecycle
 from geness.model.codes import Code, exit_status
 from geness.model.guidance import START, next_steps
 from geness.model.lifecycle import State
-from geness.model.request import Request
+from geness.model.request import NO_TASK, Request
 from geness.model.result import Next, Reason, Refusal, Result, refusal
 from geness.model.subjects import pending_requests
 from geness.model.task import Task
@@ -43,11 +43,23 @@ def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Resul
         try:
             with _naming_io_errors():
                 report = report._replace(task=workspace.find_task())
-                return _completed(report, workspace, changes=changes) if report.exit_status < 3 else report
+                if report.exit_status < 3:
+                    report = _completed(report, workspace, changes=changes)
+                    report = _with_lessons_settled(report, workspace, changes=changes)
         except Refusal as refused:
-            # What the command did stands. Trouble that came after it is told, once.
-            told = (*report.result.reasons, *report.result.notices)
-            return report._replace(result=report.result.noting(*(r for r in refused.result.reasons if r not in told)))
+            workspace.notices += refused.result.reasons
+        # What the command did stands. Trouble that came beside it or after it is told, once.
+        told = (*report.result.reasons, *report.result.notices)
+        untold = (notice for notice in dict.fromkeys(workspace.notices) if notice not in told)
+        return report._replace(result=report.result.noting(*untold))
+
+
+def pending_about_lessons(workspace: Workspace) -> list[Request]:
+    if unanswered := [request for request in workspace.runtime.requests(NO_TASK) if request.answer is None]:
+        from geness.plumbing.lesson_requests import still_pending
+
+        return still_pending(workspace, unanswered)
+    return []
 
 
 def ways_to_go_on(workspace: Workspace) -> tuple[Next, ...]:
@@ -81,6 +93,19 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
         situation = evolve(situation, caller=situation.lease.holder or situation.caller)
     steps = result.next or next_steps(situation, requests)
     return report._replace(result=evolve(result, next=steps), requests=tuple(requests))
+
+
+def _with_lessons_settled(report: Report, workspace: Workspace, *, changes: bool) -> Report:
+    """Logs what this command, or one that crashed, has verified. A card about a lesson holds up no task."""
+    if changes and workspace.runtime.has_unsettled_lessons():
+        from geness.plumbing.memory import settle
+
+        settle(workspace)
+    if report.command.split()[0] not in ("lesson", "status", "approve", "reject"):
+        return report
+    raised = [reason.subject for reason in report.result.reasons]
+    requests = (*report.requests, *pending_about_lessons(workspace))
+    return report._replace(requests=tuple(sorted(requests, key=lambda request: request.code not in raised)))
 
 
 @contextmanager

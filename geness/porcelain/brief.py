@@ -5,6 +5,7 @@ from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.formats.readers import read_entries
 from geness.model.formats.text import Text, with_newlines
+from geness.model.memory.retrieval import Told
 from geness.model.result import Next, Result, refusal, unchanged
 from geness.plumbing.acquire_lease import acquire_lease
 from geness.plumbing.begin import begin, check_no_active_task
@@ -12,6 +13,7 @@ from geness.plumbing.check_brief import check_brief
 from geness.plumbing.command import command
 from geness.plumbing.history import read_request
 from geness.plumbing.inputs import read_file, words
+from geness.plumbing.recall import relevant_lessons
 from geness.plumbing.tasks import append_entries, create_task
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.write_documents import write_documents
@@ -22,6 +24,7 @@ class Started:
     spec: str
     plan: str
     quick: bool
+    lessons: tuple[Told, ...] | None
 
 
 @frozen
@@ -43,7 +46,8 @@ def start(workspace: Workspace, request: str, *, quick: bool = False) -> Result[
         task = create_task(workspace, request, quick=quick)
     write_documents(workspace)
     notices = (unchanged(task.id, "The active task has this very request."),) if is_repeat else ()
-    return Result(Started(f"{task.folder}/spec.md", f"{task.folder}/plan.md", quick), notices=notices)
+    lessons = relevant_lessons(workspace, request)
+    return Result(Started(f"{task.folder}/spec.md", f"{task.folder}/plan.md", quick, lessons), notices=notices)
 
 
 def record(workspace: Workspace, given: Text) -> Result[Recorded]:

@@ -15,7 +15,7 @@ from geness.model.wording import listed, shortened, visible
 from geness.plumbing.answers import record_answer
 from geness.plumbing.observe import observe
 from geness.plumbing.requests import requests_to_answer, stale
-from geness.plumbing.respond import respond
+from geness.plumbing.respond import pending_about_lessons, respond
 from geness.plumbing.sessions import mark_shown, note_sending_back
 from geness.plumbing.workspace import Workspace
 
@@ -57,8 +57,12 @@ def stop(workspace: Workspace, chat: Chat, *, may_send_back: bool, was_sent_back
     task, caller = situation.task, workspace.caller
     is_holder = situation.lease.holder == caller
     pending = pending_requests(situation)
-    if mine := [request for request in pending if is_holder or request.asked_by == caller]:
-        return Reply(user=_cards(workspace, chat, mine))
+    mine = [request for request in pending if is_holder or request.asked_by == caller]
+    about_lessons = [request for request in pending_about_lessons(workspace) if request.asked_by == caller]
+    # The task does not wait for a lesson, so that card is shown once and then left to the user.
+    about_lessons.sort(key=lambda request: request.shown_to == caller)
+    if mine or any(request.shown_to != caller for request in about_lessons):
+        return Reply(user=_cards(workspace, chat, [*mine, *about_lessons]))
     if not is_holder or task.state not in lifecycle.PLANNING | lifecycle.PLANNED:
         return Reply()
     step = next_steps(situation, pending)[0]
@@ -89,7 +93,8 @@ def _answer(workspace: Workspace, *, chat: Chat, answer: Answer, code: str | Non
     requests = requests_to_answer(workspace, code, answer)
     if not requests:
         raise stale(code or "request", f"That card was {answer} already.")
-    request, *others = requests
+    in_this_chat = [item for item in requests if not item.is_about_a_lesson or item.asked_by == workspace.caller]
+    request, *others = in_this_chat or requests
     if others:
         raise stale("request", f"Several cards are waiting. Add the code of one: {listed(r.code for r in requests)}.")
     if answer == "approved" and len(request.card) > _room(chat):

@@ -9,15 +9,17 @@ from geness.model.result import Next, Reason, Refusal, Result
 from geness.plumbing import health
 from geness.plumbing.command import command
 from geness.plumbing.integrations import HOSTS, Integration
+from geness.plumbing.memory_health import examine_memory
 from geness.plumbing.workspace import Workspace
 
-_EXAMINATIONS = {
+_EXAMINATIONS: dict[str, Callable[[Workspace], str | Result[str]]] = {
     "git": health.examine_git,
     "bash": health.examine_bash,
     "home": health.examine_home,
     "project": health.examine_project,
     "database": health.examine_database,
     "task": health.examine_task,
+    "memory": examine_memory,
 }
 
 
@@ -39,6 +41,7 @@ def doctor(workspace: Workspace) -> Result[Diagnosis]:
     findings: list[Finding] = []
     problems: list[Reason] = []
     notices: list[Reason] = []
+    repairs: list[Next] = []
     for name, examine in _examinations(workspace):
         try:
             found = examine()
@@ -46,12 +49,14 @@ def doctor(workspace: Workspace) -> Result[Diagnosis]:
             findings.append(Finding(name, True, result.require()))
             notices += result.notices
         except Refusal as refused:
-            findings.append(Finding(name, False, refused.result.reasons[0].code))
+            code = refused.result.reasons[0].code
+            findings.append(Finding(name, False, "UNAVAILABLE" if code is Code.MEMORY_UNAVAILABLE else code))
+            repairs += refused.result.next if code is Code.MEMORY_UNAVAILABLE else ()
             problems += refused.result.reasons
     receipts = tuple(health.examine_receipts(workspace)) if workspace.find_root() else ()
     again = (Next("user", "geness doctor", "Mend what it found."),) if problems else ()
     diagnosis = Diagnosis(__version__, tuple(findings), receipts)
-    return Result(diagnosis, tuple(dict.fromkeys(problems)), tuple(notices), again)
+    return Result(diagnosis, tuple(dict.fromkeys(problems)), tuple(notices), (*repairs, *again))
 
 
 def _examinations(workspace: Workspace) -> Iterator[tuple[str, Callable[[], str | Result[str]]]]:
@@ -72,5 +77,5 @@ def _no_agent() -> Result[str]:
 
 @command("doctor")
 def cli(workspace: Workspace) -> Result[Diagnosis]:
-    """Examine the guard, the state and the receipts."""
+    """Examine the guard, the state, memory and the receipts."""
     return doctor(workspace)

@@ -16,9 +16,9 @@ class Pruned:
 
 def gc(workspace: Workspace, *, dry_run: bool = False) -> Result[Pruned]:
     expired = list(tasks_past_retention(workspace))
-    for task, _ in () if dry_run else expired:
-        prune_task(workspace, task)
-    return Result(Pruned(tuple(task.id for task, _ in expired), sum(size for _, size in expired), dry_run))
+    for prunable in () if dry_run else expired:
+        prune_task(workspace, prunable)
+    return Result(Pruned(tuple(item.task.id for item in expired), sum(item.size for item in expired), dry_run))
 
 
 @command("gc")
@@ -26,6 +26,7 @@ def gc(workspace: Workspace, *, dry_run: bool = False) -> Result[Pruned]:
 def cli(workspace: Workspace, dry_run: bool) -> Result[Pruned]:
     """Prune the output and baselines of long-ended tasks.
 
-    How long is `retention_days` in config.toml. Verdicts, approvals and history are kept.
+    How long is `retention_days` in config.toml. Verdicts, approvals and history are kept, and so
+    is the output that a lesson cites.
     """
     return gc(workspace, dry_run=dry_run)

@@ -1,9 +1,10 @@
 import click
-from attrs import evolve
+from attrs import evolve, frozen
 
 from geness.model import gates, lifecycle
 from geness.model.formats.text import Text
 from geness.model.lifecycle import State
+from geness.model.memory.retrieval import Told
 from geness.model.plan_gate import policy_approves
 from geness.model.result import Reason, Result, require_none, unchanged
 from geness.plumbing.answers import with_plan_approved
@@ -16,26 +17,40 @@ from geness.plumbing.command import command
 from geness.plumbing.inputs import read_optional_file
 from geness.plumbing.observe import observe
 from geness.plumbing.preflight import preflight
+from geness.plumbing.recall import lessons_for_work
 from geness.plumbing.requests import ask_user
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.written import plan_in
 
 
-def plan(workspace: Workspace, given: Text | None = None) -> Result[Checked]:
+@frozen
+class Planned:
+    digest: str
+    profile: str
+    lessons: tuple[Told, ...] | None
+
+
+def plan(workspace: Workspace, given: Text | None = None) -> Result[Planned]:
     situation = begin(workspace, lifecycle.PLANNING | lifecycle.PLANNED, "`plan`")
     task = situation.task
     require_none(gates.contract_change_reasons(task, situation.written))
     if given:
         write_plan(workspace, given)
     checked = check_plan(workspace)
+    needs_preflight = task.state in (State.SPEC_APPROVED, State.PREFLIGHT)
+    lessons = lessons_for_work(workspace, required=needs_preflight)
     if task.state in lifecycle.PLANNED and checked.data.digest == task.digests[1]:
-        return checked.noting(unchanged("plan", "This plan is approved already."))
-    flight = preflight(workspace) if task.state in (State.SPEC_APPROVED, State.PREFLIGHT) else Result(None)
+        return _with(lessons, checked).noting(unchanged("plan", "This plan is approved already."))
+    flight = preflight(workspace) if needs_preflight else Result(None)
     with workspace.transaction():
         # The checks took time, in which plan.md may have changed.
         checked = check_plan(workspace)
         reasons = (*flight.reasons, *checked.reasons) or _seek_approval(workspace, checked.data.digest)
-    return evolve(checked, reasons=reasons, notices=flight.notices, next=flight.next)
+    return evolve(_with(lessons, checked), reasons=reasons, notices=flight.notices, next=flight.next)
+
+
+def _with(lessons: tuple[Told, ...] | None, checked: Result[Checked]) -> Result[Planned]:
+    return Result(Planned(checked.data.digest, checked.data.profile, lessons), checked.reasons, checked.notices)
 
 
 def _seek_approval(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
@@ -54,7 +69,7 @@ def _seek_approval(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
 
 @command("plan", changes=True)
 @click.argument("file", required=False)
-def cli(workspace: Workspace, file: str | None) -> Result[Checked]:
+def cli(workspace: Workspace, file: str | None) -> Result[Planned]:
     """Run preflight, check the plan and have it approved.
 
     The plan is the `toml geness:plan` block of the task's plan.md; with no steps, it is one step. A

@@ -36,6 +36,12 @@ CREATE INDEX evidence_by_task ON evidence (task);
 CREATE TABLE requests (
     number INTEGER PRIMARY KEY, task TEXT NOT NULL, code TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (code, task));
 CREATE INDEX requests_by_task ON requests (task);
+CREATE TABLE lesson_events (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, lesson TEXT NOT NULL, task TEXT NOT NULL,
+    stage TEXT NOT NULL, body TEXT NOT NULL);
+CREATE INDEX lesson_events_by_lesson ON lesson_events (lesson);
+CREATE INDEX lesson_events_by_task ON lesson_events (task);
+CREATE INDEX lesson_events_by_stage ON lesson_events (stage);
 CREATE TABLE trees (task TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (task, id))
 """
 

@@ -144,6 +144,9 @@ class Runtime:
     def drop_request(self, task_id: str, code: str) -> None:
         self.database.rows("DELETE FROM requests WHERE task = ? AND code = ?", task_id, code)
 
+    def has_unsettled_lessons(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM lesson_events WHERE stage = 'new' LIMIT 1"))
+
     def tree(self, task_id: str, tree_id: str) -> Contents | None:
         """A tree that evidence was taken on, as its difference from the baseline."""
         statement = "SELECT body FROM trees WHERE task = ? AND id = ?"

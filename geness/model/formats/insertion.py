@@ -1,0 +1,54 @@
+"""Adding criteria to the contract block of a document, without touching a byte that is there."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import tomli_w
+
+from geness.model.contract import Criterion
+from geness.model.digest import projection
+from geness.model.formats.blocks import the_block
+from geness.model.formats.syntax import _STRINGS_AND_COMMENTS
+from geness.model.formats.text import Text
+
+_KEY = "acceptance_criteria"
+
+
+def with_criteria(text: Text, criteria: Sequence[Criterion]) -> Text:
+    block, content, ending = the_block(text, "contract"), text.content, text.line_ending
+    lines = content[block.start : block.end].splitlines(keepends=True)
+    start, end = block.start + len(lines[0]), block.end - len(lines[-1])
+    tables = [projection(criterion) for criterion in criteria]
+    # TOML cannot add a [[table]] to an array that is written in brackets.
+    if (last_item := _end_of_last_item(content[start:end])) is not None:
+        at, added = start + last_item, "".join(f",{ending}    {_inline(table)}" for table in tables)
+    else:
+        at, added = end, "".join(ending.join(["", f"[[{_KEY}]]", *_pairs(table), ""]) for table in tables)
+    return text._replace(content=content[:at] + added + content[at:])
+
+
+def _end_of_last_item(body: str) -> int | None:
+    """None unless the criteria are written as `key = [...]`."""
+    opening = rf"""(?P<opening>(?<![\w.-])["']?{_KEY}["']?[ \t]*=[ \t]*\[)"""
+    depth, end = 0, None
+    for token in re.finditer(rf"{opening}|{_STRINGS_AND_COMMENTS}|[][}}]", body.replace("\r", "\n")):
+        if token["opening"] or (depth and token[0] == "["):
+            depth += 1
+        elif depth and token[0] == "}":
+            end = token.end()
+        elif depth and token[0] == "]" and not (depth := depth - 1):
+            break
+    return end
+
+
+def _pairs(table: dict[str, Any]) -> list[str]:
+    return [f"{key} = {_inline(value)}" for key, value in table.items()]
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(_pairs(value))} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").removesuffix("\n")
