@@ -22,7 +22,6 @@ LESSONS = {
     for path, rules in tomllib.loads((FIXTURES / "lessons.toml").read_text()).items()
     for number, rule in enumerate(rules, 1)
 }
-QUERIES = tomllib.loads((FIXTURES / "queries.toml").read_text())
 Event = dict[str, object]
 
 
@@ -47,10 +46,10 @@ def write(file: Path, events: Iterable[Event]) -> str:
     return str(file)
 
 
-def retrieval(project: Project, log: Path) -> bool:
-    write(log, (event for name, about in LESSONS.items() for event in events_of(name, *about)))
+def retrieval(project: Project, queries: str) -> bool:
+    print(f"fixtures/memory/{queries}")
     hits = {}
-    for text, name in QUERIES.items():
+    for text, name in tomllib.loads((FIXTURES / queries).read_text()).items():
         found = json.loads(project.run(GENESS, "query-memory", text))["data"]["lessons"]
         hits[text] = name in [lesson["lesson_id"] for lesson in found]
     for language, is_english in (("English", True), ("Korean", False)):
@@ -73,7 +72,10 @@ def main() -> None:
         project.verify_a_task()
         project_id = json.loads((project.root / ".geness/project.json").read_text())["project_id"]
         log = base / "home" / "memory" / project_id / "events.jsonl"
-        held = [retrieval(project, log)]
+        write(log, (event for name, about in LESSONS.items() for event in events_of(name, *about)))
+        held = [retrieval(project, "queries.toml")]
+        # Shown beside it, since the ranking was tuned on the first set.
+        retrieval(project, "held-out.toml")
 
         large = write(log, islice(many_events(), options.events))
         started = time.perf_counter()

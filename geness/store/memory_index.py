@@ -127,7 +127,8 @@ class Index:
                 "AND (instr(stem, value) = 1 OR instr(value, stem) = 1))"
             )
             scored += execute(statement.format(is_near), (query, json.dumps(stems))).fetchall()
-        having = [self._having(word, [row[0] for row in scored]) for word in words] if count_words else []
+        parts = [f"{column}({_any_of(word)})" for word in words for column in ("", "paths : ")] if count_words else []
+        having = [self._having(part, [row[0] for row in scored]) for part in parts]
         for number, score, *row in scored:
             found[row[0]] = Match(_told(*row), score, sum(number in numbers for numbers in having))
         return list(found.values())
@@ -139,9 +140,9 @@ class Index:
         ranges = [*((name, name) for name in ("", *above[:-1])), (folder, f"{folder}\U0010ffff")]
         return [name for bounds in ranges for (name,) in self._connection.execute(statement, bounds)]
 
-    def _having(self, word: Sequence[str], numbers: Sequence[int]) -> set[int]:
+    def _having(self, query: str, numbers: Sequence[int]) -> set[int]:
         statement = "SELECT rowid FROM terms WHERE terms MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
-        return {number for (number,) in self._connection.execute(statement, (_any_of(word), json.dumps(numbers)))}
+        return {number for (number,) in self._connection.execute(statement, (query, json.dumps(numbers)))}
 
     def _add_lines(self, lines: Sequence[tuple[LessonEvent, str]], stamp: str) -> None:
         rows = ((event.event_id, event.lesson_id, line) for event, line in lines)

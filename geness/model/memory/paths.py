@@ -29,6 +29,10 @@ def stem(pattern: str) -> list[str]:
     return list(takewhile(lambda name: not _is_wild(name), scope.segments(pattern)))
 
 
+def folder_of(pattern: str) -> str:
+    return "/".join(takewhile(lambda name: not _looks_like_a_file(name), stem(pattern)))
+
+
 def named_in(text: str) -> list[str]:
     words = (word.strip("./") for word in re.findall(r"[A-Za-z0-9_./@\[\]-]+", text))
     return [word for word in dict.fromkeys(words) if "/" in word or _looks_like_a_file(word)]
