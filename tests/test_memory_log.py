@@ -14,6 +14,7 @@ from harness import CHECKOUT, Repo, snapshot_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lessons import billing, event, failure, memory_folder, recover, statuses, stumble, told, verified_events, write_log
+from test_bad_input import unprivileged  # noqa: F401
 
 from geness.model.memory.evaluator import RETRIEVED, evaluate
 from geness.model.memory.events import read_events
@@ -203,9 +204,33 @@ def test_a_damaged_or_unwritable_index_is_no_trouble(repo):
     assert repo.clear("query-memory", "rates").stdout == answer
 
 
+def test_a_read_only_home_can_be_searched(repo, unprivileged):  # noqa: F811
+    log = write_log(repo, verified_events())
+    log.write_bytes(log.read_bytes() + b'{"event')
+    for path in [repo.home, *repo.home.rglob("*")]:
+        path.chmod(path.stat().st_mode & ~0o222)
+    before = snapshot_of(repo.home)
+    for arguments in (["query-memory", "rates"], ["lesson", "list"], ["evaluate-memory"]):
+        found = repo.clear(*arguments, prefix=unprivileged)
+        assert (told(found), found.notices) == (["L-1"], ["memory_recovered"])
+    assert repo.geness("lesson", "reject", "L-1", "--reason", "x", prefix=unprivileged).codes == ["home_read_only"]
+    assert snapshot_of(repo.home) == before
+    log.chmod(0)
+    assert repo.geness("query-memory", "rates", prefix=unprivileged).codes == ["memory_unavailable"]
+
+
 def test_search_text_is_only_text(repo):
     write_log(repo, verified_events())
-    for text in ('"rates', "rates NEAR(a b)", "rates*", "-rates", "--whole", "-whole", "text:rates AND", "^'rates"):
+    for text in (
+        '"rates',
+        "rates NEAR(a b)",
+        "rates*",
+        "-rates",
+        "--whole",
+        "-whole Cents",
+        "text:rates AND",
+        "^'rates",
+    ):
         assert told(repo.clear("query-memory", text)) == ["L-1"], text
     for text in ("*", "-", '""', "", "NOT"):
         assert told(repo.clear("query-memory", text)) == []

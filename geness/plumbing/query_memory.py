@@ -39,10 +39,18 @@ def query_memory(workspace: Workspace, text: str, paths: Sequence[str] = (), *, 
     return Result(Found(state, ranked(matches, within=paths, mentioned=mentioned, fewest_words=fewest)))
 
 
+class _TakingAnyText(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A word that begins with a hyphen is text, unless it is one of the options."""
+        options = {"--", *(name for parameter in self.get_params(ctx) for name in parameter.opts)}
+        as_text = [f" {word}" if word.startswith("-") and word.split("=")[0] not in options else word for word in args]
+        return super().parse_args(ctx, as_text)
+
+
 @command("query-memory")
 @click.argument("text", nargs=-1)
 @click.option("--path", "paths", metavar="PATH", multiple=True, help="Only lessons that touch this. Repeatable.")
-def cli(workspace: Workspace, text: tuple[str, ...], paths: tuple[str, ...]) -> Result[Found]:
+def _cli(workspace: Workspace, text: tuple[str, ...], paths: tuple[str, ...]) -> Result[Found]:
     """Find the three lessons that best fit a text and paths.
 
     Only verified and enforced lessons are found. TEXT is English or Korean, and has no syntax.
@@ -52,6 +60,4 @@ def cli(workspace: Workspace, text: tuple[str, ...], paths: tuple[str, ...]) -> 
     return query_memory(workspace, words(" ".join(text), "TEXT"), [words(path, "--path") for path in paths])
 
 
-# A text may begin with a hyphen, and `-h` would be found inside many.
-cli.context_settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-cli.ignore_unknown_options = True
+cli = _TakingAnyText(_cli.name, params=_cli.params, callback=_cli.callback, help=_cli.help)
