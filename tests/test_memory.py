@@ -157,7 +157,7 @@ def test_a_later_command_finishes_a_promotion_that_a_crash_cut(repo):
 
 
 def test_a_guard_joins_once_keeps_the_users_bytes_and_costs_no_second_approval(repo):
-    enforce(repo)
+    enforce(repo, rule='Decomposed cafe\u0301,\n and a "quote".')
     repo.clear("brief", "start", "--quick", "Task one")
     repo.write_plan(step("S-1", "billing"))
     repo.write_spec(billing("one"))

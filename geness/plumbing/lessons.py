@@ -1,7 +1,6 @@
 """What may be said about a lesson: its rule, its enforcement and its end. Nothing here can verify one."""
 
 import os
-import unicodedata
 from collections.abc import Sequence
 
 from geness.model import limits, scope
@@ -93,7 +92,7 @@ def write_ending(workspace: Workspace, lesson: Lesson, status: Status, reason: s
 
 
 def _stored_text(workspace: Workspace, given: str, option: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", workspace.portable(given)).split())
+    text = " ".join(workspace.portable(given).split())
     if not text:
         raise invalid(option, "", "it is empty. Say it in a sentence.")
     if len(text) > LONGEST_TEXT:

@@ -1,5 +1,6 @@
 """Which lessons are told, and in what form."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -37,7 +38,7 @@ class Match(NamedTuple):
 
 
 def one_line(text: str) -> str:
-    return shortened(visible(" ".join(text.split())), LONGEST_TEXT)
+    return shortened(visible(" ".join(unicodedata.normalize("NFC", text).split())), LONGEST_TEXT)
 
 
 def ranked(
