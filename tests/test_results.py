@@ -75,6 +75,7 @@ def story(repo):
         ["doctor"],
         ["verify", "--oops"],
     )
+    yield from (["lesson", "list"], ["evaluate-memory"], ["query-memory", "app"])
 
 
 def test_json_results_and_documents(repo, snapshot):

@@ -24,13 +24,13 @@ SECTIONS = {
         "setup brief import contract approve reject plan impl verify done",
     ),
     "Leave the straight path, and come back": ("porcelain", "resume pause block reopen cancel adopt"),
-    "Look, diagnose and try": ("porcelain", "status log show doctor gc demo"),
+    "Look, diagnose and try": ("porcelain", "status log show lesson doctor gc demo"),
     "Serve other programs": ("entry", "mcp"),
     "Plumbing, for scripts and tools": (
         "plumbing",
         "hash-json hash-contract hash-plan hash-tree check-brief check-contract check-plan check-scope check-write "
         "check-completion acquire-lease renew-lease release-lease write-checkpoint read-checkpoint run-check "
-        "write-documents check-commit",
+        "write-documents check-commit evaluate-memory query-memory",
     ),
 }
 COMMANDS = {name: layer for layer, names in SECTIONS.values() for name in names.split()}
@@ -111,11 +111,12 @@ def run(arguments: Sequence[str]) -> int:
 
 def failure(arguments: Sequence[str], error: BaseException) -> Report:
     name = arguments[0] if arguments[0] in COMMANDS else ""
-    if name == "brief" and arguments[1:2] in (["start"], ["record"]):
-        name += f" {arguments[1]}"
+    group = geness.get_command(click.Context(geness), name) if name in ("brief", "lesson") else None
+    choices = [f"{name} {word}" for word in group.commands] if isinstance(group, click.Group) else []
+    name = next((choice for choice in choices if choice.split() == list(arguments[:2])), name)
     if isinstance(error, click.ClickException):
         is_bare = isinstance(error, click.exceptions.NoArgsIsHelpError)
-        message = "Say which: `brief start` or `brief record`." if is_bare else error.format_message()
+        message = f"Say which: `{'` or `'.join(choices)}`." if is_bare else error.format_message()
         if not name and arguments[0].startswith("-"):
             message += " Options go after the command's name."
         refused = refusal(

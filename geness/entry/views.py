@@ -8,7 +8,7 @@ from geness.model.lifecycle import STAGES
 from geness.model.wording import counted, listed, shortened, visible, visible_lines
 
 _MARKS = {"PASS": "✓", "FAIL": "✗", "INDETERMINATE": "?", "NOT_RUN": "·"}
-_ADDED_TO_ANY = ("request", "requests", "blocker")
+_ADDED_TO_ANY = ("request", "requests", "blocker", "lessons", "lesson", "history")
 
 
 def body(result: Any) -> Iterator[str]:
@@ -17,8 +17,14 @@ def body(result: Any) -> Iterator[str]:
     for field, view in _VIEWS.items():
         if field in data:
             yield from view(data, result)
-            return
-    yield from _fields(data)
+            break
+    else:
+        yield from _fields(data)
+    if result["data"].get("lessons") or "lesson" in result["data"]:
+        from geness.entry.lesson_views import lesson_lines
+
+        yield from [""] if data else []
+        yield from lesson_lines(result["data"])
 
 
 def _fields(data: Any) -> Iterator[str]:

@@ -6,8 +6,8 @@ from geness.model.shell_words import OPERATORS, tokens_of
 
 # Never those that answer for the user, change the installation, or run code that no contract names.
 LET_OUT = (
-    "brief import contract plan impl verify done resume pause block reopen cancel adopt status log show "
-    "acquire-lease renew-lease release-lease write-checkpoint run-check write-documents"
+    "brief import contract plan impl verify done resume pause block reopen cancel adopt status log show lesson "
+    "acquire-lease renew-lease release-lease write-checkpoint run-check write-documents query-memory"
 ).split()
 
 

@@ -56,6 +56,8 @@ class Code(StrEnum):
     CONFINEMENT_UNAVAILABLE = auto()
     HOST_UNAVAILABLE = auto()
     GUARD_OFF = auto()
+    MEMORY_UNAVAILABLE = auto()
+    LESSON_UNGUARDED = auto()
 
     # Notices only
     UNCHANGED = auto()
@@ -67,6 +69,9 @@ class Code(StrEnum):
     FLAKY = auto()
     HOST_UNTESTED = auto()
     NOT_IMPORTED = auto()
+    MEMORY_RECOVERED = auto()
+    MEMORY_INCOMPLETE = auto()
+    LESSON_OPEN = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

@@ -7,6 +7,9 @@ from attrs import frozen
 from geness.model import scope
 from geness.model.fields import Command, Count, ExitCode, Name, PathPattern, Prose, Seconds, Verbatim
 
+# Of the ids of criteria that come from enforced lessons.
+GUARD_PREFIX = "lesson:"
+
 
 @frozen
 class Expect:
@@ -41,6 +44,10 @@ class Criterion:
     acting: Observed | None = None
     manual: Observed | None = None
     artifacts: tuple[PathPattern, ...] = ()
+
+    @property
+    def is_guard(self) -> bool:
+        return self.id.startswith(GUARD_PREFIX)
 
     @property
     def procedures(self) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ def _step_problems(steps: Sequence[Step], contract: Contract) -> Iterator[tuple[
 def _whole_problems(steps: Sequence[Step], contract: Contract) -> Iterator[tuple[str, str]]:
     covered = {name for step in steps for name in step.ac_refs}
     for criterion in contract.required_criteria:
-        if criterion.id not in covered:
+        if criterion.id not in covered and not criterion.is_guard:
             yield criterion.id, "No step covers this required criterion. Name it in a step's `ac_refs`."
     try:
         TopologicalSorter({step.id: step.depends_on for step in steps}).prepare()

@@ -23,6 +23,11 @@ from geness.store.evidence import evidence_folder
 
 
 def record_answer(workspace: Workspace, request: Request, answer: Answer, channel: str, note: str = "") -> None:
+    if request.is_about_a_lesson:
+        from geness.plumbing.lesson_requests import answer_lesson_request
+
+        answer_lesson_request(workspace, request, answer, channel, note)
+        return
     # The user may have read the card for a long time.
     workspace.forget_tree()
     with workspace.transaction():

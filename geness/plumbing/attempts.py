@@ -18,6 +18,7 @@ from geness.model.wording import listed, suggestion
 from geness.plumbing.changes import change_state, record
 from geness.plumbing.clock import timestamp
 from geness.plumbing.evidence import run_and_record
+from geness.plumbing.learning import learn_from_attempts
 from geness.plumbing.observe import observe
 from geness.plumbing.proof import write_proofs
 from geness.plumbing.requests import ask_user
@@ -49,8 +50,7 @@ def make_attempt(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[
     runs = [_run_until_settled(workspace, criterion) for criterion in criteria]
     with workspace.transaction():
         blocker = _conclude(workspace, observe(workspace), [run[-1] for run in runs if run])
-    if not blocker:
-        write_proofs(workspace, [criterion.id for criterion in criteria])
+        learn_from_attempts(workspace, observe(workspace))
     relapses = tuple(flaky(run[0].criterion) for run in runs if len({item.verdict for item in run}) > 1)
     return Result(None, ask_to_unblock(workspace) if blocker else (), relapses)
 

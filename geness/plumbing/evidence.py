@@ -97,8 +97,9 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
     situation, run, judgement = observe(workspace), finished.run, finished.judgement
     passed, folder = judgement.verdict is Verdict.PASS, workspace.runtime.task_folder(situation.task.id)
     summary = workspace.portable(excerpt(run.output, passed=passed))
-    fingerprint = "" if passed else failure_fingerprint(judgement.cause, workspace.relocated(run.output))
     keep_files(workspace, situation.task.id, tests.changed if tests else {})
+    said = map(workspace.relocated, (run.output, finished.check.command, judgement.detail))
+    fingerprint = "" if passed else failure_fingerprint(judgement.cause, *said)
     with workspace.transaction():
         require_tenure(workspace, situation.task)
         evidence = new_evidence(

@@ -14,13 +14,17 @@ from geness.store import files
 def read_file(name: str) -> Text:
     if name == "-":
         return decode(sys.stdin.buffer.read(limits.DOCUMENT_BYTES + 1) if sys.stdin else b"", "stdin")
-    # This command may have been let out of a sandbox that keeps these from the agent.
-    if host_variables(os.environ) and _holds_credentials(Path(os.path.realpath(name))):
-        raise invalid(name, "", "it is in a folder of credentials, which Geness does not read. Give another file.")
+    refuse_credentials(name)
     try:
         return files.read_text(Path(name), name)
     except OSError as error:
         raise invalid(name, "", f"it cannot be read ({error.strerror}). Give the path of a file.") from None
+
+
+def refuse_credentials(name: str) -> None:
+    # This command may have been let out of a sandbox that keeps these from the agent.
+    if host_variables(os.environ) and _holds_credentials(Path(os.path.realpath(name))):
+        raise invalid(name, "", "it is in a folder of credentials, which Geness does not read. Give another file.")
 
 
 def _holds_credentials(path: Path) -> bool:

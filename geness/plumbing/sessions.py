@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from geness.model.request import Request
+from geness.model.request import NO_TASK, Request
 from geness.model.result import Next
 from geness.model.situation import Situation
 from geness.model.write_rule import Guard
@@ -44,9 +44,9 @@ def end_session(workspace: Workspace) -> None:
 
 def mark_shown(workspace: Workspace, request: Request) -> None:
     with workspace.transaction():
-        task = workspace.task()
-        if request in workspace.runtime.requests(task.id):
-            workspace.runtime.save_request(task.id, evolve(request, shown_to=workspace.caller))
+        task_id = NO_TASK if request.is_about_a_lesson else workspace.task().id
+        if any(other.code == request.code and not other.answer for other in workspace.runtime.requests(task_id)):
+            workspace.runtime.save_request(task_id, evolve(request, shown_to=workspace.caller))
 
 
 def note_sending_back(workspace: Workspace, situation: Situation, step: Next) -> bool:

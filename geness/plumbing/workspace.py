@@ -11,7 +11,7 @@ from geness.model import lifecycle, redaction
 from geness.model.codes import Code
 from geness.model.config import Config, Project
 from geness.model.guidance import START
-from geness.model.result import Next, refusal
+from geness.model.result import Next, Reason, refusal
 from geness.model.task import Task
 from geness.model.tree import Work
 from geness.model.wording import listed
@@ -43,6 +43,8 @@ class Workspace:
         self.home = Path(home_path(environment))
         # What is held until the command ends.
         self.held = ExitStack()
+        # What came up on the way, for the result to tell.
+        self.notices: list[Reason] = []
         self.has_turn = False
         # The tenure of the lease under which this command writes.
         self.epoch: int | None = None

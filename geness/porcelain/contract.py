@@ -13,6 +13,7 @@ from geness.plumbing.check_brief import check_brief
 from geness.plumbing.check_contract import Checked, check_contract
 from geness.plumbing.command import command
 from geness.plumbing.inputs import read_optional_file
+from geness.plumbing.lesson_guards import add_guards
 from geness.plumbing.requests import ask_user
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.written import contract_in, plan_in
@@ -22,6 +23,7 @@ def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]
     task = begin(workspace, lifecycle.DRAFTING | lifecycle.APPROVED, "`contract`").task
     if given:
         write_contract(workspace, given)
+    add_guards(workspace)
     checked = check_contract(workspace)
     is_as_approved = checked.data.digest == task.digests[0]
     if is_as_approved and task.state in lifecycle.APPROVED:

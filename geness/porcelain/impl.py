@@ -4,6 +4,7 @@ from attrs import evolve, frozen
 from geness.model import gates, lifecycle
 from geness.model.codes import Code
 from geness.model.lifecycle import State
+from geness.model.memory.retrieval import Told
 from geness.model.plan import Step
 from geness.model.result import Reason, Result, refusal, require_none, unchanged
 from geness.model.situation import Situation
@@ -16,6 +17,7 @@ from geness.plumbing.command import command
 from geness.plumbing.history import read_note
 from geness.plumbing.inputs import words
 from geness.plumbing.observe import observe
+from geness.plumbing.recall import lessons_for_work
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.write_checkpoint import write_checkpoint
 from geness.porcelain.plan import plan
@@ -29,6 +31,7 @@ class Progress:
     ready: tuple[Step, ...]
     finished: tuple[str, ...]
     open: tuple[str, ...]
+    lessons: tuple[Told, ...] | None = ()
 
 
 def impl(workspace: Workspace, *, finish: str = "", is_unchanged: bool = False, note: str = "") -> Result[object]:
@@ -46,7 +49,8 @@ def impl(workspace: Workspace, *, finish: str = "", is_unchanged: bool = False, 
     finished = _finish(workspace, observe(workspace), finish, is_unchanged=is_unchanged) if finish else Result(None)
     if note and not finished.reasons and read_note(workspace) != workspace.portable(note):
         write_checkpoint(workspace, note=note)
-    return Result(_progress(workspace.task()), finished.reasons, (*planned.notices, *finished.notices))
+    progress = evolve(_progress(workspace.task()), lessons=() if finish else lessons_for_work(workspace))
+    return Result(progress, finished.reasons, (*planned.notices, *finished.notices))
 
 
 def _progress(task: Task) -> Progress:

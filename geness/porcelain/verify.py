@@ -6,6 +6,7 @@ from attrs import frozen
 from geness.model import gates, lifecycle
 from geness.model.evidence import Verdict
 from geness.model.proof import needs_proof
+from geness.model.memory.retrieval import Told
 from geness.model.result import Result, require_none
 from geness.plumbing.attempts import criteria_named, make_attempt
 from geness.plumbing.attestations import ask_attestations
@@ -14,6 +15,7 @@ from geness.plumbing.command import command
 from geness.plumbing.criteria import CriterionStatus, criterion_statuses
 from geness.plumbing.observe import observe
 from geness.plumbing.proof import run_red
+from geness.plumbing.recall import lessons_for_failures
 from geness.plumbing.workspace import Workspace
 
 
@@ -21,6 +23,7 @@ from geness.plumbing.workspace import Workspace
 class Verified:
     tree: str
     criteria: tuple[CriterionStatus, ...]
+    lessons: tuple[Told, ...] | None
 
 
 def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = False) -> Result[Verified]:
@@ -41,7 +44,7 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
     asked = ask_attestations(workspace, after, names, again=rerun)
     unproven = (reason for reason in gates.evidence_reasons(after) if reason.subject in wanted - asked.keys())
     return Result(
-        Verified(after.work.tree, criterion_statuses(after)),
+        Verified(after.work.tree, criterion_statuses(after), lessons_for_failures(workspace, after)),
         (
             *gates.document_reasons(after.task, after.written),
             *gates.scope_reasons(after),
