@@ -1,11 +1,13 @@
 import json
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("harness")
 
 from harness import CHECKOUT, Repo  # noqa: E402
+from machine import Machine, install_program, require_hosts  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -54,3 +56,20 @@ def outside_vectors():
 @pytest.fixture
 def reference(outside_vectors):
     return lambda name: json.loads((outside_vectors / "reference" / f"{name}.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def program(tmp_path_factory, testrun_uid):
+    require_hosts()
+    folder = tmp_path_factory.getbasetemp().parent / f"program-{testrun_uid}"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            install_program(folder)
+    return folder
+
+
+@pytest.fixture
+def machine(tmp_path, program):
+    machine = Machine(tmp_path, program)
+    yield machine
+    machine.power_off()

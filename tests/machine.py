@@ -112,6 +112,7 @@ class Machine:
             "ANTHROPIC_API_KEY": "dummy",
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{PORT}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "0",
             "SCRIPTED_KEY": "dummy",
         }
         shutil.copy(Path(__file__).with_name("scripted_model.py"), base)
@@ -162,12 +163,24 @@ class Machine:
             outcome = self.geness("setup", "--host", host)
             assert outcome.decision == "CLEAR", outcome
 
+    def trust_codex_hooks(self):
+        """As the user does when Codex asks."""
+        listing = (
+            "import json, os; from geness.hosts.programs import ask_codex; "
+            "print(json.dumps(ask_codex(os.environ, 'hooks/list', {'cwds': [os.getcwd()]})['data'][0]['hooks']))"
+        )
+        with (self.home / ".codex/config.toml").open("a") as config:
+            for hook in json.loads(self.run("python", "-c", listing).stdout):
+                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
     def approve_by_script(self):
         (self.home / ".geness/config.toml").write_text("scripted_approvals = true\n")
         assert self.geness("approve", self.geness("status").code, "--scripted").decision == "CLEAR"
 
     def script(self, *turns):
         (self.base / "requests.jsonl").write_text("")
+        for left in (self.base / "turns").iterdir():
+            left.unlink()
         for turn in turns:
             (self.base / "turns" / f"{next(self._numbers):04}").write_text(json.dumps(turn))
 

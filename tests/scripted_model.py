@@ -2,11 +2,13 @@
 
 Each request takes the first file of FOLDER/turns, or answers "done", and is appended to FOLDER/requests.jsonl.
 A turn is {"text": T}, {"shell": COMMAND}, {"write": {PATH: CONTENT, ...}} or {"tool": NAME, "input": {...}}.
+{"answer": {...}} is a structured answer, {"status": N} an HTTP error that repeats, and {"hang": true} never ends.
 """
 
 import json
 import re
 import sys
+import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -19,13 +21,16 @@ def take_turn(body):
         log.write(json.dumps(json.loads(body)) + "\n")
     for file in sorted((FOLDER / "turns").iterdir())[:1]:
         turn = file.read_text()
-        file.unlink()
+        if "status" not in json.loads(turn):
+            file.unlink()
         return json.loads(turn)
     return {"text": "done"}
 
 
 def anthropic_events(turn):
-    if "shell" in turn:
+    if "answer" in turn:
+        turn = {"tool": "StructuredOutput", "input": turn["answer"]}
+    elif "shell" in turn:
         turn = {"tool": "Bash", "input": {"command": turn["shell"]}}
     elif "write" in turn:
         ((path, content),) = turn["write"].items()
@@ -53,7 +58,9 @@ def anthropic_events(turn):
 
 def openai_events(turn):
     key = uuid.uuid4().hex[:12]
-    if "shell" in turn:
+    if "answer" in turn:
+        turn = {"text": json.dumps(turn["answer"])}
+    elif "shell" in turn:
         turn = {"tool": "exec_command", "input": {"cmd": turn["shell"], "yield_time_ms": 30000}}
     if "text" in turn:
         content = [{"type": "output_text", "text": turn["text"]}]
@@ -90,7 +97,13 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(body)
         # The hosts also ask for titles and the like, which are no part of the script.
         is_aside = not request.get("tools") or "thread_title" in str(request.get("client_metadata"))
-        stream = events({"text": "ok"} if is_aside else take_turn(body))
+        turn = {"text": "ok"} if is_aside else take_turn(body)
+        if "hang" in turn:
+            threading.Event().wait()
+        if "status" in turn:
+            error = {"type": "error", "error": {"type": "api_error", "message": "scripted"}}
+            return self.reply(turn["status"], "application/json", json.dumps(error))
+        stream = events(turn)
         return self.reply(
             200, "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in stream)
         )

@@ -5,30 +5,12 @@ import re
 
 import pytest
 import tomli_w
-from filelock import FileLock
 from harness import CHECKOUT, contract, criterion, snapshot_of
-from machine import CLAUDE_SETTINGS, HOME, PROGRAM, REPO, Machine, install_program, require_hosts
+from machine import CLAUDE_SETTINGS, HOME, PROGRAM, REPO
 
 pytestmark = pytest.mark.network
 each_host = pytest.mark.parametrize("host", ["claude", "codex"])
 ESCAPE = 'touch "$HOME/.geness/escaped"'
-
-
-@pytest.fixture(scope="session")
-def program(tmp_path_factory, testrun_uid):
-    require_hosts()
-    folder = tmp_path_factory.getbasetemp().parent / f"program-{testrun_uid}"
-    with FileLock(f"{folder}.lock"):
-        if not folder.exists():
-            install_program(folder)
-    return folder
-
-
-@pytest.fixture
-def machine(tmp_path, program):
-    machine = Machine(tmp_path, program)
-    yield machine
-    machine.power_off()
 
 
 def shell(command):

@@ -36,7 +36,8 @@ def main() -> None:
 def _answer(payload: Payload) -> Json | None:
     context = Context(payload)
     if payload.event != "PreToolUse":
-        return _on_session_event(payload, context)
+        # A worker answers to the command that started it, and has no user.
+        return None if context.session != payload.session else _on_session_event(payload, context)
     if (paths := payload.written_paths()) is not None:
         denials = dict.fromkeys(filter(None, (_write_denial(context, path) for path in paths)))
         return dialects.deny("Geness: " + "\n".join(list(denials)[:10])) if denials else None

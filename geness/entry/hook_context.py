@@ -3,6 +3,7 @@
 import os
 import time
 
+from geness.hosts.caller import WORKER_VARIABLE
 from geness.hosts.dialects import Payload
 from geness.model.lifecycle import State
 from geness.model.write_rule import Guard
@@ -12,7 +13,7 @@ from geness.worktree.targets import find_root
 
 class Context:
     def __init__(self, payload: Payload) -> None:
-        self.session = payload.session
+        self.session = os.environ.get(WORKER_VARIABLE) or payload.session
         self.cwd = payload.cwd
         self.home = home_path(os.environ)
         self._listed = list_guards(self.home)

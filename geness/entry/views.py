@@ -100,6 +100,7 @@ def _evidence(data: Any, _: Any) -> Iterator[str]:
     when = evidence["started_at"] + (f", for {evidence['seconds']:.1f} s" if is_run else "")
     facts = {
         "why": evidence["detail"],
+        "by": evidence["observer"],
         "when": when,
         "exit": evidence["exit_status"],
         "tree": evidence["tree"][:19],

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from glob import escape
 from pathlib import Path
 
-from geness.hosts.caller import MCP_VARIABLE, host_variables
+from geness.hosts.caller import MCP_VARIABLE, calling_hosts, host_variables
 from geness.hosts.places import host_home
 
 
 def may_be_sandboxed(environment: Mapping[str, str]) -> bool:
-    """In doubt, yes. A host that another started shows the variables of both, and another MCP client none."""
-    variables = host_variables(environment)
-    if variables == [MCP_VARIABLE]:
+    """In doubt, yes."""
+    if host_variables(environment) == [MCP_VARIABLE]:
         return True
-    hosts = {"claude" if name.startswith("CLAUDE") else "codex" for name in variables if name != MCP_VARIABLE}
+    hosts = calling_hosts(environment)
     try:
         return not all(
             _claude_is_open(environment) if host == "claude" else _codex_is_open(environment) for host in hosts

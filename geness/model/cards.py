@@ -117,7 +117,7 @@ def _adopt(situation: Situation, paths: tuple[str, ...]) -> Iterator[str]:
 def _attest(situation: Situation, about: tuple[str, ...]) -> Iterator[str]:
     yield f"Did you follow the procedure and see that {about[0]} holds?"
     for criterion in situation.contract.acceptance_criteria:
-        if criterion.id in about:
+        if criterion.id == about[0]:
             yield from outline.criterion_lines(criterion)
     yield "! Approving records a pass on the present files; rejecting, a failure."
 

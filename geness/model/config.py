@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from geness.model.fields import Count, Name, Verbatim
+from geness.model.fields import Count, Name, Positive, Seconds, Verbatim
 
 
 @frozen
@@ -10,6 +10,11 @@ class Config:
     scripted_approvals: bool = False
     lease_grace_seconds: Count = 300
     retention_days: Count = 30
+    # The first two also bound a review of a contract.
+    verifier_timeout_seconds: Seconds = 600
+    verifier_max_turns: Positive = 40
+    worker_timeout_seconds: Seconds = 3600
+    worker_max_turns: Positive = 300
 
 
 @frozen

@@ -11,7 +11,9 @@ from geness.model.contract import Criterion
 from geness.model.result import Reason
 from geness.model.wording import listed
 
-Method = Literal["mechanical", "attested"]
+# An acting criterion is "observed", and a manual one "attested".
+Method = Literal["mechanical", "observed", "attested"]
+USER = "user"
 # A "proof" runs in a scratch copy. Only a run for "verify" can pass a criterion.
 Purpose = Literal["preflight", "red", "proof", "verify"]
 PASSES_AFTER_FAILURE = 3
@@ -51,6 +53,8 @@ class Evidence:
     # Paths of the tree that changed while it ran.
     written: tuple[str, ...] = ()
     artifacts: dict[str, str] = Factory(dict)
+    # Of an acting or manual criterion: the verifier's host, or the user.
+    observer: str = ""
     check_digest: str = ""
     # Of a failure on the baseline's code: the task's tests as they were then.
     tests: dict[str, str] | None = None
@@ -101,7 +105,9 @@ def standings(criteria: Sequence[Criterion], evidence: Sequence[Evidence], prese
     for criterion in criteria:
         if criterion.mechanical:
             yield _standing(criterion, "mechanical", history.get((criterion.id, "mechanical"), []), present, built)
-        if criterion.procedures:
+        if criterion.acting:
+            yield _standing(criterion, "observed", history.get((criterion.id, "observed"), []), present, None)
+        if criterion.manual:
             yield _standing(criterion, "attested", history.get((criterion.id, "attested"), []), present, None)
 
 
@@ -140,7 +146,7 @@ def _standing(
         recorded = newest.artifacts if built is None else built
         if changed := [path for path in newest.artifacts if present.artifacts.get(path) != recorded[path]]:
             return not_run(Code.EVIDENCE_STALE, f"The artifact {listed(changed)} changed after it was checked.")
-    passes = _passes_since_failure(newest, history) if method == "mechanical" else None
+    passes = _passes_since_failure(newest, history) if newest.observer != USER else None
     if passes is not None and passes < PASSES_AFTER_FAILURE:
         message = f"It failed on this same tree, and has passed {passes} of {PASSES_AFTER_FAILURE} times since."
         return not_run(Code.EVIDENCE_MISSING, message, flaky=True)
@@ -150,7 +156,7 @@ def _standing(
 def _why_not_fresh(method: Method, history: Sequence[Evidence], present: Present) -> tuple[Code, str]:
     earlier = [item for item in history if item.purpose == "verify"]
     if not earlier:
-        what = "It has not been checked yet." if method == "mechanical" else "The user has not attested it yet."
+        what = "The user has not attested it yet." if method == "attested" else "It has not been checked yet."
         return Code.EVIDENCE_MISSING, what
     if earlier[-1].tree == present.tree:
         return Code.EVIDENCE_STALE, "The contract or the plan changed after it was checked."
@@ -164,7 +170,7 @@ def _passes_since_failure(newest: Evidence, history: Sequence[Evidence]) -> int 
     for item in reversed(history):
         if (item.tree, item.command) != (newest.tree, newest.command) or item.purpose == "proof":
             continue
-        if item.verdict is Verdict.FAIL or item.cause in ("timeout", "signal"):
+        if item.verdict is Verdict.FAIL or (item.method == "mechanical" and item.cause in ("timeout", "signal")):
             return passes
         passes += item.verdict is Verdict.PASS and item.purpose == "verify"
     return None

@@ -10,5 +10,6 @@ Command = Annotated[str, "command"]
 
 # JSON numbers are exact only up to 2**53 - 1.
 Count = Annotated[int, range(2**53)]
-Seconds = Annotated[int, range(1, 2**53)]
+Positive = Annotated[int, range(1, 2**53)]
+Seconds = Positive
 ExitCode = Annotated[int, range(256)]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from geness.model import lifecycle, scope
 from geness.model.codes import Code
+from geness.model.contract import Criterion
 from geness.model.digest import PROFILE, contract_digest, plan_digest
 from geness.model.ledger import brief_reasons
 from geness.model.lifecycle import State
@@ -108,6 +109,17 @@ def evidence_notices(situation: Situation) -> Iterator[Reason]:
             yield flaky(standing.criterion.id)
         elif standing.evidence and standing.reason and not standing.holds_completion:
             yield standing.reason
+
+
+def is_premature(situation: Situation, criterion: Criterion, *, is_named: bool) -> bool:
+    """What someone observes holds for one tree, so nobody is asked while that tree is sure to change."""
+    if any(work_reasons(situation, "observing")):
+        return True
+    checks = [other for other in situation.standings if other.method == "mechanical" and other.holds_completion]
+    if is_named:
+        return any(other.criterion == criterion for other in checks)
+    is_unsettled = checks or situation.changed_tests or situation.unproven
+    return bool(is_unsettled) or any(scope_reasons(situation)) or any(step_reasons(situation.task))
 
 
 def flaky(criterion: str) -> Reason:

@@ -33,6 +33,13 @@ def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, 
     return tuple(asked) or (_heeding_rejection(situation, next(_agents_steps(situation))),)
 
 
+def after_outage(command: str, reasons: Sequence[Reason]) -> tuple[Next, ...]:
+    """An agent that only tried again would never stop."""
+    hosts = listed(f"`{reason.subject}`" for reason in reasons if reason.code is Code.HOST_UNAVAILABLE)
+    do = f"See that {hosts} is installed and logged in, or wait. Or change the contract's `profile` or method."
+    return (Next("user", f"geness {command}{' --delegate' if command == 'impl' else ''}", do),) if hosts else ()
+
+
 def _heeding_rejection(situation: Situation, step: Next) -> Next:
     """Keeps the agent from putting the card that was just rejected straight back."""
     last = situation.requests[-1] if situation.requests else None
@@ -123,6 +130,12 @@ def _plan_steps(situation: Situation) -> Iterator[Next]:
 
 def _work_steps(situation: Situation) -> Iterator[Next]:
     task = situation.task
+    is_untouched = task.state is State.RUNNING and not situation.work.changes
+    has_steps = task.ready_steps and not task.plan.is_derived
+    if situation.is_for_a_worker and (is_untouched or has_steps or task.awaits_successor):
+        yield Next(
+            "agent", "geness impl --delegate", "The profile gives the work to the other agent. This takes a while."
+        )
     if not task.plan.is_derived:
         for step in task.ready_steps:
             yield Next("agent", f"geness impl --finish {quote(step.id)}", f"Do {step.id}: {step.outcome}")
@@ -134,7 +147,7 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
         yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
     if task.state is State.VERIFYING and all(standing.method != "mechanical" for standing in holding):
         yield from _adoption_steps(situation)
-    attested = (standing.criterion for standing in holding if standing.method == "attested")
+    attested = (standing.criterion for standing in holding if standing.method != "mechanical")
     if missing := [path for criterion in attested for path in situation.missing_artifacts(criterion)]:
         yield Next("agent", "geness verify", f"Make {listed(missing)}, unless a check does.")
     yield Next("agent", "geness verify" if holding or task.state is State.RUNNING else "geness done")

@@ -7,6 +7,8 @@ from attrs import frozen
 from geness.model.codes import Code
 from geness.model.result import Reason
 
+_WORKER = "/worker-"
+
 
 @frozen
 class Lease:
@@ -16,7 +18,8 @@ class Lease:
     renewed_at: float = 0.0
 
     def is_anothers(self, caller: str) -> bool:
-        return self.holder not in (None, caller)
+        """What a session has lent to a worker is still its own to take back."""
+        return self.holder is not None and caller not in (self.holder, self.holder.rpartition(_WORKER)[0])
 
     def has_lapsed(self, now: float, grace_seconds: int) -> bool:
         return now > self.renewed_at + grace_seconds
@@ -26,6 +29,10 @@ class Lease:
 
     def released(self) -> "Lease":
         return Lease(None, self.epoch, self.renewed_at)
+
+
+def worker_of(caller: str, epoch: int) -> str:
+    return f"{caller}{_WORKER}{epoch}"
 
 
 def lease_reasons(lease: Lease, caller: str) -> Iterator[Reason]:

@@ -46,6 +46,8 @@ class Situation:
     # Why the task cannot go on: its baseline or its evidence is gone from the home.
     lost: tuple[Reason, ...] = ()
     tests: Comparison = Comparison()
+    # Whether the profile gives the work to another host than the caller's.
+    is_for_a_worker: bool = False
 
     @property
     def contract(self) -> Contract:

@@ -54,7 +54,7 @@ def _subject(situation: Situation, kind: Kind, about: tuple[str, ...]) -> object
             strays = [[path, work.changes[path]] for path in violations(work, task.contract)]
             return [*strays, *(test.key for test in situation.changed_tests), *(p.subject for p in situation.waivable)]
         case "attest" if not any(work_reasons(situation, "attesting")):
-            criteria = (item for item in task.contract.acceptance_criteria if item.id in about)
+            criteria = (item for item in task.contract.acceptance_criteria if item.id == about[0])
             built = situation.present.artifacts or {}
             return [
                 task.digests,

@@ -27,6 +27,18 @@ class Receipt:
 
 
 @frozen
+class Usage:
+    """What one headless session took, as far as its host reported it."""
+
+    role: str
+    host: str
+    seconds: float
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+
+
+@frozen
 class Task:
     id: str
     slug: str
@@ -66,6 +78,8 @@ class Task:
     adopted_tests: dict[str, str] = Factory(dict)
     waived: tuple[str, ...] = ()
     proofs: tuple[Proof, ...] = ()
+    usage: tuple[Usage, ...] = ()
+    is_reviewed: bool = False
     # The tree as the last `verify` or `done` saw it, and this task's changes in it.
     verified_tree: str = ""
     verified_changes: dict[str, str] = Factory(dict)

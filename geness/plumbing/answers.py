@@ -36,7 +36,7 @@ def record_answer(workspace: Workspace, request: Request, answer: Answer, channe
             raise stale(request.code, f"What the {request.kind} card showed has changed since.")
         task, note = situation.task, workspace.portable(note)
         if request.kind == "attest":
-            record_attestation(workspace, situation, request.about[0], passed=answer == "approved", note=note)
+            record_attestation(workspace, situation, request.about, passed=answer == "approved", note=note)
         elif answer == "approved":
             task = _approved(workspace, situation, request, channel)
         elif request.kind == "contract":

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
-from geness.model.contract import Criterion, Mechanical
+from geness.model.contract import Criterion, Mechanical, Observed
 from geness.model.digest import PROFILE, digest_of, projection
-from geness.model.evidence import Evidence, Method, Purpose, Verdict
+from geness.model.evidence import USER, Evidence, Method, Purpose, Verdict
 from geness.model.guarded_tests import vanished
 from geness.model.manifest import paths_between
 from geness.model.output import excerpt, failure_fingerprint, met_confinement
@@ -128,13 +128,22 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
     return evidence
 
 
-def record_attestation(workspace: Workspace, situation: Situation, name: str, *, passed: bool, note: str) -> None:
-    criterion = next(item for item in situation.contract.acceptance_criteria if item.id == name)
+def record_attestation(
+    workspace: Workspace, situation: Situation, about: Sequence[str], *, passed: bool, note: str
+) -> None:
+    """`about` is the criterion, and then "acting" where the user stands in for a verifier."""
+    criterion = next(item for item in situation.contract.acceptance_criteria if item.id == about[0])
     detail = f"The user {'attested' if passed else 'rejected'} it. {note}".strip()
     judgement = Judgement(Verdict.PASS if passed else Verdict.FAIL, "user", detail)
-    evidence = new_evidence(workspace, situation, criterion, "attested", " ".join(criterion.procedures), judgement)
     artifacts = outputs.artifact_digests(workspace.root, criterion.artifacts)
-    store_evidence(workspace, situation, evolve(evidence, artifacts=artifacts))
+    methods: dict[Method, Observed | None] = {
+        "observed": criterion.acting if about[1:] else None,
+        "attested": criterion.manual,
+    }
+    for method, observed in methods.items():
+        if observed:
+            evidence = new_evidence(workspace, situation, criterion, method, observed.procedure, judgement)
+            store_evidence(workspace, situation, evolve(evidence, artifacts=artifacts, observer=USER))
 
 
 def new_evidence(

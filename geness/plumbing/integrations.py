@@ -13,10 +13,11 @@ from typing import Any
 import geness
 from geness.hosts import plugin
 from geness.hosts.dialects import HOSTS
+from geness.hosts.headless import GUARDED_BY_SETTINGS
 from geness.hosts.openings import program_words
 from geness.hosts.programs import TESTED_VERSIONS, find_host, host_version
 from geness.model.codes import Code
-from geness.model.result import Next, Reason, Result, refusal, unchanged
+from geness.model.result import Next, Reason, Refusal, Result, refusal, unchanged
 from geness.plumbing.extras import missing_mcp
 from geness.plumbing.workspace import Workspace
 from geness.store import files, home
@@ -195,3 +196,15 @@ class Integration:
             return Path(record["program"]), None if record["settings"] is None else record["settings"].encode("latin-1")
         except (ValueError, KeyError, TypeError):
             return self._program, None
+
+
+def unguarded_worker(workspace: Workspace, host: str) -> list[Reason]:
+    """A notice, for a host whose worker has only the installed plugin's hooks, where those would not run."""
+    if host in GUARDED_BY_SETTINGS:
+        return []
+    try:
+        Integration(workspace, host).examine_hooks().require()
+    except Refusal as refused:
+        message = f"The worker's writes are judged only afterwards, by `verify`. {refused}"
+        return [Reason(Code.GUARD_OFF, host, message)]
+    return []

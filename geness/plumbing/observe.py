@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from geness.hosts.profiles import must_delegate
 from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.contract import Contract
@@ -42,6 +43,7 @@ def observe(workspace: Workspace) -> Situation:
         else Present(task.digests, task.verified_tree),
         requests=tuple(runtime.requests(task.id)),
         tests=TaskTests(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
+        is_for_a_worker=must_delegate(contract.profile, workspace.environment),
         lost=() if has_ended else tuple(_losses(workspace, task, work, evidence)),
     )
 

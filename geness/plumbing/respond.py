@@ -8,7 +8,7 @@ from attrs import evolve
 
 from geness.model import lifecycle
 from geness.model.codes import Code, exit_status
-from geness.model.guidance import START, next_steps
+from geness.model.guidance import START, after_outage, next_steps
 from geness.model.lifecycle import State
 from geness.model.request import NO_TASK, Request
 from geness.model.result import Next, Reason, Refusal, Result, refusal
@@ -91,7 +91,7 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
     if report.command in ("approve", "reject"):
         # The user only answered; what comes next is for the session that has the task.
         situation = evolve(situation, caller=situation.lease.holder or situation.caller)
-    steps = result.next or next_steps(situation, requests)
+    steps = result.next or after_outage(report.command, result.reasons) or next_steps(situation, requests)
     return report._replace(result=evolve(result, next=steps), requests=tuple(requests))
 
 

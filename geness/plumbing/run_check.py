@@ -5,7 +5,7 @@ from geness.model import gates, lifecycle
 from geness.model.codes import Code
 from geness.model.evidence import Verdict
 from geness.model.result import Next, Result, refusal, require_none
-from geness.plumbing.attempts import criteria_named, make_attempt, mechanical_standing
+from geness.plumbing.attempts import criteria_named, make_attempt, standing_of
 from geness.plumbing.begin import begin
 from geness.plumbing.command import command
 from geness.plumbing.observe import observe
@@ -23,10 +23,10 @@ def run_check(workspace: Workspace, name: str) -> Result[CheckRun]:
     require_none(gates.document_reasons(situation.task, situation.written))
     (criterion,) = criteria_named(situation.contract, [name])
     if criterion.mechanical is None:
-        message = f"{name} has no command to run. `geness verify` puts it to the user."
+        message = f"{name} has no command to run. `geness verify` has it observed."
         raise refusal(Code.INVALID_INPUT, name, message, Next("agent", "geness verify"))
     attempt = make_attempt(workspace, [criterion])
-    standing = mechanical_standing(observe(workspace), name)
+    standing = standing_of(observe(workspace), name)
     return Result(
         CheckRun(standing.verdict, standing.evidence.id if standing.evidence else None),
         (*filter(None, [standing.reason]), *attempt.reasons),

@@ -15,6 +15,7 @@ from geness.plumbing.command import command
 from geness.plumbing.inputs import read_optional_file
 from geness.plumbing.lesson_guards import add_guards
 from geness.plumbing.requests import ask_user
+from geness.plumbing.review import review_contract
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.written import contract_in, plan_in
 
@@ -29,6 +30,9 @@ def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]
     if is_as_approved and task.state in lifecycle.APPROVED:
         return Result(checked.data, notices=(unchanged("contract", "This contract is approved already."),))
     require_none((*check_brief(workspace).reasons, *checked.reasons))
+    if review_contract(workspace):
+        require_none(check_brief(workspace).reasons)
+    task = workspace.task()
     # An invalid plan only stays off the card; the plan gate holds it later.
     plan_notices = tuple(plan_reasons(plan_in(workspace, None), contract_in(workspace, None)))
 

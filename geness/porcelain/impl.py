@@ -1,23 +1,23 @@
+from functools import partial
+
 import click
 from attrs import evolve, frozen
 
 from geness.model import gates, lifecycle
-from geness.model.codes import Code
 from geness.model.lifecycle import State
 from geness.model.memory.retrieval import Told
 from geness.model.plan import Step
-from geness.model.result import Reason, Result, refusal, require_none, unchanged
-from geness.model.situation import Situation
+from geness.model.result import Result, require_none
 from geness.model.task import Task
-from geness.model.wording import suggestion
 from geness.plumbing.attempts import open_successor
 from geness.plumbing.begin import begin
-from geness.plumbing.changes import change_state, record
+from geness.plumbing.changes import change_state
 from geness.plumbing.command import command
 from geness.plumbing.history import read_note
 from geness.plumbing.inputs import words
 from geness.plumbing.observe import observe
 from geness.plumbing.recall import lessons_for_work
+from geness.plumbing.steps import finish_step
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.write_checkpoint import write_checkpoint
 from geness.porcelain.plan import plan
@@ -46,7 +46,7 @@ def impl(workspace: Workspace, *, finish: str = "", is_unchanged: bool = False, 
         change_state(workspace, task, State.RUNNING, "Work began.")
     else:
         open_successor(workspace, task)
-    finished = _finish(workspace, observe(workspace), finish, is_unchanged=is_unchanged) if finish else Result(None)
+    finished = finish_step(workspace, finish, is_unchanged=is_unchanged) if finish else Result(None)
     if note and not finished.reasons and read_note(workspace) != workspace.portable(note):
         write_checkpoint(workspace, note=note)
     progress = evolve(_progress(workspace.task()), lessons=() if finish else lessons_for_work(workspace))
@@ -65,27 +65,25 @@ def _progress(task: Task) -> Progress:
     )
 
 
-def _finish(workspace: Workspace, situation: Situation, name: str, *, is_unchanged: bool) -> Result[None]:
-    task = situation.task
-    steps = {step.id: step for step in task.steps}
-    if name not in steps:
-        raise refusal(Code.INVALID_INPUT, name, f"The plan has no step {name}. {suggestion(name, steps)}")
-    step = steps[name]
-    if step in task.finished_steps:
-        return Result(None, notices=(unchanged(name, "This step is finished already."),))
-    reasons: tuple[Reason, ...] = tuple(gates.finish_reasons(situation, step, unchanged=is_unchanged))
-    if not reasons:
-        summary = f"Finished {name}{', said to need no change' if is_unchanged else ''}."
-        record(workspace, evolve(task, finished_steps=(*task.finished_steps, step)), "step", summary)
-    return Result(None, reasons)
-
-
 @command("impl", changes=True)
 @click.option("--finish", metavar="STEP", help="Record that a step is done.")
 @click.option("--unchanged", "is_unchanged", is_flag=True, help="With --finish: the step needed no change.")
 @click.option("--note", metavar="TEXT", help="What whoever resumes should know.")
-def cli(workspace: Workspace, finish: str | None, is_unchanged: bool, note: str | None) -> Result[object]:
+@click.option("--delegate", is_flag=True, help="Have a headless agent do the ready steps. The profile says which.")
+@click.option("--until-done", is_flag=True, help="With --delegate: go on until it is done, blocked or needs the user.")
+def cli(
+    workspace: Workspace, finish: str | None, is_unchanged: bool, note: str | None, delegate: bool, until_done: bool
+) -> Result[object]:
     """Start the work, give the ready steps, and record progress."""
     if is_unchanged and not finish:
         raise click.UsageError("--unchanged goes with --finish STEP.")
-    return impl(workspace, finish=words(finish, "--finish"), is_unchanged=is_unchanged, note=words(note, "--note"))
+    if until_done and not delegate:
+        raise click.UsageError("--until-done goes with --delegate.")
+    start = partial(
+        impl, workspace, finish=words(finish, "--finish"), is_unchanged=is_unchanged, note=words(note, "--note")
+    )
+    if not delegate:
+        return start()
+    from geness.porcelain import delegate as delegation
+
+    return (delegation.until_done if until_done else delegation.delegate)(workspace, start)

@@ -5,8 +5,8 @@ from attrs import frozen
 
 from geness.model import gates, lifecycle
 from geness.model.evidence import Verdict
-from geness.model.proof import needs_proof
 from geness.model.memory.retrieval import Told
+from geness.model.proof import needs_proof
 from geness.model.result import Result, require_none
 from geness.plumbing.attempts import criteria_named, make_attempt
 from geness.plumbing.attestations import ask_attestations
@@ -16,6 +16,7 @@ from geness.plumbing.criteria import CriterionStatus, criterion_statuses
 from geness.plumbing.observe import observe
 from geness.plumbing.proof import run_red
 from geness.plumbing.recall import lessons_for_failures
+from geness.plumbing.verifier import has_verifier
 from geness.plumbing.workspace import Workspace
 
 
@@ -32,16 +33,16 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
         require_none((*changed, *gates.scope_reasons(before)))
     wanted = {item.id for item in criteria_named(before.contract, names) or before.contract.acceptance_criteria}
     due = [
-        standing.criterion
+        standing
         for standing in before.standings
-        if standing.method == "mechanical"
-        and standing.criterion.id in wanted
-        and (rerun or standing.verdict is not Verdict.PASS)
+        if standing.criterion.id in wanted and (rerun or standing.verdict is not Verdict.PASS)
     ]
-    attempt = make_attempt(workspace, due)
-
+    checks = [standing.criterion for standing in due if standing.method == "mechanical"]
+    acting = [item.criterion for item in due if item.method == "observed" and (names or item.criterion.required)]
+    verifies = has_verifier(workspace, before.task)
+    attempt = make_attempt(workspace, checks, acting if verifies else ())
     after = observe(workspace)
-    asked = ask_attestations(workspace, after, names, again=rerun)
+    asked = ask_attestations(workspace, after, names, again=rerun, has_verifier=verifies)
     unproven = (reason for reason in gates.evidence_reasons(after) if reason.subject in wanted - asked.keys())
     return Result(
         Verified(after.work.tree, criterion_statuses(after), lessons_for_failures(workspace, after)),
@@ -63,7 +64,7 @@ def verify_red(workspace: Workspace, names: Sequence[str] = ()) -> Result[Verifi
     require_none(gates.document_reasons(before.task, before.written))
     criteria = criteria_named(before.contract, names) or list(filter(needs_proof, before.contract.acceptance_criteria))
     ran, after = run_red(workspace, criteria), observe(workspace)
-    return Result(Verified(after.work.tree, criterion_statuses(after)), ran.reasons, next=ran.next)
+    return Result(Verified(after.work.tree, criterion_statuses(after), ()), ran.reasons, next=ran.next)
 
 
 @command("verify", changes=True)

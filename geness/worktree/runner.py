@@ -1,4 +1,4 @@
-"""Running one check: bounded in time and memory, and leaving no process behind."""
+"""Running one check, or another program: bounded in time and memory, and leaving no process behind."""
 
 import os
 import select
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from geness.model.codes import Code
 from geness.model.contract import Mechanical
@@ -24,6 +25,12 @@ _TERMINATION_SECONDS = 2.0
 _CHUNK = 256 * 1024
 
 
+class Ending(NamedTuple):
+    exit_status: int
+    timed_out: bool
+    seconds: float
+
+
 def run_command(
     root: Path,
     check: Mechanical,
@@ -31,51 +38,65 @@ def run_command(
     on_tick: Callable[[float], None],
     wrapper: Sequence[str],
 ) -> Run:
-    """`on_tick` is called often, with the seconds so far. If it raises, the check is ended."""
-    marker = os.urandom(8).hex()
     capture = Capture((*check.expect.output_contains, *check.expect.output_lacks), environment)
-    started = time.monotonic()
-    process = _start(root, wrapper, check.command, without_repository(environment) | {CHECK_VARIABLE: marker})
+    words = [*wrapper, _bash(), "-e", "-o", "pipefail", "-c", "--", check.command]
+    ending = run_program(root, words, environment, check.timeout_seconds, capture.add, on_tick)
+    return Run(*ending, capture.text(), capture.seen())
+
+
+def run_program(
+    root: Path,
+    words: Sequence[str],
+    environment: Mapping[str, str],
+    timeout_seconds: int,
+    on_output: Callable[[bytes], None],
+    on_tick: Callable[[float], None],
+    stdin: Path = Path(os.devnull),
+) -> Ending:
+    """`on_tick` is called often, with the seconds so far. If it raises, the program is ended."""
+    marker, started = os.urandom(8).hex(), time.monotonic()
+    process = _start(root, words, without_repository(environment) | {CHECK_VARIABLE: marker}, stdin)
     assert process.stdout
     pipe = process.stdout.fileno()
     watchdog = None
-    try:
-        watchdog = _start_watchdog(process.pid)
-        is_open = True
-        while process.poll() is None and (elapsed := time.monotonic() - started) < check.timeout_seconds:
-            on_tick(elapsed)
-            if is_open:
-                is_open = _read(pipe, capture, _POLL_SECONDS) != 0
-            else:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
-        timed_out, seconds = process.returncode is None, time.monotonic() - started
-    finally:
-        _end(process, marker)
-        if watchdog:
-            watchdog.kill()
-            watchdog.communicate()
-    drained_by = time.monotonic() + _TERMINATION_SECONDS
     with process.stdout:
-        while _read(pipe, capture, 0) and time.monotonic() < drained_by:
+        try:
+            watchdog = _start_watchdog(process.pid)
+            is_open = True
+            while process.poll() is None and (elapsed := time.monotonic() - started) < timeout_seconds:
+                on_tick(elapsed)
+                if is_open:
+                    is_open = _read(pipe, on_output, _POLL_SECONDS) != 0
+                else:
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(_POLL_SECONDS)
+            timed_out, seconds = process.returncode is None, time.monotonic() - started
+        finally:
+            _end(process, marker)
+            if watchdog:
+                watchdog.kill()
+                watchdog.communicate()
+        drained_by = time.monotonic() + _TERMINATION_SECONDS
+        while _read(pipe, on_output, 0) and time.monotonic() < drained_by:
             pass
-    return Run(process.returncode, timed_out, seconds, capture.text(), capture.seen())
+    return Ending(process.returncode, timed_out, seconds)
 
 
-def _start(root: Path, wrapper: Sequence[str], command: str, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+def _start(root: Path, words: Sequence[str], environment: Mapping[str, str], stdin: Path) -> subprocess.Popen[bytes]:
     try:
-        return subprocess.Popen(
-            [*wrapper, _bash(), "-e", "-o", "pipefail", "-c", "--", command.encode()],
-            cwd=root,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        with stdin.open("rb") as given:
+            return subprocess.Popen(
+                words,
+                cwd=root,
+                env=environment,
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
     except OSError as error:
-        message = f"bash could not start the check ({error.strerror}). Install it, or shorten the command."
-        raise refusal(Code.IO_FAILED, "bash", message) from error
+        message = f"{words[0]} could not start ({error.strerror}). Install it, or shorten the command."
+        raise refusal(Code.IO_FAILED, Path(words[0]).name, message) from error
 
 
 def _bash() -> str:
@@ -93,12 +114,12 @@ def _start_watchdog(group: int) -> subprocess.Popen[bytes]:
     )
 
 
-def _read(pipe: int, capture: Capture, seconds: float) -> int | None:
+def _read(pipe: int, on_output: Callable[[bytes], None], seconds: float) -> int | None:
     """The number of bytes read, which is 0 at the end; None where none were ready."""
     if not select.select([pipe], [], [], seconds)[0]:
         return None
     chunk = os.read(pipe, _CHUNK)
-    capture.add(chunk)
+    on_output(chunk)
     return len(chunk)
 
 

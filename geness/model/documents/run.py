@@ -13,6 +13,7 @@ from geness.model.documents.markdown import (
     section,
     table,
 )
+from geness.model.documents.usage import usage_section
 from geness.model.manifest import ABSENT
 from geness.model.recovery import successors_spent
 from geness.model.task import Event, Task
@@ -35,6 +36,7 @@ def run(task: Task, request: str, events: Sequence[Event]) -> str:
         section("## Steps", bullets(steps)),
         section("## Approvals", table(["What", "By", "Channel", "When (UTC)", "Digest"], _approvals(task))),
         section("## Attempts", *_attempts(task)),
+        usage_section(task.usage),
         section("## Changes that are not this task's", table(["Path", "Why", "Content"], _others(task))),
         section(
             "## History",

@@ -14,7 +14,7 @@ from geness.model.documents.markdown import (
     section,
     table,
 )
-from geness.model.evidence import Evidence, Present, Standing, Verdict, deciding, standings
+from geness.model.evidence import USER, Evidence, Present, Standing, Verdict, deciding, standings
 from geness.model.lifecycle import State
 from geness.model.manifest import ABSENT
 from geness.model.redaction import without_system_paths
@@ -87,9 +87,13 @@ def _observation(standing: Standing) -> Iterator[str]:
         yield inline(standing.reason.message if standing.reason else "")
         return
     when = f"{moment(evidence.started_at)} UTC ({evidence.id})"
-    if standing.method == "attested":
+    if evidence.observer == USER:
         yield f"Observed by the user, {when}. {inline(evidence.detail)}"
         yield f"Procedure: {inline(evidence.command)}"
+    elif evidence.observer:
+        yield f"Observed by a verifier ({evidence.observer}), {when}. {inline(without_system_paths(evidence.detail))}"
+        yield f"Procedure: {inline(evidence.command)}"
+        yield block(without_system_paths(evidence.excerpt), "console") if evidence.excerpt else ""
     else:
         yield f"Run by Geness in {evidence.seconds:.1f} s, {when}. {inline(evidence.detail)}"
         yield _transcript(evidence)
