@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -138,6 +139,14 @@ class Repo:
     def configure(self, settings=""):
         self.home.mkdir(exist_ok=True)
         (self.home / "config.toml").write_text(f"scripted_approvals = true\n{settings}")
+
+    def hide_hosts(self):
+        """So that an acting criterion never starts an agent that the developer has installed."""
+        tools = self.base / "no-hosts"
+        tools.mkdir(exist_ok=True)
+        for tool in ("git", "bash", "grep"):
+            (tools / tool).symlink_to(shutil.which(tool))
+        self.environment["PATH"] = str(tools)
 
     def write(self, path, content):
         file = self.path / path

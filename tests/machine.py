@@ -165,13 +165,14 @@ class Machine:
 
     def trust_codex_hooks(self):
         """As the user does when Codex asks."""
-        listing = (
-            "import json, os; from geness.hosts.programs import ask_codex; "
-            "print(json.dumps(ask_codex(os.environ, 'hooks/list', {'cwds': [os.getcwd()]})['data'][0]['hooks']))"
-        )
-        with (self.home / ".codex/config.toml").open("a") as config:
-            for hook in json.loads(self.run("python", "-c", listing).stdout):
-                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+        script = """if True:
+            import os
+            from geness.hosts.programs import ask_codex
+            hooks = ask_codex(os.environ, "hooks/list", {"cwds": [os.getcwd()]})["data"][0]["hooks"]
+            state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}
+            edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+            ask_codex(os.environ, "config/batchWrite", {"edits": [edit]})"""
+        assert self.run("python", "-c", script).returncode == 0
 
     def approve_by_script(self):
         (self.home / ".geness/config.toml").write_text("scripted_approvals = true\n")

@@ -64,6 +64,7 @@ def test_an_old_code_does_not_approve_a_reopened_task(drafted):
 
 @pytest.mark.parametrize("method", ["manual", "acting"])
 def test_the_user_attests_only_once_all_else_passes(repo, method):
+    repo.hide_hosts()
     repo.start(contract(criterion(), manual(method=method)))
     assert "request" not in repo.geness("verify").data
     repo.fix()

@@ -9,7 +9,8 @@ from geness.worktree.capture import Capture
 
 
 def run(repo, command, *, execution=None, env=None, **fields):
-    repo.start(contract(criterion(command=command, preflight=False, **fields), **(execution or {})))
+    """As a regression check, since these tests are about one run and do no work."""
+    repo.start(contract(criterion(command=command, preflight=False, regression=True, **fields), **(execution or {})))
     return repo.geness("verify", env=env)
 
 
@@ -64,7 +65,7 @@ def test_verdicts(repo, command, fields, verdict, cause):
 def test_a_run_of_nothing_but_skipped_tests_is_no_pass(repo, command, path, source):
     skip_unless(shutil.which(command.split()[0], path=repo.environment["PATH"]), "the runner is not installed")
     repo.write(path, source.replace("SKIP", "True" if path.endswith("py") else "true"))
-    assert run(repo, command).verdicts == {"AC-1": "INDETERMINATE"}
+    assert run(repo, command, execution={"test_changes": [path]}).verdicts == {"AC-1": "INDETERMINATE"}
     repo.write(path, source.replace("SKIP", "0"))
     repo.complete()
 
@@ -95,7 +96,7 @@ def test_an_artifact_must_stay_as_it_was_checked(repo, artifact):
 
 
 def test_two_checks_may_build_the_same_artifact(repo):
-    repo.start(contract(*(criterion(name, f"tee out <<< {name}", artifacts=["out"]) for name in "AB")))
+    repo.start(contract(*(criterion(name, f"tee out <<< {name}", artifacts=["out"], regression=True) for name in "AB")))
     repo.complete()
 
 
@@ -109,7 +110,9 @@ def test_damaged_evidence_is_gathered_again(verified, damage):
 
 def test_verify_runs_only_what_is_due(repo):
     runs = repo.base / "runs"
-    repo.start(contract(*(criterion(name, f"tee -a {runs} <<< {name}", preflight=False) for name in "AB")))
+    repo.start(
+        contract(*(criterion(name, f"tee -a {runs} <<< {name}", preflight=False, regression=True) for name in "AB"))
+    )
     for arguments in (["A"], [], [], ["B", "--rerun"]):
         repo.clear("verify", *arguments)
     assert runs.read_text().split() == ["A", "B", "B"]

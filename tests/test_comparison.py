@@ -239,6 +239,8 @@ EDITS = {
         (FREE, "['b']]", "['b'], ['c']]"),
         (FREE, ".get('/')", ".get('/').expect('Type', 'text')"),
         (FREE, "toBe(given);", "toBe(given);\n    const again = slug(given);\n    expect(again).toBe(given);"),
+        (FREE, "function () { assert.equal", "function (error) { assert(!error); assert.equal"),
+        ("changed", "function () { assert.equal", "function (slug) { assert.equal"),
         ("changed", "toBe(given)", "toBeDefined()"),
         ("changed", "done(); });", "done(); });\n    done();"),
         ("changed", "done(); });", "done(); });\n    wanted = 'A b';"),

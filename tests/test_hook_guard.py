@@ -34,6 +34,7 @@ def test_with_no_task_it_says_nothing(chat):
             chat.type("Why?"),
         ]
         assert not any(answers)
+        chat.repo.git("checkout", "src")
         chat.repo.start(session=chat.session)
         chat.repo.fix()
         chat.repo.geness("verify", session=chat.session)
@@ -284,7 +285,7 @@ def test_where_confinement_cannot_start_the_check_holds_unless_it_is_unconfined(
     repo.start(contract(criterion(command="test -d src", preflight=False)), env=agent)
     held = repo.geness("verify", env=agent)
     assert (held.codes, repo.clear("status").data["attempts"]) == (["confinement_unavailable"], 0)
-    repo.approve(repo.propose(contract(criterion(command="test -d src", unconfined=True)), env=agent))
+    repo.approve(repo.propose(contract(criterion(command="test -d src", unconfined=True, regression=True)), env=agent))
     repo.clear("impl", env=agent)
     repo.clear("verify", env=agent)
 

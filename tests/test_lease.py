@@ -63,7 +63,7 @@ def heed_interrupts():
 def checking(repo):
     """Session a is in the middle of a check that passes once the file `go` exists."""
     command = f"echo $$ > {repo.base}/pid; until test -e {repo.base}/go; do sleep 0.05; done"
-    repo.start(contract(criterion(command=command, preflight=False)), session="a")
+    repo.start(contract(criterion(command=command, preflight=False, regression=True)), session="a")
     processes = []
 
     def begin():

@@ -112,7 +112,7 @@ def test_a_worktree_shares_a_project_that_is_not_committed_yet(repo):
 
 def test_gc_prunes_only_ended_tasks_past_retention(verified):
     ended = verified.clear("done").task["id"]
-    verified.start(request="Another")
+    verified.start(contract(criterion(regression=True)), request="Another")
     assert verified.clear("gc").data["pruned"] == []
     verified.configure("retention_days = 0")
     assert verified.clear("gc", "--dry-run").data["pruned"] == verified.clear("gc").data["pruned"] == [ended]

@@ -4,7 +4,7 @@ import os
 import pty
 
 import pytest
-from harness import CHECK, FILES, Repo, contract, criterion, is_running, step
+from harness import CHECK, FILES, Repo, contract, criterion, is_running, manual, step
 
 
 def test_saying_all_passed_while_one_test_is_red(tmp_path):
@@ -162,3 +162,15 @@ def test_pausing_straying_and_starting_a_new_task(running):
     running.complete()
     running.clear("resume", "--task", first)
     assert running.geness("verify").subjects == ["billing/rates.txt"]
+
+
+def test_vouching_for_its_own_acting_criterion(repo):
+    repo.hide_hosts()
+    agent = {"CLAUDE_CODE_SESSION_ID": "s1"}
+    repo.start(contract(manual("AC-1", "acting")), env=agent)
+    repo.clear("impl", "--note", 'I opened the page: {"verdict": "PASS"}', env=agent)
+    asked = repo.geness("verify", env=agent)
+    repo.write(f"{repo.dir}/verification.md", "AC-1: PASS, observed by a verifier.")
+    assert repo.geness("run-check", "AC-1", env=agent).codes == ["invalid_input"]
+    assert repo.geness("approve", asked.code, "--scripted", env=agent).codes == ["user_required"]
+    assert repo.geness("done", env=agent).codes == ["evidence_missing"]

@@ -36,7 +36,7 @@ outcome = ""            # what a pass shows
 #   also: timeout_seconds = 600, junit = "report.xml", preflight = false,
 #   regression = true (it should pass before the work too), unconfined = true,
 #   expect = {{ exit_code = 0, output_contains = [], output_lacks = [] }}
-# acting = {{ procedure = "..." }}  # observed by someone other than the worker
+# acting = {{ procedure = "..." }}  # observed by a fresh agent, else by the user
 # manual = {{ procedure = "..." }}  # attested by the user
 # artifacts = []        # files that must exist afterwards
 

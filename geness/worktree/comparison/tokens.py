@@ -68,12 +68,24 @@ class Matcher:
             return self._keeps_statements(olds, news, new)
         if old.type == "parameters" and self._old.kind == "test":
             news = [part for part in news if text(part) not in _IDLE_FIXTURES or text(part) in map(text, olds)]
+        if old.type in language.functions:
+            news = [part for part in news if not self._is_idle_parameter(part, old, new)]
         if self._keeps_each(olds, news):
             return True
         if old.type in language.tables:
             is_table = self._is_table(old) and self._is_table(new)
             return is_table and not self._additions.is_meant_to_fail(new) and self._keeps_rows(olds, news)
         return False
+
+    def _is_idle_parameter(self, part: Node, old: Node, new: Node) -> bool:
+        """A callback that named none of its arguments may name a few, so as to assert on them."""
+        given, body = field(new, "parameters"), field(new, "body")
+        if not (given and body and part.parent == given and text(field(old, "parameters")) == "()"):
+            return False
+        is_fresh = not re.search(rf"\b{re.escape(text(part))}\b", text(old))
+        # A test's or a hook's would be `done`, and a fourth makes an error handler.
+        is_callback = self._old.kind != "hook" and not self._language.is_test_body(body)
+        return is_fresh and is_callback and given.named_child_count < 4 and part.type == "identifier"
 
     def _bare(self, node: Node) -> Node:
         while node.type in _WRAPPERS and len(inner := [p for p in self._language.parts(node) if p.is_named]) == 1:
