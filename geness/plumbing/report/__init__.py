@@ -1,0 +1,1 @@
+"""Gathering a report from the runtime and the worktree, and writing it."""
