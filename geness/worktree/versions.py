@@ -14,6 +14,11 @@ Version = tuple[str, str]
 _MOST_TRIED = 40
 
 
+def is_blob_id(content: str) -> bool:
+    """A pulled file that was edited before Geness could hash it is known by git's name for it."""
+    return content.startswith("g")
+
+
 def on_disk(root: Path, path: str, content: str) -> bytes | None:
     """None where the file no longer has that content."""
     file = root / path
@@ -29,7 +34,10 @@ def in_git(root: Path, wanted: Collection[Version], since: str) -> dict[Version,
     for path, blob in _blobs_in_history(root, candidates, since) if candidates else ():
         if path in candidates and blob not in candidates[path]:
             candidates[path].append(blob)
-    found: dict[Version, bytes] = {}
+    named = [version for version in wanted if is_blob_id(version[1])]
+    blobs = zip(named, read_blobs(root, (content[1:] for _, content in named)) if named else (), strict=True)
+    found = {version: held for version, held in blobs if held is not None}
+    wanted = [version for version in wanted if version not in named]
     for turn in range(_MOST_TRIED):
         missing = [item for item in wanted if item not in found and turn < len(candidates.get(item[0], ()))]
         if not missing:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from geness.model import lifecycle, scope
+from geness.model.codes import Code
 from geness.model.documents.markdown import moment
 from geness.model.evidence import Evidence, Standing, Verdict, deciding
 from geness.model.gates import completion_reasons, holding_reasons
@@ -54,7 +55,6 @@ def summary(situation: Situation, first: Sequence[Point] = ()) -> Summary:
         id=task.id,
         request=situation.ledger[0].text,
         state=task.state,
-        stage=task.stage,
         branch=task.branch or "",
         began=task.created_at[:10],
         verdict=verdict,
@@ -109,7 +109,7 @@ def _holds(situation: Situation) -> Iterator[Item]:
         return
     if not task.is_approved:
         yield Item("spec.md", "The contract is a draft that the user has not approved.")
-    for reason in holding_reasons(situation):
+    for reason in sorted(holding_reasons(situation), key=lambda reason: reason.code is Code.STEP_OPEN):
         message = reason.message.split("\n")[0]
         yield Item("" if f"`{reason.subject}`" in message else reason.subject, message)
     if task.state is State.VERIFYING and not any(completion_reasons(situation)):
@@ -209,6 +209,11 @@ def _steps(situation: Situation, files: Sequence[FileReview]) -> Iterator[StepRe
         )
 
 
+def _gist(failure: Evidence) -> str:
+    # pytest quotes the failing statement, marked with `>`, before it says what went wrong.
+    return next((line for line in failure.excerpt.split("\n") if line and not line.startswith(">")), failure.detail)
+
+
 def _timeline(situation: Situation, events: Sequence[Event]) -> Iterator[Moment]:
     task = situation.task
     evidence = {item.id: item for item in situation.evidence}
@@ -218,11 +223,7 @@ def _timeline(situation: Situation, events: Sequence[Event]) -> Iterator[Moment]
         at = moment(event.at)
         if event.kind == "attempt" and (attempt := next(attempts, None)):
             runs = (evidence[name] for name in attempt.evidence_ids if name in evidence)
-            failures = tuple(
-                Item(run.criterion, run.excerpt.split("\n")[0] or run.detail)
-                for run in runs
-                if run.verdict is not Verdict.PASS
-            )
+            failures = tuple(Item(run.criterion, _gist(run)) for run in runs if run.verdict is not Verdict.PASS)
             yield Moment(at, event.summary, "bad" if attempt.failed else "good", failures)
         elif event.kind == "state" and event.state in {*_VERDICTS, State.REOPENED}:
             yield Moment(at, event.summary, _VERDICTS[event.state][1] if event.state in _VERDICTS else "doubt")

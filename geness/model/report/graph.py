@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from attrs import frozen
 
 from geness.model.report.review import LOOKS, Review, Tone
-from geness.model.wording import listed
 
 _LONGEST_UNMERGED = 12
 
@@ -62,13 +61,18 @@ def graph(review: Review) -> Graph:
     return Graph(tuple(Column(title, tuple(nodes)) for title, nodes in columns.items() if nodes), tuple(edges))
 
 
+def neighbours_in(edges: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    neighbours: dict[str, list[str]] = {}
+    for left, right in edges:
+        neighbours.setdefault(left, []).append(right)
+        neighbours.setdefault(right, []).append(left)
+    return neighbours
+
+
 def _merged(
     nodes: Sequence[Node], edges: Sequence[tuple[str, str]], *, keeps_text: bool
 ) -> tuple[list[Node], list[tuple[str, str]]]:
-    neighbours: dict[str, set[str]] = {}
-    for left, right in edges:
-        neighbours.setdefault(left, set()).add(right)
-        neighbours.setdefault(right, set()).add(left)
+    neighbours = neighbours_in(edges)
     groups: dict[Hashable, list[Node]] = {}
     for node in nodes:
         links = frozenset(neighbours.get(node.anchor, ()))
@@ -76,6 +80,6 @@ def _merged(
     heads = {node.anchor: group[0].anchor for group in groups.values() for node in group}
     merged = []
     for first, *rest in groups.values():
-        text = first.text if keeps_text or not rest else "with " + listed((node.label for node in rest), 4)
+        text = first.text if keeps_text or not rest else ", ".join(node.label for node in rest)
         merged.append(Node(first.anchor, first.label, text, first.tone, first.mark, len(rest)))
     return merged, list(dict.fromkeys((heads.get(left, left), heads.get(right, right)) for left, right in edges))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from geness.model.report.graph import Column, Graph, Node
+from geness.model.report.graph import Graph, Node, neighbours_in
 
 
 class Size(NamedTuple):
@@ -16,10 +16,12 @@ class Size(NamedTuple):
     padding: int
     font: int
     shows_text: bool
+    # The width of the files' column, where each of the others has 1.
+    files_share: float
 
 
 # A phone gets a drawing of its own, since the wide one would shrink past reading.
-SIZES = (Size("wide", 960, 48, 10, 13, True), Size("narrow", 344, 16, 5, 11, False))
+SIZES = (Size("wide", 960, 48, 10, 13, True, 1), Size("narrow", 344, 14, 4, 11, False, 1.6))
 _TOP, _SPACE = 28, 8
 
 
@@ -28,6 +30,7 @@ class Box:
     node: Node
     x: int
     y: int
+    width: int
     height: int
     label: Sequence[str]
     text: Sequence[str]
@@ -37,7 +40,6 @@ class Box:
 class Picture:
     size: Size
     height: int
-    box_width: int
     line_height: int
     titles: Sequence[tuple[int, str]]
     boxes: Sequence[Box]
@@ -49,39 +51,41 @@ class Picture:
 
 
 def picture(graph: Graph, size: Size) -> Picture:
-    count = max(len(graph.columns), 2)
-    width, line_height = (size.width - size.gap * (count - 1)) // count, size.font + 4
-    neighbours: dict[str, list[str]] = {}
-    for left, right in graph.edges:
-        neighbours.setdefault(left, []).append(right)
-        neighbours.setdefault(right, []).append(left)
+    shares = [size.files_share if column.title == "Files" else 1 for column in graph.columns]
+    widths = [int((size.width - size.gap * (len(shares) - 1)) * share / sum(shares)) for share in shares]
+    lefts = [sum(widths[:at]) + at * size.gap for at in range(len(widths))]
+    columns = [list(column.nodes) for column in graph.columns]
+    line_height = size.font + 4
+    neighbours = neighbours_in(graph.edges)
     boxes: dict[str, Box] = {}
 
     def wanted(node: Node) -> float | None:
         near = [boxes[other] for other in neighbours.get(node.anchor, ()) if other in boxes]
         return sum(box.y + box.height / 2 for box in near) / len(near) if near else None
 
-    def place(at: int, column: Column) -> None:
-        middles = {node.anchor: wanted(node) for node in column.nodes}
-        nodes = sorted(column.nodes, key=lambda node: middles[node.anchor] or float("inf"))
-        lines = [_lines(node, size, (width - 2 * size.padding) / size.font) for node in nodes]
-        heights = [(len(label) + len(text)) * line_height + 14 for label, text in lines]
-        tops = _spread([middles[node.anchor] for node in nodes], heights)
-        for node, top, height, (label, text) in zip(nodes, tops, heights, lines, strict=True):
-            boxes[node.anchor] = Box(node, at * (width + size.gap), top, height, label, text)
+    def place_from(first: int, *, reorders: bool) -> None:
+        boxes.clear()
+        for at in sorted(range(len(columns)), key=lambda at: abs(at - first)):
+            nodes = columns[at]
+            if reorders:
+                nodes.sort(key=lambda node: wanted(node) or float("inf"))
+            lines = [_lines(node, size, (widths[at] - 2 * size.padding) / size.font) for node in nodes]
+            heights = [(len(label) + len(text)) * line_height + 14 for label, text in lines]
+            tops = _spread([wanted(node) for node in nodes], heights)
+            for node, top, height, (label, text) in zip(nodes, tops, heights, lines, strict=True):
+                boxes[node.anchor] = Box(node, lefts[at], top, widths[at], height, label, text)
 
-    # The longest column keeps its order, and each of the others follows the one beside it.
-    longest = max(range(len(graph.columns)), key=lambda at: len(graph.columns[at].nodes), default=0)
-    for at, column in sorted(enumerate(graph.columns), key=lambda pair: abs(pair[0] - longest)):
-        place(at, column)
+    # The criteria keep the contract's order, and decide that of the others. The longest column sets the heights.
+    titles = [column.title for column in graph.columns]
+    place_from(titles.index("Criteria"), reorders=True)
+    place_from(columns.index(max(columns, key=len)), reorders=False)
     return Picture(
         size,
-        max((box.y + box.height for box in boxes.values()), default=0) + 2,
-        width,
+        max(box.y + box.height for box in boxes.values()) + 5,
         line_height,
-        [(at * (width + size.gap), column.title) for at, column in enumerate(graph.columns)],
+        list(zip(lefts, titles, strict=True)),
         sorted(boxes.values(), key=lambda box: (box.x, box.y)),
-        {(left, right): _curve(boxes[left], boxes[right], width) for left, right in graph.edges},
+        {(left, right): _curve(boxes[left], boxes[right]) for left, right in graph.edges},
     )
 
 
@@ -101,18 +105,18 @@ def _spread(middles: Sequence[float | None], heights: Sequence[int]) -> list[int
     return [shift + offset for shift, offset in zip(shifts, offsets, strict=True)]
 
 
-def _curve(left: Box, right: Box, width: int) -> str:
-    x, y, end_y = left.x + width, left.y + left.height // 2, right.y + right.height // 2
+def _curve(left: Box, right: Box) -> str:
+    x, y, end_y = left.x + left.width, left.y + left.height // 2, right.y + right.height // 2
     middle = (x + right.x) // 2
     return f"M{x} {y}C{middle} {y} {middle} {end_y} {right.x} {end_y}"
 
 
 def _lines(node: Node, size: Size, ems: float) -> tuple[list[str], list[str]]:
-    label = _wrapped(f"{node.mark}\u00a0{node.label}".strip(), ems / 1.08, 2 if size.shows_text else 3)
-    more = [f"+{node.others} more"] if node.others else []
-    if not size.shows_text:
-        return label, more
-    return label, _wrapped(node.text, ems, 2) + (more if node.anchor.startswith("f") else [])
+    # A label is bold, which takes more room.
+    label = _wrapped(f"{node.mark} {node.label}".strip(), ems / 1.08, 2 if size.shows_text else 3)
+    more = f"+{node.others}{' more' * size.shows_text}" if node.others else ""
+    text = ": ".join(filter(None, [more, node.text if size.shows_text else ""]))
+    return label, _wrapped(text, ems, 2)
 
 
 def _wrapped(text: str, ems: float, most: int) -> list[str]:
@@ -136,7 +140,7 @@ def _fitting(text: str, ems: float) -> int:
     """How many characters fit, by a guess that holds for the usual system fonts."""
     for at, character in enumerate(text):
         is_wide = unicodedata.east_asian_width(character) in "WF" or character in "MWmw@%"
-        ems -= 1 if is_wide else 0.32 if character in " \u00a0.,:;'()/-fijlrt" else 0.7 if character.isupper() else 0.6
+        ems -= 1 if is_wide else 0.32 if character in " .,:;'()/-fijlrt" else 0.7 if character.isupper() else 0.6
         if ems < 0:
             return max(at, 1)
     return len(text)

@@ -124,12 +124,9 @@ def _about_approvals(situation: Situation) -> Iterator[Point]:
     )
     if task.plan_receipt and task.plan_receipt.actor != "user":
         yield Point("Plan approved by policy", "The contract allowed that, so the user was not asked about the plan.")
-    receipts = (("The contract", task.contract_receipt), ("The plan", task.plan_receipt))
-    yield from listing(
-        "Approved by a script",
-        "No person need have read the card.",
-        (Item("", name) for name, receipt in receipts if receipt and receipt.channel == "script"),
-    )
+    receipts = (("contract", task.contract_receipt), ("plan", task.plan_receipt))
+    if scripted := [name for name, receipt in receipts if receipt and receipt.channel == "script"]:
+        yield Point("Approved by a script", f"It may be that nobody read the {' or the '.join(scripted)}.")
     if task.changed_before_approval:
         yield Point("Work began before approval", "Files had changed already when the contract was approved.")
     yield from listing(

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from geness.model.documents.markdown import block, bullets, code, document, inline, section, table
-from geness.model.evidence import Verdict
 from geness.model.report.graph import Graph, Node, graph
 from geness.model.report.review import LOOKS, MARKER, Board, CriterionReview, FileReview, Item, Point, Review, Run
 from geness.model.wording import counted, shortened
@@ -36,7 +35,7 @@ def review_markdown(review: Review) -> str:
             break
     left = MOST_CHARACTERS - _size(top + end) - 500
     diffs = [_file(file) for file in sorted(review.files, key=lambda file: not file.flag)]
-    runs = [_evidence(item) for item in _worst_first(review.criteria) if item.runs]
+    runs = [_evidence(item) for _, item in review.worst_first if item.runs]
     evidence = _within(runs, max(left // 2, left - _size("\n\n".join(diffs))), "The evidence of", "criteria")
     changes = _within(diffs, left - _size(evidence), "The diffs of", "files")
     return document(top, section("### Evidence", evidence), section("### Changes", changes), end)
@@ -84,10 +83,6 @@ def _point(point: Point, room: _Room) -> str:
     return "\n  - ".join([f"**{point.title}.** {point.why}".strip(), *_items(point.items, room)])
 
 
-def _worst_first(criteria: Sequence[CriterionReview]) -> list[CriterionReview]:
-    return sorted(criteria, key=lambda item: item.verdict is Verdict.PASS)
-
-
 def _overview(review: Review, room: _Room) -> str:
     summary = review.summary
     facts = [summary.tally, f"{counted(len(review.files), 'file')} changed", counted(summary.attempts, "attempt")]
@@ -98,7 +93,7 @@ def _overview(review: Review, room: _Room) -> str:
             prose(item.outcome, room.characters),
             prose(item.basis, room.characters),
         ]
-        for item in _worst_first(review.criteria)[: room.rows]
+        for _, item in review.worst_first[: room.rows]
     ]
     return document(
         f"{MARKER}\n## {summary.verdict}: {prose(summary.title, 120)}",
@@ -204,11 +199,12 @@ def _mermaid(drawn: Graph, room: _Room) -> str:
 
 
 def _label(node: Node) -> str:
-    """Mermaid reads markup even inside quotes, so all but letters and digits go as character codes."""
+    """Mermaid reads markup even inside quotes, even `direction LR`, so signs go as character codes."""
     name = f"{node.mark} {shortened(node.label, 40)}" + (f" +{node.others}" if node.others else "")
     lines = filter(None, (name.strip(), shortened(node.text, 44)))
     coded = (
-        re.sub(r"[^\w ,.\-\x80-\U0010ffff]|_|(?<=\d)\.|^-", lambda sign: f"#{ord(sign[0])};", line) for line in lines
+        re.sub(r"[^\w ,.\-\x80-\U0010ffff]|_|(?<=\d)\.|^-|(?<=direction) ", lambda sign: f"#{ord(sign[0])};", line)
+        for line in lines
     )
     return "<br>".join(coded) or " "
 

@@ -19,11 +19,12 @@ class Look(NamedTuple):
     tone: Tone
 
 
+# From the worst to the best.
 LOOKS = {
-    Verdict.PASS: Look("Passed", "✓", "good"),
     Verdict.FAIL: Look("Failed", "✗", "bad"),
     Verdict.INDETERMINATE: Look("Unclear", "?", "doubt"),
     Verdict.NOT_RUN: Look("No fresh evidence", "○", "plain"),
+    Verdict.PASS: Look("Passed", "✓", "good"),
 }
 
 
@@ -124,7 +125,6 @@ class Summary:
     id: str
     request: str
     state: State
-    stage: str
     branch: str
     began: str
     verdict: str
@@ -157,6 +157,11 @@ class Review:
     timeline: tuple[Moment, ...]
     gaps: tuple[str, ...]
     digests: tuple[Item, ...]
+
+    @property
+    def worst_first(self) -> list[tuple[int, CriterionReview]]:
+        """The criteria, each with its position."""
+        return sorted(enumerate(self.criteria), key=lambda pair: list(LOOKS).index(pair[1].verdict))
 
 
 @frozen

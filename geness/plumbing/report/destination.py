@@ -27,6 +27,13 @@ def format_of(given: str) -> Format:
     raise _bad(given, "does not end in `.html` or `.md`. Name such a file, or leave `--output` out to print Markdown.")
 
 
+def is_report(file: Path) -> bool:
+    if file.suffix.lower() not in _FORMATS or not file.is_file():
+        return False
+    with file.open("rb") as existing:
+        return MARKER.encode() in existing.read(200)
+
+
 def write_report(workspace: Workspace, given: str, content: str) -> tuple[Reason, ...]:
     """Gives a notice where the report is a new change to the project."""
     file = Path(os.path.realpath(workspace.folder / os.path.expanduser(given)))
@@ -56,13 +63,10 @@ def _require_free(workspace: Workspace, given: str, file: Path) -> None:
         raise _bad(given, "is Geness's or git's own. Choose another place.")
     if not file.parent.is_dir():
         raise _bad(given, "is in a folder that does not exist. Make the folder first.")
-    if file.is_file():
-        with file.open("rb") as existing:
-            start = existing.read(200)
-        if start and MARKER.encode() not in start:
-            raise _bad(given, "exists, and is not an earlier report. Remove it, or choose another name.")
-    elif os.path.lexists(file):
+    if os.path.lexists(file) and not file.is_file():
         raise _bad(given, "is not a plain file. Choose another name.")
+    if file.is_file() and file.stat().st_size and not is_report(file):
+        raise _bad(given, "exists, and is not an earlier report. Remove it, or choose another name.")
 
 
 def _is_ignored(workspace: Workspace, path: str) -> bool:

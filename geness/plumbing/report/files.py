@@ -15,7 +15,7 @@ from geness.model.tree import Baseline
 from geness.plumbing.workspace import Workspace
 from geness.store import baselines
 from geness.worktree.originals import Originals
-from geness.worktree.versions import Version, in_git, on_disk
+from geness.worktree.versions import Version, in_git, is_blob_id, on_disk
 
 _MOST_FILES = 300
 _LINES_OF_A_FILE, _LINES_IN_ALL = 1_500, 20_000
@@ -57,7 +57,7 @@ def _bytes(
     root, kept = workspace.root, partial(baselines.kept_bytes, workspace.runtime.task_folder(situation.task.id))
     found: dict[Version, bytes | None] = {}
     if baseline:
-        before = {path: old for path, (old, _) in sides.items()}
+        before = {path: old for path, (old, _) in sides.items() if not is_blob_id(old)}
         originals = Originals(root, baseline, evolve(situation.work, changes=before, before=before), kept)
         originals.fetch(before)
         found = {version: originals.get(version[0]) for version in before.items()}

@@ -17,6 +17,7 @@ from geness.model.situation import Situation, Written
 from geness.model.task import Task
 from geness.model.tree import Baseline, Work
 from geness.plumbing.observe import observe
+from geness.plumbing.report.destination import is_report
 from geness.plumbing.report.files import file_reviews
 from geness.plumbing.trees import compare_tree
 from geness.plumbing.workspace import Workspace
@@ -86,7 +87,7 @@ def _as_recorded(workspace: Workspace, task: Task) -> Situation:
 def _changed_since(workspace: Workspace, task: Task) -> list[str]:
     then = workspace.runtime.tree(task.id, task.verified_tree)
     if then is not None and (now := compare_tree(workspace, task, task.contract)):
-        return paths_between(then, now.difference)
+        return [path for path in paths_between(then, now.difference) if not is_report(workspace.root / path)]
     root = workspace.root
     return [
         path
