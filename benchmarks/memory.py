@@ -1,20 +1,13 @@
-"""Measures memory's speed and the quality of its retrieval, and exits with 1 if a figure misses its bar.
+"""The speed of memory, and the quality of its retrieval."""
 
-Run it with the interpreter of the install to measure: .venv/bin/python benchmarks/memory.py
-"""
-
-import argparse
 import json
 import random
-import sys
-import tempfile
-import time
 import tomllib
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
 
-from run import GENESS, Project
+from project import GENESS, Project, compare, judged, project_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "memory"
 LESSONS = {
@@ -57,46 +50,31 @@ def retrieval(project: Project, queries: str) -> bool:
         print(f"{language}: the right lesson of {len(LESSONS)} is in the top three for {sum(some)} of {len(some)}")
     share = sum(hits.values()) / len(hits)
     print(f"Together {share:.0%}, bar 90%  {'ok' if share >= 0.9 else 'UNDER'}")
-    print(*(f"  missed: {text}\n" for text, hit in hits.items() if not hit), sep="")
     return share >= 0.9
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=100_000, help="size of the large log")
-    parser.add_argument("--rounds", type=int, default=21, help="interleaved runs of each pair")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        base = Path(folder)
-        project = Project(base, 100)
+def memory(size: int, rounds: int) -> Iterator[bool]:
+    with project_of(100) as project:
         project.verify_a_task()
         project_id = json.loads((project.root / ".geness/project.json").read_text())["project_id"]
-        log = base / "home" / "memory" / project_id / "events.jsonl"
+        log = project.home / "memory" / project_id / "events.jsonl"
         write(log, (event for name, about in LESSONS.items() for event in events_of(name, *about)))
-        held = [retrieval(project, "queries.toml")]
+        yield retrieval(project, "queries.toml")
         # Shown beside it, since the ranking was tuned on the first set.
         retrieval(project, "held-out.toml")
 
-        large = write(log, islice(many_events(), options.events))
-        started = time.perf_counter()
-        project.run(GENESS, "query-memory", "invoice")
-        print(f"Building the index of {options.events:,} events, once: {time.perf_counter() - started:.1f} s")
+        large = write(log, islice(many_events(), size))
+        yield judged(
+            f"building the index of {size:,} events, once", project.timed(GENESS, "query-memory", "a"), "s", None
+        )
         for name, query in (
             ("English", ["The invoice total is sometimes off by one cent"]),
             ("Korean", ["고객이 주문 취소했는데 쿠폰이 안 돌아온대요"]),
             ("with a path", ["Support wants to refund just one item of an order", "--path", "src/payments"]),
         ):
-            command = [GENESS, "query-memory", *query]
-            held.append(
-                project.compare(f"query-memory, {name} / status", command, [GENESS, "status"], 2, options.rounds)
-            )
+            asking = project.work(GENESS, "query-memory", *query)
+            yield compare(f"query-memory, {name} / status", asking, project.work(GENESS, "status"), 2, rounds // 2)
 
-        small = write(base / "small.jsonl", islice(many_events(), options.events // 10))
-        evaluate = [GENESS, "evaluate-memory", "--events"]
-        name = f"evaluate-memory, {options.events:,} / {options.events // 10:,} events"
-        held.append(project.compare(name, [*evaluate, large], [*evaluate, small], 11, max(options.rounds // 7, 1)))
-    sys.exit(0 if all(held) else 1)
-
-
-if __name__ == "__main__":
-    main()
+        small = write(project.base / "small.jsonl", islice(many_events(), size // 10))
+        both = (project.work(GENESS, "evaluate-memory", "--events", file) for file in (large, small))
+        yield compare("evaluate-memory, with ten times the events", *both, 10, rounds // 10)

@@ -185,6 +185,7 @@ def test_a_read_only_home_can_be_read(verified, unprivileged):
     before = snapshot_of(verified.base)
     for command in (["status"], ["log"], ["show"], ["hash-tree"], ["check-completion"], ["check-write", "src/a"]):
         assert "home_read_only" not in verified.clear(*command, prefix=unprivileged).notices
+    assert "+fixed" in verified.clear("report", prefix=unprivileged).data["markdown"]
     for command in ("done", "acquire-lease", "cancel", "doctor"):
         refused = verified.geness(command, prefix=unprivileged)
         assert (refused.exit_status, refused.codes) == (3, ["home_read_only"])

@@ -71,6 +71,7 @@ def story(repo):
         ["import", "nowhere"],
         ["status"],
         ["status", "--all"],
+        ["report", "--all"],
         ["gc"],
         ["doctor"],
         ["verify", "--oops"],

@@ -15,6 +15,8 @@ _PLAIN_FROM_STATUS = (*_PLAIN_FROM_NEXT, "evidence_missing", "step_open")
 
 
 def render(result: Any) -> str:
+    if markdown := result["data"].get("markdown"):
+        return str(markdown).removesuffix("\n")
     body = list(views.body(result))
     if result["command"] in _BARE and result["decision"] == "CLEAR":
         sections = [body, list(_reasons(result["notices"], "note"))]

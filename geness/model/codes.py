@@ -72,6 +72,7 @@ class Code(StrEnum):
     MEMORY_RECOVERED = auto()
     MEMORY_INCOMPLETE = auto()
     LESSON_OPEN = auto()
+    REPORT_IN_TREE = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

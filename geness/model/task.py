@@ -83,6 +83,8 @@ class Task:
     # The tree as the last `verify` or `done` saw it, and this task's changes in it.
     verified_tree: str = ""
     verified_changes: dict[str, str] = Factory(dict)
+    # What each of those was before, by which a report finds both sides of a diff in git.
+    verified_before: dict[str, str] = Factory(dict)
 
     @property
     def folder(self) -> str:

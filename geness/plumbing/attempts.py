@@ -123,7 +123,7 @@ def _conclude(
     workspace: Workspace, situation: Situation, results: Sequence[Evidence], *, is_cut_short: bool
 ) -> Blocker | None:
     task, work = situation.task, situation.work
-    verified = evolve(task, verified_tree=work.tree, verified_changes=dict(work.changes))
+    verified = evolve(task, verified_tree=work.tree, verified_changes=dict(work.changes), verified_before=work.before)
     # A verifier that gave no verdict says nothing about the work, and so costs no budget.
     judged = [item for item in results if item.method == "mechanical" or item.verdict is not Verdict.INDETERMINATE]
     attempt = _attempt(situation, judged)

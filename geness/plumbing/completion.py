@@ -21,6 +21,7 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         write_projections(workspace)
         situation = observe(workspace)
         task = evolve(situation.task, verified_tree=situation.work.tree, verified_changes=dict(situation.work.changes))
+        task = evolve(task, verified_before=situation.work.before)
         change_state(workspace, task, State.COMPLETED, "Completed, on fresh evidence for every required criterion.")
         learn_from_completion(workspace, task)
     return ready

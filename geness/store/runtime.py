@@ -75,6 +75,9 @@ class Runtime:
         )
         return self._load(Task, statement, workspace, state, after_event)
 
+    def project_tasks(self) -> list[Task]:
+        return self._load(Task, "SELECT body FROM tasks ORDER BY last_event")
+
     def ended_tasks(self) -> list[Task]:
         """In every workspace of the project."""
         return self._load(Task, "SELECT body FROM tasks WHERE state IN (?, ?) ORDER BY last_event", *lifecycle.ENDED)

@@ -27,8 +27,8 @@ class Originals:
                 at = max((prefix for prefix in self._baseline.commits if path.startswith(prefix)), key=len)
                 asked.setdefault(at, {})[path] = origin or f"{self._baseline.commits[at]}:./{path[len(at) :]}"
         for at, names in asked.items():
-            for path, blob in zip(names, _blobs(self._root / at, names.values()), strict=False):
-                self._read[path] = _as_checked_out(blob, self._work.before[path])
+            for path, blob in zip(names, read_blobs(self._root / at, names.values()), strict=False):
+                self._read[path] = as_checked_out(blob, self._work.before[path])
 
     def get(self, path: str) -> bytes | None:
         """None where there was no such file, or its bytes cannot be had."""
@@ -46,7 +46,7 @@ def present_bytes(root: Path, path: str) -> bytes | None:
         return None
 
 
-def _blobs(folder: Path, names: Iterable[str]) -> Iterator[bytes | None]:
+def read_blobs(folder: Path, names: Iterable[str]) -> Iterator[bytes | None]:
     names = list(names)
     sizes = Git(folder, "cat-file", "--batch-check=%(objectsize)", stdin="".join(f"{name}\n" for name in names))
     rows = (sizes.output_if_successful() or b"").split(b"\n")
@@ -59,7 +59,7 @@ def _blobs(folder: Path, names: Iterable[str]) -> Iterator[bytes | None]:
     return map(blobs.get, names)
 
 
-def _as_checked_out(blob: bytes | None, content: str) -> bytes | None:
+def as_checked_out(blob: bytes | None, content: str) -> bytes | None:
     """git's copy counts only if it is what was hashed, give or take the line endings that git converts."""
     if blob is None or content.startswith("g"):
         return blob

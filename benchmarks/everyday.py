@@ -1,0 +1,68 @@
+"""What an agent waits for in a repository of ordinary size."""
+
+import shutil
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from project import GENESS, compare, project_of
+
+LAUNCHER = (str(Path(__file__).parents[1] / "hooks" / "launch"), "claude", "PreToolUse")
+TEST = '''\
+@pytest.mark.parametrize(("given", "wanted"), [("a b", "a-b"), ("", "")])
+def test_case_{number}(runner, given, wanted):
+    """It joins the words."""
+    result = runner.invoke(slugify, [given, "--limit", "{number}"])
+    assert result.exit_code == 0
+    assert result.output == wanted
+
+
+'''
+
+
+def start_up(_: int, rounds: int) -> Iterator[bool]:
+    with project_of(100) as small:
+        python, launched = small.python, small.work(*LAUNCHER, stdin=small.write_call())
+        yield compare("launcher, no task / python -c pass", launched, python, None, rounds)
+        small.verify_a_task()
+        yield compare("write hook / python -c pass", small.write_hook(), python, 2.5, rounds)
+        yield compare("launcher and write hook / python -c pass", launched, python, None, rounds)
+        shell = small.work(*LAUNCHER, stdin=small.tool_call("Bash", command="cd pkg0 && pytest -q 2>&1 | tail -5"))
+        yield compare("launcher and shell hook / python -c pass", shell, python, None, rounds)
+        for form in ("--json", "--text"):
+            yield compare(f"status {form} / python -c pass", small.work(GENESS, "status", form), python, 12, rounds)
+        if peer := shutil.which("openspec"):
+            small.environment |= {"OPENSPEC_TELEMETRY": "0", "DO_NOT_TRACK": "1", "CI": "1"}
+            small.run(peer, "init", "--tools", "none")
+            small.run(peer, "new", "change", "fix")
+            status = small.work(peer, "status", "--change", "fix", "--json")
+            yield compare(
+                f"OpenSpec {small.run(peer, '--version').decode().strip()} status / python -c pass",
+                status,
+                python,
+                None,
+                rounds,
+            )
+
+
+def changed_tests(_: int, rounds: int) -> Iterator[bool]:
+    """200 files of 30 tests each. Every round changes each file anew, so that nothing is cached."""
+    source = "import pytest\nfrom app import slugify\n\n\n" + "".join(TEST.format(number=n) for n in range(30))
+    with project_of(100) as plain, project_of(100) as changed:
+        paths, edits = [f"tests/test_{number}.py" for number in range(200)], count(100)
+        for project in (plain, changed):
+            for path in paths:
+                project.write(path, f"# {path}\n{source}")
+            project.commit()
+            project.verify_a_task()
+
+        def status_after_edits() -> float:
+            number = next(edits)
+            extended = source.replace('"15"])\n', f'"15"])\n    assert len(result.output) < {number}\n')
+            for path in paths:
+                changed.write(path, f"# {path}\n{extended}{TEST.format(number=number)}")
+            return changed.timed(GENESS, "status")
+
+        status = plain.work(GENESS, "status")
+        yield compare("status, 200 test files changed / none", status_after_edits, status, 10, rounds // 4)
+        yield compare("the same, once compared / none", changed.work(GENESS, "status"), status, None, rounds // 4)
