@@ -5,18 +5,23 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
+from attrs import evolve
+
 from geness.model import limits
+from geness.model.defaults import DEFAULTS_FILE, with_defaults
 from geness.model.formats.readers import read_contract, read_plan
 from geness.model.formats.text import Text, decode, invalid
 from geness.model.imports import documents
 from geness.model.imports.draft import Draft, Origin
 from geness.model.imports.reader import DESIGN, is_read, read_source
 from geness.model.imports.source import Source
+from geness.model.plan import Plan
 from geness.model.task import Task
 from geness.model.wording import listed
 from geness.plumbing.inputs import read_file
 from geness.plumbing.workspace import Workspace
 from geness.store import files
+from geness.store.defaults import load_defaults
 
 _MOST_FILES = 1000
 _MAIN_FILES = ("proposal.md", "spec.md")
@@ -35,6 +40,16 @@ def read_import(workspace: Workspace, given: str) -> tuple[Source, Origin]:
         _text(name): _read(workspace, folder / name) for name in names if is_read(name) or name.casefold() == DESIGN
     }
     return read_source(given, texts), origin
+
+
+def with_standing_defaults(workspace: Workspace, draft: Draft) -> Draft:
+    defaults, steps = load_defaults(workspace.root), draft.plan.steps
+    names = tuple(criterion.id for criterion in defaults.acceptance_criteria)
+    # The plan gate wants a step for each criterion.
+    if names and steps:
+        steps = (*steps[:-1], evolve(steps[-1], ac_refs=(*steps[-1].ac_refs, *names)))
+    notes = draft.criterion_notes | dict.fromkeys(names, DEFAULTS_FILE)
+    return evolve(draft, contract=with_defaults(draft.contract, defaults), plan=Plan(steps), criterion_notes=notes)
 
 
 def drafted_documents(source: Source, origin: Origin, draft: Draft) -> dict[str, bytes]:

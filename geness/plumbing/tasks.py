@@ -17,6 +17,7 @@ from geness.plumbing.changes import change_state, record
 from geness.plumbing.clock import timestamp
 from geness.plumbing.trees import compare_tree, keep_files, write_baseline
 from geness.plumbing.workspace import Workspace
+from geness.store.defaults import load_defaults
 
 
 def create_task(
@@ -30,6 +31,8 @@ def create_task(
         quick=quick,
         created_at=timestamp(),
         branch=workspace.repository.branch,
+        # Kept with the task, so that a later edit to the file hides nothing from the card.
+        defaults=load_defaults(workspace.root),
         inherited=dict(_changes_of_paused_tasks(workspace)),
         baseline_digest=write_baseline(workspace, task_id),
     )

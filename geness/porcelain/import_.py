@@ -29,10 +29,10 @@ def import_(workspace: Workspace, path: str) -> Result[Imported]:
     # Listing the commands, for help or for Tab, should not load a Markdown parser.
     from geness.model.imports.draft import draft_of
     from geness.model.imports.reader import is_read
-    from geness.plumbing.imports import drafted_documents, read_import, write_drafts
+    from geness.plumbing.imports import drafted_documents, read_import, with_standing_defaults, write_drafts
 
     source, origin = read_import(workspace, path)
-    draft = draft_of(source, origin)
+    draft = with_standing_defaults(workspace, draft_of(source, origin))
     drafted = drafted_documents(source, origin, draft)
     # The request counts as the user's word, so it holds nothing of the source's text.
     request = workspace.portable(f"Carry out the {source.noun} {origin.path}")

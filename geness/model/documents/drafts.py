@@ -3,9 +3,12 @@
 import attrs
 import tomli_w
 
+from geness.model.contract import Contract
+from geness.model.defaults import DEFAULTS_FILE
+from geness.model.digest import projection
 from geness.model.documents import markdown
 from geness.model.formats.blocks import fenced
-from geness.model.formats.readers import toml_of
+from geness.model.formats.readers import toml_of, toml_value
 from geness.model.task import Receipt, Task
 from geness.model.wording import shortened
 
@@ -13,7 +16,7 @@ _CONTRACT = """\
 # What will be true when the task is done.
 {goal}
 non_goals = []          # what the task leaves alone
-constraints = []        # rules that the work keeps, such as "No new dependency"
+{constraints:23} # rules that the work keeps, such as "No new dependency"
 # profile = "auto"      # which agent does what: auto, cross-model, claude-only or codex-only
 
 # One for each choice that the user made. A criterion must cover it.
@@ -39,11 +42,11 @@ outcome = ""            # what a pass shows
 # acting = {{ procedure = "..." }}  # observed by a fresh agent, else by the user
 # manual = {{ procedure = "..." }}  # attested by the user
 # artifacts = []        # files that must exist afterwards
-
+{standing_criteria}
 [execution]
-allowed_scope = []      # all that may change: files, folders, or patterns with *, ? and **
-forbidden_scope = []    # beats allowed_scope
-# generated = []        # build output that git does not ignore; tool caches need no entry
+{allowed_scope:23} # all that may change: files, folders, or patterns with *, ? and **
+{forbidden_scope:23} # beats allowed_scope
+{generated:23} # build output that git does not ignore; tool caches need no entry
 # test_changes = []     # existing tests that may change: "folder", "file" or "file::test"
 # test_policy = ""      # how the work is to be tested
 # plan_approval = "user"  # "policy" approves a plan with no effects without asking again
@@ -67,13 +70,34 @@ def title(request: str) -> str:
 
 def spec(task: Task, request: str) -> str:
     """The draft or, for a task that lost its spec.md, the contract that was last approved."""
-    goal = tomli_w.dumps({"goal": " ".join(request.split()) if task.quick and len(request) <= 300 else ""})
-    body = toml_of(task.contract) if task.contract_receipt else _CONTRACT.format(goal=goal.strip())
+    goal = " ".join(request.split()) if task.quick and len(request) <= 300 else ""
+    body = toml_of(task.contract) if task.contract_receipt else _draft(goal, task.defaults)
     return markdown.document(
         f"# {title(request)}",
         "The block below is the contract. The text around it, and its comments, may change freely.",
         fenced("toml geness:contract", body).rstrip(),
     )
+
+
+def _draft(goal: str, defaults: Contract) -> str:
+    execution = defaults.execution
+    tables = (
+        f"\n# From {DEFAULTS_FILE}. The user is warned if it is dropped or altered.\n[[acceptance_criteria]]\n"
+        + "".join(f"{_setting(key, value)}\n" for key, value in projection(criterion).items())
+        for criterion in defaults.acceptance_criteria
+    )
+    return _CONTRACT.format(
+        goal=_setting("goal", goal),
+        constraints=_setting("constraints", defaults.constraints),
+        standing_criteria="".join(tables),
+        allowed_scope=_setting("allowed_scope", execution.allowed_scope),
+        forbidden_scope=_setting("forbidden_scope", execution.forbidden_scope),
+        generated=("" if execution.generated else "# ") + _setting("generated", execution.generated),
+    )
+
+
+def _setting(key: str, value: object) -> str:
+    return f"{key} = {toml_value(value)}"
 
 
 def plan(task: Task, request: str) -> str:

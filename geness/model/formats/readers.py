@@ -1,4 +1,4 @@
-"""Readers for the formats that users write: contracts, plans, ledger batches and settings."""
+"""Readers for the formats that users write: contracts, plans, ledger batches, settings and standing defaults."""
 
 import re
 from collections import Counter
@@ -11,10 +11,11 @@ from geness.model.config import Config, Project
 from geness.model.contract import Contract
 from geness.model.formats.blocks import the_block
 from geness.model.formats.syntax import load_json, load_toml
-from geness.model.formats.text import Text, invalid, with_newlines
+from geness.model.formats.text import Text, invalid, mistake, with_newlines
 from geness.model.formats.typed import structure, unversioned
 from geness.model.ledger import Entry
 from geness.model.plan import Plan
+from geness.model.result import require_none
 
 T = TypeVar("T")
 _LONGEST_LISTS = {"acceptance_criteria": limits.CRITERIA, "steps": limits.STEPS}
@@ -52,6 +53,17 @@ def toml_of(value: Contract | Plan) -> str:
     return tomli_w.dumps(projection(value), multiline_strings=True)
 
 
+def toml_value(value: Any) -> str:
+    """On one line, where tomli-w would give each item of a list its own."""
+    import tomli_w
+
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {toml_value(item)}' for key, item in value.items())} }}"
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").rstrip("\n")
+
+
 def read_entries(text: Text) -> list[Entry]:
     """A JSON array, one JSON object, or JSON Lines."""
     source = text.source
@@ -73,6 +85,31 @@ def read_entries(text: Text) -> list[Entry]:
 def read_config(text: Text) -> Config:
     table = unversioned(load_toml(text.content, text.source), text.source)
     return structure(table, Config, text.source, text.content)
+
+
+def read_defaults(text: Text) -> Contract:
+    """What the contract gate would hold in every task is refused here, once."""
+    from geness.model.contract_gate import contract_reasons
+    from geness.model.defaults import ID_PREFIX, Defaults
+
+    source = text.source
+    table = unversioned(load_toml(text.content, source), source)
+    defaults = structure(table, Defaults, source, with_newlines(text.content)).as_contract
+    criteria = defaults.acceptance_criteria
+    # A draft has a criterion of its own.
+    _refuse_long_list(criteria, "criteria", limits.CRITERIA - 1, source)
+    _refuse_duplicate_ids([item.id.removeprefix(ID_PREFIX) for item in criteria], source)
+    for item in criteria:
+        if item.source_refs:
+            problem = "`source_refs` name one task's decisions, so a default has none. Remove them."
+            raise invalid(source, f"`{item.id.removeprefix(ID_PREFIX)}`", problem)
+    left_to_the_task = ("goal", "acceptance_criteria", "execution.allowed_scope")
+    require_none(
+        mistake(source, f"`{reason.subject.removeprefix(ID_PREFIX)}`", reason.message)
+        for reason in contract_reasons(defaults, ())
+        if reason.subject not in left_to_the_task
+    )
+    return defaults
 
 
 def read_project(text: Text) -> Project:
