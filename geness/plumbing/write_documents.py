@@ -1,7 +1,7 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from geness.model.documents import drafts
 from geness.model.documents.interview import interview
@@ -9,11 +9,13 @@ from geness.model.documents.run import HISTORY_LINES, run
 from geness.model.documents.verification import verification
 from geness.model.formats.blocks import with_block
 from geness.model.formats.text import Text
+from geness.model.record import Record, read_record, record_of
 from geness.model.result import Refusal, Result
-from geness.model.task import Receipt, Task
+from geness.model.task import Event, Receipt, Task
 from geness.plumbing.command import command
 from geness.plumbing.workspace import Workspace
 from geness.store import files
+from geness.store.baselines import load_baseline
 from geness.store.documents import read_document
 
 
@@ -67,7 +69,23 @@ def _projections(workspace: Workspace, task: Task) -> Iterator[tuple[str, bytes]
                 yield name, _with_receipt(text, receipt)
     yield "interview.md", interview(task, ledger).encode()
     yield "verification.md", verification(task, request, runtime.evidence(task.id)).encode()
-    yield "run.md", run(task, request, runtime.events(task.id, HISTORY_LINES)).encode()
+    events = runtime.events(task.id, HISTORY_LINES)
+    yield "run.md", run(task, request, events, _record(workspace, task, events)).encode()
+
+
+def _record(workspace: Workspace, task: Task, events: Sequence[Event]) -> Record:
+    runtime = workspace.runtime
+    baseline = load_baseline(runtime.task_folder(task.id), task.baseline_digest)
+    difference = runtime.tree(task.id, task.verified_tree) if task.set_aside else None
+    time = next((event.at for event in events if event.revision == task.revision), task.created_at)
+    record = record_of(task, time, baseline, difference or {})
+    if baseline is None and record.has_ended:
+        # `gc` has pruned the baseline, so only the document still has its hashes.
+        with suppress(Refusal):
+            text = read_document(workspace.root, task, "run.md")
+            if text and (written := read_record(text)).time == time:
+                return evolve(record, commit=written.commit, files=written.files)
+    return record
 
 
 def _with_receipt(text: Text, receipt: Receipt | None) -> bytes:

@@ -14,14 +14,16 @@ from geness.model.documents.markdown import (
     table,
 )
 from geness.model.documents.usage import usage_section
+from geness.model.formats.blocks import fenced
 from geness.model.manifest import ABSENT
+from geness.model.record import Record, record_body
 from geness.model.recovery import successors_spent
 from geness.model.task import Event, Task
 
 HISTORY_LINES = 200
 
 
-def run(task: Task, request: str, events: Sequence[Event]) -> str:
+def run(task: Task, request: str, events: Sequence[Event], record: Record) -> str:
     blocker = task.blocker
     steps = (
         f"[{' ' if step in task.open_steps else 'x'}] **{inline(step.id)}** {inline(step.outcome)}"
@@ -42,6 +44,11 @@ def run(task: Task, request: str, events: Sequence[Event]) -> str:
             "## History",
             "Only the latest events are here; `geness log` has them all." if len(events) == HISTORY_LINES else "",
             table(["When (UTC)", "State", "What happened"], history),
+        ),
+        section(
+            "## Record",
+            "`geness audit` reads this: the hash of each file that was verified, or that is not this task's.",
+            fenced("toml geness:record", record_body(record)).rstrip(),
         ),
     )
 

@@ -1,0 +1,136 @@
+"""The record in run.md: what `audit` cannot work out from a clone. All of it is the branch's own word."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal
+from urllib.parse import quote, unquote
+
+from attrs import evolve, frozen
+
+from geness.model import scope
+from geness.model.digest import projection
+from geness.model.fields import Verbatim
+from geness.model.formats.blocks import the_block
+from geness.model.formats.readers import toml_value
+from geness.model.formats.syntax import load_toml
+from geness.model.formats.text import Text, invalid, with_newlines
+from geness.model.formats.typed import FORMAT_VERSION, structure, unversioned
+from geness.model.lifecycle import State
+from geness.model.manifest import ABSENT, Contents
+from geness.model.task import Task
+from geness.model.tree import Baseline
+
+Why = Literal["earlier", "other_task", "adopted", "set_aside", "verified"]
+
+
+@frozen
+class RecordedFile:
+    path: Verbatim
+    why: Why
+    # As in a manifest: a kind and a SHA-256.
+    content: Verbatim = ABSENT
+    # Of a verified change: what the task began from.
+    before: Verbatim = ABSENT
+
+
+@frozen
+class AdoptedTest:
+    subject: Verbatim
+    key: Verbatim
+
+
+@frozen
+class Waiver:
+    criterion: Verbatim
+    subject: Verbatim
+
+
+@frozen
+class Record:
+    task: Verbatim
+    state: Verbatim
+    # Of the task's last event, which puts a branch's tasks in order.
+    time: Verbatim
+    contract: Verbatim = ""
+    plan: Verbatim = ""
+    # The commit that the task began on.
+    commit: Verbatim = ""
+    files: tuple[RecordedFile, ...] = ()
+    adopted_tests: tuple[AdoptedTest, ...] = ()
+    waived_proofs: tuple[Waiver, ...] = ()
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in (State.COMPLETED, State.CANCELLED)
+
+
+def record_of(task: Task, time: str, baseline: Baseline | None, difference: Contents) -> Record:
+    """`difference` is that of the tree that was last verified, against the baseline."""
+    proofs = (task.proof_of(criterion.id, task.verified_tree) for criterion in task.contract.acceptance_criteria)
+    return Record(
+        task.id,
+        task.state.value,
+        time,
+        *task.digests,
+        commit=baseline.commits.get("", "") if baseline else "",
+        files=tuple(_files(task, baseline, difference)),
+        adopted_tests=tuple(
+            AdoptedTest(sentence[1 : sentence.rindex("`")], key) for key, sentence in task.adopted_tests.items()
+        ),
+        waived_proofs=tuple(
+            Waiver(proof.criterion, proof.subject)
+            for proof in proofs
+            if proof and not proof.evidence_id and proof.subject in task.waived
+        ),
+    )
+
+
+def record_body(record: Record) -> str:
+    lines = [f"schema_version = {FORMAT_VERSION}"]
+    for key, value in projection(_respelt(record, _quoted)).items():
+        rows = "".join(f"  {toml_value(row)},\n" for row in value) if isinstance(value, list) else None
+        lines.append(f"{key} = {toml_value(value)}" if rows is None else f"{key} = [\n{rows}]")
+    return "\n".join(lines)
+
+
+def read_record(text: Text) -> Record:
+    block = the_block(text, "record")
+    table = unversioned(load_toml(block.body, text.source, block.line), text.source)
+    record = structure(table, Record, text.source, with_newlines(block.body), block.line)
+    if record.state not in list(State):
+        raise invalid(text.source, "key `state`", "this is no state of a task.")
+    if record.commit and not re.fullmatch("[0-9a-f]{40,64}", record.commit):
+        raise invalid(text.source, "key `commit`", "this is no commit's id.")
+    record = _respelt(record, lambda name: unquote(name, errors="surrogateescape"))
+    for file in record.files:
+        if "\0" in file.path or {"", ".", ".."} & set(file.path.split("/")):
+            raise invalid(text.source, "key `files`", f"`{file.path}` is not a path below the project root.")
+    return record
+
+
+def _files(task: Task, baseline: Baseline | None, difference: Contents) -> Iterator[RecordedFile]:
+    before: Contents = baseline.files if baseline else {}
+    dirty = (path for path in (baseline.dirty if baseline else ()) if not scope.is_under([scope.TASKS_FOLDER], path))
+    others: dict[Why, Contents] = {
+        "earlier": {path: before.get(path, ABSENT) for path in dirty},
+        "other_task": task.others_work,
+        "adopted": task.adopted,
+        "set_aside": {path: content for path, content in difference.items() if scope.is_under(task.set_aside, path)},
+    }
+    for why, contents in others.items():
+        yield from (RecordedFile(path, why, content) for path, content in sorted(contents.items()))
+    for path, content in sorted(task.verified_changes.items()):
+        yield RecordedFile(path, "verified", content, task.others_work.get(path, before.get(path, ABSENT)))
+
+
+def _respelt(record: Record, spell: Callable[[str], str]) -> Record:
+    return evolve(
+        record,
+        files=tuple(evolve(file, path=spell(file.path)) for file in record.files),
+        adopted_tests=tuple(evolve(test, subject=spell(test.subject)) for test in record.adopted_tests),
+    )
+
+
+def _quoted(name: str) -> str:
+    """A file's name may have any bytes, and TOML only text."""
+    return "".join(c if c.isprintable() and c != "%" else quote(c, errors="surrogateescape") for c in name)
