@@ -6,16 +6,19 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
+import attrs
+
 from geness.model import limits
 from geness.model.config import Config, Project
 from geness.model.contract import Contract
-from geness.model.formats.blocks import the_block
+from geness.model.formats.blocks import blocks_named, the_block
 from geness.model.formats.syntax import load_json, load_toml
 from geness.model.formats.text import Text, invalid, mistake, with_newlines
 from geness.model.formats.typed import structure, unversioned
 from geness.model.ledger import Entry
 from geness.model.plan import Plan
 from geness.model.result import require_none
+from geness.model.task import Receipt
 
 T = TypeVar("T")
 _LONGEST_LISTS = {"acceptance_criteria": limits.CRITERIA, "steps": limits.STEPS}
@@ -35,6 +38,18 @@ def read_plan(text: Text) -> Plan:
     plan = _read_block(text, "plan", Plan)
     _refuse_duplicate_ids([step.id for step in plan.steps], text.source)
     return plan
+
+
+def read_receipt(text: Text) -> Receipt | None:
+    """Geness's copy of one, in spec.md or plan.md. Only `audit`, which has no runtime, has a use for it."""
+    if not blocks_named(text, "receipt"):
+        return None
+    block = the_block(text, "receipt")
+    table = load_toml(block.body, text.source, block.line)
+    kinds = {field.name: field.type for field in attrs.fields(Receipt)}
+    if any(type(table.get(name)) is not kind for name, kind in kinds.items()):
+        raise invalid(text.source, f"line {block.line}", "this is not a receipt as Geness wrote it.")
+    return Receipt(**{name: table[name] for name in kinds})
 
 
 def block_body(text: Text, name: str, value: Contract | Plan) -> str:

@@ -1,0 +1,22 @@
+"""How an audit reads in a terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from geness.entry.layout import bold, dim, paragraph, tinted
+from geness.model.wording import counted, shortened, visible
+
+_FAILS_ON_BASE = {True: "  (fails on the base's code)", False: "  (not seen to fail)", None: ""}
+
+
+def audited(data: Any, criteria: Any) -> Iterator[str]:
+    """`criteria` draws the line of each criterion, as other commands have it."""
+    extent = f"{counted(len(data['audited']), 'task')} and {counted(len(data['changed']), 'changed file')}"
+    yield from paragraph(f"{extent} at {data['head'][:12]}, against {visible(data['base'])} from {data['fork'][:12]}")
+    for task in data["audited"]:
+        yield from ("", f"{bold(visible(task['slug']))} {dim(task['id'])}  {tinted(task['state'])}")
+        yield from paragraph(visible(shortened(task["goal"], 300)), "  ")
+        for row in task["criteria"]:
+            yield from criteria({"criteria": [row]}, None)
+            if row["command"]:
+                yield dim(f"      $ {visible(shortened(row['command'], 200))}{_FAILS_ON_BASE[row['fails_on_base']]}")
