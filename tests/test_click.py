@@ -7,6 +7,7 @@ import tarfile
 
 import pytest
 from harness import Repo, contract, criterion, snapshot_of
+from review import audit, told
 
 SHA256 = {
     "8.4.0": "638f1338fe1235c8f4e008e4a8a254fb5c5fbdcbb40ece3c9142ebb78e792973",
@@ -33,6 +34,7 @@ def test_click_becomes_its_next_release(tmp_path):
     tests = [path for path in changed if path.startswith("tests/")]
     scope = ["src/click", "tests", "docs", "CHANGES.rst", "PKG-INFO", "pyproject.toml", "uv.lock"]
     repo = Repo.create(tmp_path, old)
+    repo.git("switch", "--quiet", "--create", "work")
     repo.start(contract(criterion(command=CHECK), allowed_scope=scope, test_changes=tests), request="Become 8.4.1")
 
     for path in tests:
@@ -53,3 +55,14 @@ def test_click_becomes_its_next_release(tmp_path):
     done = repo.clear("done")
     assert (done.state, done.data["changed"], repo.commands.count("approve")) == ("COMPLETED", changed, 1)
     assert "737 passed" in repo.document("verification.md")
+
+    repo.git("add", *changed, ".geness")
+    repo.git("commit", "--quiet", "--message", "Become 8.4.1")
+    repo.git("clean", "-fdq")
+    audited = audit(repo)
+    (row,) = audited.data["audited"][0]["criteria"]
+    assert (audited.decision, audited.data["changed"], told(audited, "not_proven")) == ("CLEAR", changed, {})
+    assert (row["verdict"], row["fails_on_base"]) == ("PASS", True)
+
+    repo.git("checkout", "main", "--", "src/click/core.py")
+    assert audit(repo).codes == ["evidence_stale", "criterion_failed"]

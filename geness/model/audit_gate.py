@@ -106,8 +106,10 @@ class Claims:
         if standing is Standing.UNKNOWN and task.is_completed:
             message = f"`{path}` is not as {task.slug} verified it. A rebase or a merge may be the only cause."
             yield Reason(Code.NOT_PROVEN, path, message)
+        # A task that was paused had its work found uncommitted by the one that came between.
+        verified = {file.content for _, file in self.of(path) if file.why == "verified"}
         for other, file in self.of(path):
-            if file.why != "verified":
+            if file.content not in verified:
                 excuse = _EXCUSES[file.why].format(other.slug)
                 yield Reason(Code.TO_VOUCH_FOR, path, f"`{path}` {excuse}, says run.md. Only some of it is a task's.")
 
