@@ -250,7 +250,7 @@ def test_a_test_that_the_user_had_changed_before_the_task_added_to_it(branch):
     fix(branch)
     branch.write("tests/test_app.py", branch.read("tests/test_app.py") + "\n\ndef test_new():\n    assert 1 + 1 == 2\n")
     branch.complete()
-    assert list(vouched(audit(branch))) == ["tests/test_app.py", "tests/test_app.py::test_app"]
+    assert list(vouched(audit(branch))) == ["tests/test_app.py::test_app", "tests/test_app.py"]
 
 
 def test_what_was_committed_before_the_task_passes_only_inside_its_scope(branch):

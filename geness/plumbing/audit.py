@@ -37,7 +37,9 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
             findings.append(Findings(notices=(Reason(Code.NOT_AUDITED, task.name, "Its checks were not run."),)))
 
     reasons = tuple(reason for found in findings for reason in found.reasons)
-    notices = [*(notice for found in findings for notice in found.notices), *checkout_notices(files, ref)]
+    # A report that is cut short is to lose notices of single files, which may be thousands, and no others.
+    notices = [notice for found in findings if found is not scopes for notice in found.notices]
+    notices += (*checkout_notices(files, ref), *scopes.notices)
     if not branch.edits:
         notices.append(unchanged(ref, f"HEAD adds nothing to `{ref}` in this project."))
     violations = tuple(reason.subject for reason in scopes.reasons if reason.code is Code.OUT_OF_SCOPE)
