@@ -23,7 +23,7 @@ TERMS = {
 VOLATILE = [
     (r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\dZ?)?|\d\d:\d\d:\d\d", "<time>"),
     (r"sha256:[0-9a-f]+", "<digest>"),
-    (r"\b(?:[0-9a-f]{8}){1,4}\b", "<hex>"),
+    (r"\bf?(?:[0-9a-f]{8}){1,8}\b", "<hex>"),
     (r'\d+\.\d+(?= s\b)|(?<="seconds": )[\d.]+', "0"),
     (r"git version [^\n\"]+", "git version"),
     (r"/[\w/]*/bash\b", "bash"),
@@ -69,6 +69,7 @@ def story(repo):
     yield from (
         ["check-commit"],
         ["import", "nowhere"],
+        ["audit", "--base", "nowhere"],
         ["status"],
         ["status", "--all"],
         ["report", "--all"],

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from geness.entry.audit_view import audited
 from geness.entry.layout import bold, dim, paragraph, tinted
 from geness.model.lifecycle import STAGES
 from geness.model.wording import counted, listed, shortened, visible, visible_lines
@@ -146,6 +147,7 @@ def _demo(data: Any, _: Any) -> Iterator[str]:
 
 _VIEWS: dict[str, Callable[[Any, Any], Iterator[str]]] = {
     "attempts": _status,
+    "audited": lambda data, _: audited(data, _criteria),
     "criteria": _criteria,
     "ready": _progress,
     "tasks": _board,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from geness.model import outline
+from geness.model.defaults import departures
 from geness.model.plan import Plan, Step
 from geness.model.redaction import redact
 from geness.model.request import Kind
@@ -49,6 +50,7 @@ def _contract(situation: Situation, _: tuple[str, ...]) -> Iterator[str]:
             and criterion not in task.contract.acceptance_criteria
         ):
             yield f"! {criterion.id} runs unconfined."
+    yield from (f"! {departure}" for departure in departures(task.defaults, contract))
     if task.blocker:
         yield f"! Approving also lifts a block ({task.blocker.category}): {task.blocker.note}"
     yield from _changed_already(situation)

@@ -58,6 +58,8 @@ class Code(StrEnum):
     GUARD_OFF = auto()
     MEMORY_UNAVAILABLE = auto()
     LESSON_UNGUARDED = auto()
+    TASK_DAMAGED = auto()
+    UNCOMMITTED_CHANGES = auto()
 
     # Notices only
     UNCHANGED = auto()
@@ -73,6 +75,9 @@ class Code(StrEnum):
     MEMORY_INCOMPLETE = auto()
     LESSON_OPEN = auto()
     REPORT_IN_TREE = auto()
+    TO_VOUCH_FOR = auto()
+    NOT_PROVEN = auto()
+    NOT_AUDITED = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

@@ -55,6 +55,9 @@ class Task:
     # The agent's session that paused it, which stays guarded until the user's next message.
     paused_by: str | None = None
 
+    # The project's standing defaults, as they were when the task began.
+    defaults: Contract = Contract()
+
     # What was last approved. Each is empty until it has a receipt.
     contract: Contract = Contract()
     contract_receipt: Receipt | None = None

@@ -144,7 +144,7 @@ def _basis(situation: Situation, standing: Standing) -> str:
     criterion = standing.criterion
     if standing.evidence is None:
         return standing.reason.message if standing.reason else ""
-    if method_words(standing.method).doubt and standing.verdict is not Verdict.PASS:
+    if method_words(standing).doubt and standing.verdict is not Verdict.PASS:
         return standing.evidence.detail
     words = [judged_by(standing.evidence)]
     if standing.method == "mechanical" and standing.verdict is Verdict.PASS and criterion.mechanical:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from geness.model.evidence import Evidence, Verdict, deciding
+from geness.model.evidence import USER, Evidence, Standing, Verdict, deciding
 from geness.model.ledger import live_entries
 from geness.model.report.review import LOOKS, Item, Point
 from geness.model.situation import Situation
@@ -22,13 +22,16 @@ _METHODS = {
 }
 
 
-def method_words(method: str) -> MethodWords:
-    return _METHODS.get(method) or MethodWords(method.capitalize(), "These did not pass by a check that Geness ran.")
+def method_words(standing: Standing) -> MethodWords:
+    return _words(standing.evidence) if standing.evidence else _METHODS[standing.method]
 
 
 def judged_by(evidence: Evidence) -> str:
-    observer = getattr(evidence, "observer", "")
-    return method_words(evidence.method).label + (f" ({observer})" if observer else "")
+    return _words(evidence).label + (f" ({evidence.observer})" if evidence.observer not in ("", USER) else "")
+
+
+def _words(evidence: Evidence) -> MethodWords:
+    return _METHODS["attested" if evidence.observer == USER else evidence.method]
 
 
 def points(situation: Situation) -> Iterator[Point]:
@@ -50,10 +53,9 @@ def is_waived(situation: Situation, criterion: str) -> bool:
 def _about_evidence(situation: Situation) -> Iterator[Point]:
     standings = situation.standings
     checks = [(item.id, item.mechanical) for item in situation.contract.acceptance_criteria if item.mechanical]
-    for method in dict.fromkeys(item.method for item in standings):
-        if (words := method_words(method)).doubt:
-            passed = (item.criterion for item in standings if item.method == method and item.verdict is Verdict.PASS)
-            yield from listing(words.label, words.doubt, (Item(item.id, item.outcome) for item in passed))
+    for words in (words for words in _METHODS.values() if words.doubt):
+        passed = (item.criterion for item in standings if method_words(item) == words and item.verdict is Verdict.PASS)
+        yield from listing(words.label, words.doubt, (Item(item.id, item.outcome) for item in dict.fromkeys(passed)))
     yield from listing(
         "Never seen to fail",
         "The user waived the proof, so these checks may pass without the work.",
