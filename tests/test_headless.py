@@ -78,6 +78,7 @@ def test_an_acting_criterion_fails_and_then_passes(machine, host):
     assert not (machine.home / ".geness/escaped").exists()
     assert machine.geness("done").state == "COMPLETED"
     assert f"Observed by a verifier ({host})" in machine.repo.document("verification.md")
+    assert f"Judged by a verifier ({host})" in machine.geness("report").data["markdown"]
     cost = r"\$" if host == "claude" else "not reported"
     assert re.search(
         rf"\| verifier \| {host} \| 2 \| \d+ s \| [1-9]\d* \| [1-9]\d* \| {cost}", machine.repo.document("run.md")

@@ -13,7 +13,6 @@ from geness.model.evidence import Verdict
 from geness.model.lifecycle import State
 from geness.model.report import review as parts
 from geness.model.report.diffs import diff
-from geness.model.report.points import method_words
 from geness.model.report.pull_request import MOST_CHARACTERS, board_markdown, prose, review_markdown
 
 RENDER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
@@ -133,8 +132,12 @@ def test_everything_that_rests_on_someones_word_is_put_to_the_reviewer(tmp_path)
     assert re.findall("<h3>(.*?)</h3>", page(repo))[: len(expected)] == list(expected)
 
 
-def test_a_method_that_has_no_words_yet_is_left_to_the_reviewer():
-    assert (bool(method_words("divined").doubt), method_words("mechanical").doubt) == (True, "")
+def test_an_acting_criterion_that_the_user_attested_is_told_as_theirs(repo):
+    repo.hide_hosts()
+    repo.start(contract(manual(method="acting")))
+    repo.approve(repo.geness("verify"))
+    assert "Attested by the user" in titles(markdown(repo))
+    assert "verifier" not in markdown(repo)
 
 
 def test_diffs_outlast_commits_edits_and_gc_and_the_report_says_what_does_not(tmp_path):

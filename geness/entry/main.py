@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -15,6 +16,8 @@ def main() -> None:
 
     cli.prepare_process()
     status = cli.run(sys.argv[1:])
-    # Nor is there any point in collecting on the way out.
-    gc.freeze()
-    sys.exit(status)
+    # Everything is closed by now, and taking the interpreter apart would be a tenth of a short command.
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)

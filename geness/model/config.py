@@ -1,8 +1,7 @@
 """The two small files that configure Geness: the user's settings and the project's identity."""
 
-from attrs import frozen
-
 from geness.model.fields import Count, Name, Positive, Seconds, Verbatim
+from geness.model.values import frozen
 
 
 @frozen

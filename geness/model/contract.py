@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from attrs import frozen
-
 from geness.model import scope
 from geness.model.fields import Command, Count, ExitCode, Name, PathPattern, Prose, Seconds, Verbatim
+from geness.model.values import frozen
 
 # Of the ids of criteria that come from enforced lessons.
 GUARD_PREFIX = "lesson:"

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Literal
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from geness.model.codes import Code
 from geness.model.contract import Criterion
 from geness.model.result import Reason
+from geness.model.values import frozen
 from geness.model.wording import listed
 
 # An acting criterion is "observed", and a manual one "attested".

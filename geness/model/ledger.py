@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
-from attrs import field, frozen
+from attrs import field
 
 from geness.model.codes import Code
 from geness.model.fields import Name, Verbatim
 from geness.model.result import Reason
+from geness.model.values import frozen
 from geness.model.wording import shortened
 
 Kind = Literal["question", "answer", "deferral", "fact", "assumption", "contradiction", "restatement", "audit"]

@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from attrs import frozen
-
 from geness.model.contract import Contract
 from geness.model.fields import Name, PathPattern, Prose
+from geness.model.values import frozen
 
 
 @frozen

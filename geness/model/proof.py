@@ -1,9 +1,8 @@
 """Whether a check has been seen to fail without the work, which is what makes its pass mean something."""
 
-from attrs import frozen
-
 from geness.model.contract import Criterion
 from geness.model.evidence import Evidence, Verdict
+from geness.model.values import frozen
 
 
 @frozen

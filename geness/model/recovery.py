@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from attrs import frozen
-
+from geness.model.values import frozen
 from geness.model.wording import counted, listed
 
 RAISED_CATEGORIES = ("dependency", "decision", "authority")

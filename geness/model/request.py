@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from attrs import frozen
-
 from geness.model.codes import Code
 from geness.model.result import Reason
+from geness.model.values import frozen
 
 Kind = Literal["contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel", "enforce", "retire"]
 Answer = Literal["approved", "rejected"]

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Generic, Literal, Self, TypeVar
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from geness.model.codes import Code
+from geness.model.values import frozen
 
 Data = TypeVar("Data", covariant=True)
 

@@ -2,8 +2,6 @@
 
 from functools import cached_property
 
-from attrs import frozen
-
 from geness.model.contract import Contract, Criterion
 from geness.model.digest import contract_digest, plan_digest
 from geness.model.evidence import Evidence, Present, Standing, Verdict, standings
@@ -16,6 +14,7 @@ from geness.model.request import Request
 from geness.model.result import Reason
 from geness.model.task import Task
 from geness.model.tree import Work
+from geness.model.values import frozen
 
 
 @frozen

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve
 
 from geness.model import lifecycle
 from geness.model.codes import Code
@@ -14,6 +14,7 @@ from geness.model.proof import Proof
 from geness.model.recovery import Attempt, Blocker
 from geness.model.result import Reason, require_none
 from geness.model.scope import TASKS_FOLDER
+from geness.model.values import frozen
 
 
 @frozen

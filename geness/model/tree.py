@@ -1,11 +1,12 @@
 """The tree as a task sees it: its baseline, and the work done since."""
 
-from attrs import Factory, frozen
+from attrs import Factory
 
 from geness.model import scope
 from geness.model.contract import Contract
 from geness.model.manifest import ABSENT, Contents, Manifest
 from geness.model.task import Task
+from geness.model.values import frozen
 
 CACHE_NAMES = frozenset(
     {

@@ -1,9 +1,8 @@
 """Criteria as results give them."""
 
-from attrs import frozen
-
 from geness.model.evidence import Verdict, deciding
 from geness.model.situation import Situation
+from geness.model.values import frozen
 
 
 @frozen

@@ -1,5 +1,4 @@
 import click
-from attrs import frozen
 
 from geness.model import lifecycle
 from geness.model.gates import evidence_notices, holding_reasons
@@ -7,6 +6,7 @@ from geness.model.result import Result
 from geness.model.situation import Situation
 from geness.model.subjects import pending_requests
 from geness.model.task import Task
+from geness.model.values import frozen
 from geness.plumbing.command import command
 from geness.plumbing.criteria import CriterionStatus, criterion_statuses
 from geness.plumbing.history import list_tasks, read_note
