@@ -16,8 +16,8 @@ def reference() -> str:
     context = click.Context(geness, info_name="geness")
     parts = [
         "# Commands",
-        "`scripts/reference.py` writes this page from the code. Every command gives [one result](results.md), and takes\n"
-        "these options after its name:",
+        "`scripts/reference.py` writes this page from the code. Every command gives [one result](results.md), and\n"
+        "takes these options after its name:",
         options(geness.get_command(context, "status"), context, common=True),
     ]
     for heading, (_, names) in SECTIONS.items():

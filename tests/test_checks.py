@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from harness import contract, criterion, is_running, skip_unless, snapshot_of
+from harness import CHECK, contract, criterion, is_running, skip_unless, snapshot_of
 
 from geness.model import limits
 from geness.model.redaction import redact
@@ -28,6 +28,10 @@ REPORT = "<testsuite><testcase name='a'>{}</testcase></testsuite>"
         ("cat README.md", {"expect": {"output_contains": ["Other"]}}, "FAIL", "output"),
         ("cat README.md >&2", {"expect": {"output_lacks": ["App"]}}, "FAIL", "output"),
         ("no-such-program", {}, "INDETERMINATE", "not_found"),
+        ("python -m no_such_runner -q", {}, "INDETERMINATE", "not_found"),
+        ("python -m no_such_runner", {"expect": {"exit_code": 1}}, "PASS", "met"),
+        ("python -m no_such_helper || { echo '1 failed'; false; }", {}, "FAIL", "exit_code"),
+        ("python -c 'import no_such_module'", {}, "FAIL", "exit_code"),
         ("kill -SEGV $$", {}, "INDETERMINATE", "signal"),
         ("sh -c 'kill -KILL $$'; true", {}, "INDETERMINATE", "signal"),
         ("python -m pytest -q", {}, "INDETERMINATE", "no_tests"),
@@ -204,3 +208,14 @@ def test_no_cut_leaves_part_of_a_secret(shift):
     for chunk in (padding, b"QQQ", b"QQQZZZZZZZZ nee", b"dle", b"." * 500_000, b"QQQQQQZZZZZZZZ", padding):
         capture.add(chunk)
     assert ("Q" in capture.text(), "Z" in capture.text(), capture.seen()) == (False, False, {"needle"})
+
+
+def test_a_runner_that_was_not_installed_yet_does_not_make_a_check_flaky(repo, tmp_path):
+    repo.start(contract(criterion(command=f"PYTHONPATH={tmp_path}/site python -m runner")))
+    repo.fix()
+    held = repo.geness("verify")
+    assert held.verdicts == {"AC-1": "INDETERMINATE"}
+    assert "virtual environment" in held.message
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/runner.py").write_text(f"import os; raise SystemExit(bool(os.system({CHECK!r})))")
+    assert repo.clear("verify").notices == []

@@ -118,9 +118,9 @@ def task_reasons(task: CommittedTask) -> Iterator[Reason]:
 
 def task_notices(task: CommittedTask) -> Iterator[Reason]:
     if receipt := task.contract_receipt:
-        plan = f", and that {task.plan_receipt.actor} approved the plan" if task.plan_receipt else ""
+        plan = f", and that the {task.plan_receipt.actor} approved the plan" if task.plan_receipt else ""
         message = (
-            f"Its receipts say that {receipt.actor} approved the contract {receipt.digest[:19]} "
+            f"Its receipts say that the {receipt.actor} approved the contract {receipt.digest[:19]} "
             f"({receipt.channel}, {receipt.time}){plan}. A clone cannot show who wrote a receipt: "
             f"read `{task.folder}/spec.md`."
         )

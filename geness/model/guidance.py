@@ -15,7 +15,7 @@ from geness.model.situation import Situation
 from geness.model.tree import violations
 from geness.model.wording import listed
 
-START = Next("agent", "geness brief start REQUEST", "Put the user's request, in their words, for REQUEST.")
+START = Next("agent", "geness brief start REQUEST", "REQUEST is what the user wants, in their own words.")
 _RECORD = "geness brief record FILE"
 _AS_ENTRIES = "as ledger entries in a FILE outside the project (`geness brief record --help` has the format)"
 

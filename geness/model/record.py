@@ -78,9 +78,7 @@ def record_of(task: Task, time: str, baseline: Baseline | None, difference: Cont
             AdoptedTest(sentence[1 : sentence.rindex("`")], key) for key, sentence in task.adopted_tests.items()
         ),
         waived_proofs=tuple(
-            Waiver(proof.criterion, proof.subject)
-            for proof in proofs
-            if proof and not proof.evidence_id and proof.subject in task.waived
+            Waiver(proof.criterion, proof.subject) for proof in proofs if proof and task.is_waived(proof)
         ),
     )
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 GENESS_FOLDER = ".geness"
 PROJECT_FILE = ".geness/project.json"
 TASKS_FOLDER = ".geness/tasks"
+TASK_DOCUMENTS = ("interview.md", "spec.md", "plan.md", "run.md", "verification.md")
 
 
 def segments(pattern: str) -> list[str]:

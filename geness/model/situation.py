@@ -82,7 +82,7 @@ class Situation:
         return {
             name: proof
             for name, proof in proofs.items()
-            if proof is None or not (proof.evidence_id or proof.subject in self.task.waived)
+            if proof is None or not (proof.evidence_id or self.task.is_waived(proof))
         }
 
     @property

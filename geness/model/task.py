@@ -138,6 +138,9 @@ class Task:
         wanted = (criterion, tree, self.digests[0])
         return next((item for item in self.proofs if (item.criterion, item.tree, item.contract_digest) == wanted), None)
 
+    def is_waived(self, proof: Proof | None) -> bool:
+        return proof is not None and not proof.evidence_id and proof.subject in self.waived
+
     def moved_to(self, target: State, *, by_user: bool = False) -> "Task":
         if not lifecycle.allows(self.state, target, by_user=by_user, paused_from=self.paused_from):
             require_none([wrong_state(self, f"it cannot become {target}")])

@@ -23,6 +23,12 @@ _SOME_TEST_RAN = (
     r"|^ok\s+\S+\s+\S+(?:\s+coverage:.*statements)?$|^(?:--- )?FAIL\b"
 )
 _ALL_UNITTESTS_SKIPPED = r"(?m)^Ran (\d+) tests? in .*\n\n(?:OK|NO TESTS RAN) \(skipped=\1\)$"
+# How a launcher says, in place of the shell, that the runner is not there: `python -m`, npm, npx, cargo.
+_NO_SUCH_RUNNER = (
+    r"(?m)^\S*python[\d.]*: (No module named \S+)$|^npm (?:error|ERR!) (Missing script: .*|could not determine exec.*)$"
+    r"|^error: (no such (?:sub)?command: .*)$"
+)
+_INSTALL_IT = "If it is installed in a virtual environment, activate that, or name it, as in `.venv/bin/python`."
 # bash reports a child's death by signal N as 128 + N.
 _SIGNAL_STATUSES = frozenset(128 + number for number in (1, 2, 3, 4, 6, 7, 8, 9, 11, 13, 14, 15, 24, 25))
 
@@ -81,7 +87,9 @@ def _doubt(check: Mechanical, run: Run, report: TestCounts | None) -> tuple[str,
         if status < 0 or status in _SIGNAL_STATUSES:
             return "signal", f"It was ended by signal {-status if status < 0 else status - 128}."
         if status in (126, 127):
-            return "not_found", f"Its command was not found or cannot be executed (exit {status})."
+            return "not_found", f"Its command was not found or cannot be executed (exit {status}). {_INSTALL_IT}"
+        if said := _missing_runner(run.output):
+            return "not_found", f"Its command was not found ({said}). {_INSTALL_IT}"
     if report.executed == 0 if report else _ran_no_test(run.output):
         return "no_tests", "It executed no test."
     return None
@@ -102,6 +110,12 @@ def _failure(
     if missing_artifacts:
         return "artifact", f"The artifact {listed(missing_artifacts)} does not exist."
     return None
+
+
+def _missing_runner(output: str) -> str | None:
+    """A test that only printed such a line has a summary after it."""
+    found = re.search(_NO_SUCH_RUNNER, last := output[-2000:])
+    return found[found.lastindex or 0] if found and not re.search(_SOME_TEST_RAN, last) else None
 
 
 def _ran_no_test(output: str) -> bool:

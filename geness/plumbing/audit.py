@@ -1,5 +1,6 @@
 """An audit of a branch. It reads the repository only: no runtime, and no home."""
 
+from collections.abc import Sequence
 from shlex import quote
 
 from geness.model.audit import Audit, CommittedTask, Findings, audited_task
@@ -43,13 +44,19 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
     if not branch.edits:
         notices.append(unchanged(ref, f"HEAD adds nothing to `{ref}` in this project."))
     violations = tuple(reason.subject for reason in scopes.reasons if reason.code is Code.OUT_OF_SCOPE)
-    step = Next("agent", again, "Mend what holds, and commit. A change after `done` needs a task of its own.")
+    step = Next("agent", again, _advice(reasons))
     return Result(
         Audit(ref, branch.fork, branch.head, tuple(audited), tuple(files.changed), violations),
         reasons,
         tuple(dict.fromkeys(notices)),
         (step,) if reasons else (),
     )
+
+
+def _advice(reasons: Sequence[Reason]) -> str:
+    install = "Install the project's dependencies in this clone, if they are missing."
+    mend = "Mend what holds, and commit. A change after `done` needs a task of its own."
+    return f"{install} {mend}" if any(reason.code is Code.CRITERION_INDETERMINATE for reason in reasons) else mend
 
 
 def _is_selected(workspace: Workspace, task: CommittedTask) -> bool:

@@ -16,13 +16,13 @@ from geness.model.output import excerpt
 from geness.model.proof import needs_proof
 from geness.model.result import Reason
 from geness.model.scope import matches
-from geness.model.verdict import Judgement, TestCounts, judge
+from geness.model.verdict import Judgement
 from geness.model.wording import shortened
 from geness.plumbing.branch_files import BranchFiles, BranchTests
+from geness.plumbing.judged_run import run_and_judge
+from geness.plumbing.scratch_trial import Outcome, try_without_the_work
 from geness.plumbing.workspace import Workspace
-from geness.worktree import outputs
-from geness.worktree.runner import run_command
-from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
+from geness.worktree.scratch import Copy
 
 
 class Rerun(NamedTuple):
@@ -31,7 +31,7 @@ class Rerun(NamedTuple):
     notices: tuple[Reason, ...] = ()
 
 
-class _Outcome(NamedTuple):
+class _Ran(NamedTuple):
     judgement: Judgement
     excerpt: str
 
@@ -41,7 +41,7 @@ class BranchChecks:
         self._workspace, self._files = workspace, files
         self._tree = files.tree
         # Tasks often share a check, as with a standing default.
-        self._outcomes: dict[tuple[Mechanical, tuple[str, ...]], _Outcome] = {}
+        self._outcomes: dict[tuple[Mechanical, tuple[str, ...]], _Ran] = {}
 
     def rerun(self, task: CommittedTask) -> Iterator[Rerun]:
         for criterion in task.contract.acceptance_criteria:
@@ -70,7 +70,7 @@ class BranchChecks:
         found = (Reason(code, subject, self._workspace.portable(f"{judgement.detail}\n{said}".rstrip())),)
         return Rerun(row, reasons=found) if criterion.required else Rerun(row, notices=found)
 
-    def _superseding(self, task: CommittedTask, check: Mechanical, outcome: _Outcome) -> CommittedTask | None:
+    def _superseding(self, task: CommittedTask, check: Mechanical, outcome: _Ran) -> CommittedTask | None:
         """A check that still runs must still pass, whatever a later task changed."""
         if re.search(r"\b[1-9]\d* (?:failed|failing)\b", outcome.excerpt):
             return None
@@ -97,49 +97,36 @@ class BranchChecks:
             yield Reason(Code.NOT_PROVEN, subject, f"Its check was not seen to fail without the work: {lack}.")
 
     def _why_unproven(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> str | None:
-        files = self._files
-        tests = BranchTests(files, task.contract, files.work)
-        if not tests.changed_code:
-            return "the branch changes only tests"
-        if re.search(INSTALLS, check.command):
-            return "it installs packages, which a scratch copy must not do"
-        tests.originals.fetch(tests.changed_code)
-        old_code: dict[str, File | None] = {}
-        for path in tests.changed_code:
-            edit, content = files.branch.edits[path], tests.without_the_code(path)
-            if edit.old is not None and content is None:
-                return f"the base's `{path}` cannot be read"
-            old_code[path] = None if content is None else File(edit.old_kind, content)
-        # The second run is the control: without it, a check that cannot run in a copy would count as having failed.
-        for label, replaced in (("on the base's code", old_code), ("on a copy of the branch", {})):
-            with scratch_copy(files.root, f"audit{os.urandom(4).hex()}", files.outputs, self._tree, replaced) as copy:
-                judgement = self._run(criterion, check, f"{task.subject(criterion)} ({label})", copy).judgement
-            if replaced and judgement.verdict is Verdict.PASS:
-                return "it passes on the base's code too, with the branch's tests"
-        return None if judgement.verdict is Verdict.PASS else "it does not pass in a scratch copy of the branch either"
+        def run(label: str, copy: Copy) -> Verdict:
+            return self._run(criterion, check, f"{task.subject(criterion)} ({label})", copy).judgement.verdict
 
-    def _run(self, criterion: Criterion, check: Mechanical, title: str, copy: Copy | None = None) -> _Outcome:
+        tests = BranchTests(self._files, task.contract, self._files.work)
+        trial = try_without_the_work(f"audit{os.urandom(4).hex()}", self._files.outputs, tests, check, run)
+        return {
+            Outcome.FAILS_WITHOUT_THE_WORK: None,
+            Outcome.PASSES_WITHOUT_THE_WORK: "it passes on the base's code too, with the branch's tests",
+            Outcome.FAILS_IN_ANY_COPY: "it does not pass in a scratch copy of the branch either",
+            Outcome.ONLY_TESTS_CHANGED: "the branch changes only tests",
+            Outcome.INSTALLS_PACKAGES: "it installs packages, which a scratch copy must not do",
+            Outcome.OLD_CODE_MISSING: f"the base's `{trial.missing_path}` cannot be read",
+        }[trial.outcome]
+
+    def _run(self, criterion: Criterion, check: Mechanical, title: str, copy: Copy | None = None) -> _Ran:
         workspace = self._workspace
-        root = copy.root if copy else workspace.root
-        environment = copy.environment(workspace.environment) if copy else workspace.environment
-        moved = evolve(check, command=copy.moved(check.command)) if copy else check
-        junit = root / check.junit
-        report_before = outputs.written_at(junit)
         line = f"{title}: {shortened(workspace.portable(check.command), 200)}"
         workspace.progress(line, True)
-        # It is not confined: no host lets `audit` out of its sandbox, so it has only what its caller has.
-        run = run_command(root, moved, environment, lambda at: workspace.progress(f"{line}\t{int(at)} s", True), ())
-        report = None if outputs.written_at(junit) in (None, report_before) else outputs.read_junit(junit)
-        artifacts = outputs.artifact_digests(root, criterion.artifacts)
-        judgement = judge(
+        run, judgement, *_ = run_and_judge(
+            workspace,
+            criterion,
             check,
-            run,
-            written=() if copy else self._written(),
-            missing_artifacts=[path for path in criterion.artifacts if path not in artifacts],
-            report=TestCounts(len(report.executed), report.failed) if report else None,
+            copy,
+            # No host lets `audit` out of its sandbox, so it has only what its caller has.
+            wrapper=(),
+            on_tick=lambda seconds: workspace.progress(f"{line}\t{int(seconds)} s", True),
+            find_written=list if copy else self._written,
         )
         workspace.progress(f"{title}: {judgement.verdict} in {run.seconds:.1f} s", False)
-        return _Outcome(judgement, excerpt(run.output, passed=judgement.verdict is Verdict.PASS))
+        return _Ran(judgement, excerpt(run.output, passed=judgement.verdict is Verdict.PASS))
 
     def _written(self) -> list[str]:
         """Of the files that were there. New ones may be ignored by rules that only the author's machine has."""

@@ -9,13 +9,13 @@ from geness.model.audit import CommittedTask, Findings
 from geness.model.audit_gate import Claims, Standing
 from geness.model.codes import Code
 from geness.model.contract import Contract, Execution
-from geness.model.guarded_tests import Change, Comparison, unagreed
+from geness.model.guarded_tests import Change, unagreed
 from geness.model.manifest import ABSENT, Manifest
 from geness.model.result import Reason
 from geness.model.tree import Baseline, Work
 from geness.model.wording import counted, listed
 from geness.plumbing.branch_tasks import is_in_a_task_folder
-from geness.plumbing.guarded_tests import TaskTests
+from geness.plumbing.guarded_tests import ChangedTests
 from geness.plumbing.trees import membership_of
 from geness.plumbing.workspace import Workspace
 from geness.worktree.branch import Branch, is_content
@@ -25,24 +25,29 @@ from geness.worktree.originals import Originals
 from geness.worktree.scan import Scan
 
 
-class BranchTests(TaskTests):
-    """A task's tests, with the branch's base for a baseline and git for a runtime."""
+class BranchTests(ChangedTests):
+    """Against the branch's base, with what git keeps."""
 
     def __init__(self, files: "BranchFiles", contract: Contract, paths: Collection[str]) -> None:
         edits = {path: files.branch.edits[path] for path in paths}
         before = {path: f"g{edit.old}" if edit.old else ABSENT for path, edit in edits.items()}
         origins: dict[str, str | bytes] = {f"g{edit.old}": edit.old for edit in edits.values() if edit.old}
         changes = {path: files.tree.get(path, ABSENT) for path in paths}
-        self._root, self._contract = files.root, contract
-        self._work = Work("", changes, before=before, origins=origins)
-        repositories = dict.fromkeys(["", *(edit.within for edit in edits.values())], "")
-        self.baseline = Baseline(files.tree, repositories, [], [], {}, {}, is_partial=False)
-        self.originals = Originals(self._root, self.baseline, self._work, lambda _: None)
+        super().__init__(files.root, contract, Work("", changes, before=before, origins=origins))
+        self._files, self._edits = files, edits
 
     @cached_property
-    def comparison(self) -> Comparison:
-        self.originals.fetch(self._candidates)
-        return self.compared_with({path: self.originals.get(path) for path in self._candidates})
+    def baseline(self) -> Baseline:
+        repositories = dict.fromkeys(["", *(edit.within for edit in self._edits.values())], "")
+        return Baseline(self._files.tree, repositories, [], [], {}, {}, is_partial=False)
+
+    @cached_property
+    def originals(self) -> Originals:
+        return Originals(self.root, self.baseline, self._work, lambda _: None)
+
+    def old_kind(self, path: str) -> str:
+        edit = self._edits[path]
+        return "" if edit.old is None else edit.old_kind
 
 
 class BranchFiles:

@@ -14,11 +14,9 @@ from geness.model.formats.readers import read_contract, read_defaults, read_plan
 from geness.model.formats.text import Text, decode, invalid
 from geness.model.record import Record, read_record
 from geness.model.result import Reason, Refusal
-from geness.model.scope import TASKS_FOLDER
+from geness.model.scope import TASK_DOCUMENTS, TASKS_FOLDER
 from geness.model.wording import listed
 from geness.worktree.branch import Branch
-
-_DOCUMENTS = ("interview.md", "spec.md", "plan.md", "run.md", "verification.md")
 
 
 def read_tasks(branch: Branch) -> tuple[list[CommittedTask], Findings]:
@@ -40,7 +38,7 @@ def read_tasks(branch: Branch) -> tuple[list[CommittedTask], Findings]:
                 tasks.append(_read_task(branch, name, older))
             except Refusal as refused:
                 reasons += (_damaged(folder, reason) for reason in refused.result.reasons[:1])
-            if extra := [path for path in paths if path not in _DOCUMENTS]:
+            if extra := [path for path in paths if path not in TASK_DOCUMENTS]:
                 message = f"`{folder}` has files that Geness did not write, and no scope covers: {listed(extra)}."
                 notices.append(Reason(Code.TO_VOUCH_FOR, folder, message))
     tasks.sort(key=lambda task: (task.record.time, any(file.why == "other_task" for file in task.record.files)))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
@@ -15,19 +14,19 @@ from geness.model.manifest import paths_between
 from geness.model.output import excerpt, failure_fingerprint, met_confinement
 from geness.model.proof import needs_proof
 from geness.model.situation import Situation
-from geness.model.verdict import Judgement, Run, TestCounts, judge
+from geness.model.verdict import Judgement, Run
 from geness.model.wording import shortened
 from geness.plumbing.changes import note_event, require_tenure
 from geness.plumbing.clock import timestamp
 from geness.plumbing.confine import wrapper_for
 from geness.plumbing.guarded_tests import TaskTests
+from geness.plumbing.judged_run import run_and_judge
 from geness.plumbing.observe import observe
 from geness.plumbing.renew_lease import renew_lease
 from geness.plumbing.trees import keep_files
 from geness.plumbing.workspace import Workspace
 from geness.store.evidence import load_executed, save_executed, save_output
 from geness.worktree import outputs
-from geness.worktree.runner import run_command
 
 if TYPE_CHECKING:
     from geness.worktree.scratch import Copy
@@ -48,7 +47,6 @@ class Finished(NamedTuple):
     confined: bool
     artifacts: dict[str, str]
     written: Sequence[str]
-    # The tests that its JUnit report shows as executed.
     executed: Sequence[str] | None
 
 
@@ -64,31 +62,21 @@ def run_in(
     workspace: Workspace, criterion: Criterion, check: Mechanical, title: str, copy: "Copy | None" = None
 ) -> Finished:
     """In the user's tree, or in a scratch copy."""
-    before, root = observe(workspace), copy.root if copy else workspace.root
-    environment = copy.environment(workspace.environment) if copy else workspace.environment
-    moved = evolve(check, command=copy.moved(check.command)) if copy else check
-    report_before = outputs.written_at(root / check.junit) if check.junit else None
-    started_at = timestamp()
-    with wrapper_for(workspace, check, root) as wrapper:
-        run = run_command(root, moved, environment, heartbeat(workspace, title, check.command), wrapper)
-    if copy:
-        run = evolve(run, output=run.output.replace(str(root), "."))
-    else:
-        workspace.forget_tree()
-    written = paths_between(before.work.difference, observe(workspace).work.difference)
-    artifacts = outputs.artifact_digests(root, criterion.artifacts)
-    report = _report(root / check.junit, report_before) if check.junit else None
-    judgement = judge(
-        check,
-        run,
-        written=written,
-        missing_artifacts=[path for path in criterion.artifacts if path not in artifacts],
-        report=TestCounts(len(report.executed), report.failed) if report else None,
-    )
+    before, started_at = observe(workspace), timestamp()
+
+    def find_written() -> list[str]:
+        if not copy:
+            workspace.forget_tree()
+        return paths_between(before.work.difference, observe(workspace).work.difference)
+
+    with wrapper_for(workspace, check, copy.root if copy else workspace.root) as wrapper:
+        on_tick = heartbeat(workspace, title, check.command)
+        run, judgement, artifacts, written, executed = run_and_judge(
+            workspace, criterion, check, copy, wrapper=wrapper, on_tick=on_tick, find_written=find_written
+        )
     if wrapper and judgement.verdict is not Verdict.PASS and met_confinement(run.output):
         judgement = judgement._replace(detail=f"{judgement.detail} {_CONFINED}")
     workspace.progress(f"{title}: {judgement.verdict} in {run.seconds:.1f} s", False)
-    executed = report.executed if report else None
     return Finished(criterion, check, title, started_at, run, judgement, bool(wrapper), artifacts, written, executed)
 
 
@@ -190,11 +178,6 @@ def heartbeat(workspace: Workspace, title: str, doing: str) -> Callable[[float],
             workspace.progress(f"{line}\t{shown} s", True)
 
     return beat
-
-
-def _report(path: Path, written_before: int | None) -> outputs.JUnitReport | None:
-    """A report left by an earlier run says nothing about this one."""
-    return None if outputs.written_at(path) in (None, written_before) else outputs.read_junit(path)
 
 
 def _vanished(workspace: Workspace, situation: Situation, finished: Finished) -> tuple[str, ...]:

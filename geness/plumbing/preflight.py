@@ -42,9 +42,11 @@ def _notices(check: Mechanical, evidence: Evidence, *, has_work: bool) -> Iterat
         message = f"Its check wrote {listed(evidence.written)}. List that in `generated`, or write it elsewhere."
         yield Reason(Code.CHECK_WRITES_FILES, name, message)
     if evidence.verdict is Verdict.INDETERMINATE and evidence.cause != "tree_changed":
-        yield Reason(
-            Code.CHECK_CANNOT_RUN, name, f"{evidence.detail} That is to be expected if the work will add what it runs."
-        )
+        message = f"{evidence.detail} If the work will add what it runs, all is well."
+        yield Reason(Code.CHECK_CANNOT_RUN, name, message)
     if evidence.verdict is Verdict.PASS and not (check.regression or has_work):
-        message = "It passes before any work. Make it test the change, or mark it `regression = true`."
+        message = (
+            "It passes before any work, so the work must add a test that it runs. "
+            "If it is only meant to keep passing, mark it `regression = true`."
+        )
         yield Reason(Code.PASSES_BEFORE_WORK, name, message)

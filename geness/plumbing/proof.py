@@ -18,9 +18,10 @@ from geness.plumbing.changes import record
 from geness.plumbing.evidence import record_run, run_and_record, run_in
 from geness.plumbing.guarded_tests import TaskTests
 from geness.plumbing.observe import observe
+from geness.plumbing.scratch_trial import Outcome, try_without_the_work
 from geness.plumbing.workspace import Workspace
 from geness.store import baselines
-from geness.worktree.scratch import INSTALLS, File, scratch_copy
+from geness.worktree.scratch import Copy
 
 _BY_HAND = (
     "To show it by hand, put the old code back with today's tests, and run `geness verify --red`. "
@@ -78,7 +79,7 @@ def _prove(workspace: Workspace, situation: Situation, criterion: Criterion) -> 
     failures = (item for item in reversed(situation.evidence) if item.check_digest == asked and is_failure(item))
     try:
         failure = next((item for item in failures if _still_counts(workspace, tests, item)), None)
-        if failure is None and proof.subject in situation.task.waived:
+        if failure is None and situation.task.is_waived(proof):
             return evolve(proof, lack="The user waived the proof.")
         return evolve(
             proof, evidence_id=(failure or _fail_in_scratch(workspace, situation, tests, criterion, check)).id
@@ -119,36 +120,34 @@ def _had_tests(path: str) -> bool:
 def _fail_in_scratch(
     workspace: Workspace, situation: Situation, tests: TaskTests, criterion: Criterion, check: Mechanical
 ) -> Evidence:
-    if not tests.changed_code:
-        lack = "Only tests have changed, so there is no old code for it to fail on."
-        raise _UnprovenError(f"{lack} If that is the whole task, mark it `regression = true`, or run `geness adopt`.")
-    if re.search(INSTALLS, check.command):
-        raise _UnprovenError(f"It installs packages, which a scratch copy must not do to your environment. {_BY_HAND}")
     runs = []
-    for label, replaced in (("on the old code", _old_code(situation, tests)), ("on a copy of today's code", {})):
-        with scratch_copy(workspace.root, situation.task.id, situation.contract, tests.tree, replaced) as copy:
-            runs.append(run_in(workspace, criterion, check, f"{criterion.id} ({label})", copy))
-        if runs[0].judgement.verdict is Verdict.PASS:
+
+    def run(label: str, copy: Copy) -> Verdict:
+        runs.append(run_in(workspace, criterion, check, f"{criterion.id} ({label})", copy))
+        return runs[-1].judgement.verdict
+
+    trial = try_without_the_work(situation.task.id, situation.contract, tests, check, run)
+    match trial.outcome:
+        case Outcome.FAILS_WITHOUT_THE_WORK:
+            return record_run(workspace, runs[0], "proof", tests)
+        case Outcome.PASSES_WITHOUT_THE_WORK:
             record_run(workspace, runs[0], "proof")
             raise _UnprovenError(
                 "It passes on the baseline's code too, with today's tests. Add a test that the old code fails. "
                 "If it is meant to pass on both, mark it `regression = true`, or run `geness adopt` to ask the user.",
                 is_settled=True,
             )
-    red, control = runs
-    if control.judgement.verdict is not Verdict.PASS:
-        failed = record_run(workspace, control, "proof")
-        said = shortened(f"{failed.detail} {failed.excerpt}", 300)
-        raise _UnprovenError(f"It does not pass in a scratch copy of today's files ({failed.id}: {said}). {_BY_HAND}")
-    return record_run(workspace, red, "proof", tests)
-
-
-def _old_code(situation: Situation, tests: TaskTests) -> dict[str, File | None]:
-    tests.originals.fetch(tests.changed_code)
-    files: dict[str, File | None] = {}
-    for path in tests.changed_code:
-        before, content = situation.work.before.get(path), tests.without_the_code(path)
-        if before and content is None:
-            raise _UnprovenError(f"What `{path}` was before the task is not at hand. {_BY_HAND}")
-        files[path] = File(before[0], content) if before and content is not None else None
-    return files
+        case Outcome.ONLY_TESTS_CHANGED:
+            raise _UnprovenError(
+                "Only tests have changed, so there is no old code for it to fail on. "
+                "If that is the whole task, mark it `regression = true`, or run `geness adopt`."
+            )
+        case Outcome.FAILS_IN_ANY_COPY:
+            control = record_run(workspace, runs[1], "proof")
+            said = shortened(f"{control.detail} {control.excerpt}", 300)
+            lack = f"It does not pass in a scratch copy of today's files ({control.id}: {said})."
+        case Outcome.INSTALLS_PACKAGES:
+            lack = "It installs packages, which a scratch copy must not do to your environment."
+        case Outcome.OLD_CODE_MISSING:
+            lack = f"What `{trial.missing_path}` was before the task is not at hand."
+    raise _UnprovenError(f"{lack} {_BY_HAND}")

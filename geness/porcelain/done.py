@@ -1,6 +1,8 @@
+from attrs import evolve
+
 from geness.model import lifecycle
 from geness.model.lifecycle import State
-from geness.model.result import Result, unchanged
+from geness.model.result import Next, Result, unchanged
 from geness.plumbing.acquire_lease import take_turn
 from geness.plumbing.begin import begin
 from geness.plumbing.check_completion import Completion, check_completion
@@ -13,7 +15,9 @@ def done(workspace: Workspace) -> Result[Completion]:
     if take_turn(workspace).state is State.COMPLETED:
         return check_completion(workspace).noting(unchanged("task", "The task is completed already."))
     begin(workspace, lifecycle.APPROVED, "completion")
-    return write_completion(workspace)
+    result = write_completion(workspace)
+    commit = f"Commit {workspace.task().folder} with the change. For a pull request, write the task up."
+    return evolve(result, next=(Next("user", "geness report", commit),))
 
 
 @command("done", changes=True)

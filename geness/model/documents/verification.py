@@ -70,7 +70,7 @@ def _verdict(task: Task, overall: Sequence[Standing]) -> str:
 def _failure(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> Iterator[str]:
     proof = task.proof_of(standing.criterion.id, task.verified_tree) if standing.method == "mechanical" else None
     if proof and not proof.evidence_id:
-        yield f"**Never seen to fail.**{' The user waived that.' if proof.subject in task.waived else ''}"
+        yield f"**Never seen to fail.**{' The user waived that.' if task.is_waived(proof) else ''}"
     for failed in (item for item in evidence if proof and item.id == proof.evidence_id):
         where = "in a scratch copy, " if failed.purpose == "proof" else ""
         yield f"Failed without the work, {where}{moment(failed.started_at)} UTC ({failed.id}). {inline(failed.detail)}"

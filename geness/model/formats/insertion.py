@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import tomli_w
-
 from geness.model.contract import Criterion
 from geness.model.digest import projection
 from geness.model.formats.blocks import the_block
+from geness.model.formats.readers import toml_value
 from geness.model.formats.syntax import _STRINGS_AND_COMMENTS
 from geness.model.formats.text import Text
 
@@ -22,7 +21,7 @@ def with_criteria(text: Text, criteria: Sequence[Criterion]) -> Text:
     tables = [projection(criterion) for criterion in criteria]
     # TOML cannot add a [[table]] to an array that is written in brackets.
     if (last_item := _end_of_last_item(content[start:end])) is not None:
-        at, added = start + last_item, "".join(f",{ending}    {_inline(table)}" for table in tables)
+        at, added = start + last_item, "".join(f",{ending}    {toml_value(table)}" for table in tables)
     else:
         at, added = end, "".join(ending.join(["", f"[[{_KEY}]]", *_pairs(table), ""]) for table in tables)
     return text._replace(content=content[:at] + added + content[at:])
@@ -43,12 +42,4 @@ def _end_of_last_item(body: str) -> int | None:
 
 
 def _pairs(table: dict[str, Any]) -> list[str]:
-    return [f"{key} = {_inline(value)}" for key, value in table.items()]
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(_pairs(value))} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    return tomli_w.dumps({"value": value}).removeprefix("value = ").removesuffix("\n")
+    return [f"{key} = {toml_value(value)}" for key, value in table.items()]

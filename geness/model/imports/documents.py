@@ -9,6 +9,7 @@ import tomli_w
 from geness.model.digest import projection
 from geness.model.documents.markdown import bullets, code, document, inline, section
 from geness.model.formats.blocks import fenced
+from geness.model.formats.readers import toml_value
 from geness.model.imports.draft import CLOSING_STEP, Draft, Origin
 from geness.model.imports.reader import DESIGN, is_read
 from geness.model.imports.source import Source
@@ -65,13 +66,4 @@ def not_imported(source: Source, origin: Origin) -> Iterator[str]:
 def _tables(name: str, rows: Sequence[Mapping[str, Any]], notes: Mapping[str, str]) -> Iterator[str]:
     for row in rows:
         note = f"# {visible(notes[row['id']])}\n" if row["id"] in notes else ""
-        yield f"{note}[[{name}]]\n" + "".join(f"{key} = {_value(value)}\n" for key, value in row.items())
-
-
-def _value(value: Any) -> str:
-    """On one line, where tomli-w would give each id of a list its own."""
-    if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_value(item)}' for key, item in value.items())} }}"
-    return tomli_w.dumps({"value": value}).removeprefix("value = ").rstrip("\n")
+        yield f"{note}[[{name}]]\n" + "".join(f"{key} = {toml_value(value)}\n" for key, value in row.items())

@@ -46,8 +46,7 @@ def listing(title: str, why: str, items: Iterable[Item]) -> Iterator[Point]:
 
 
 def is_waived(situation: Situation, criterion: str) -> bool:
-    proof = situation.task.proof_of(criterion, situation.work.tree)
-    return bool(proof and not proof.evidence_id and proof.subject in situation.task.waived)
+    return situation.task.is_waived(situation.task.proof_of(criterion, situation.work.tree))
 
 
 def _about_evidence(situation: Situation) -> Iterator[Point]:

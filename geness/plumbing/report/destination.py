@@ -18,7 +18,6 @@ from geness.worktree.git import Git
 Format = Literal["html", "markdown"]
 
 _FORMATS: dict[str, Format] = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown"}
-_DOCUMENTS = ("interview.md", "spec.md", "plan.md", "run.md", "verification.md")
 
 
 def format_of(given: str) -> Format:
@@ -53,12 +52,14 @@ def write_report(workspace: Workspace, given: str, content: str) -> tuple[Reason
         file.unlink() if earlier is None else files.replace(file, earlier)
         workspace.forget_tree()
         raise _disturbs(given, active)
-    message = f"`{path}` is now a change to the project that no task covers. Leave it out of the commit."
+    message = (
+        f"`{path}` is now a change that no task covers. Leave it out of the commit, or write it outside the project."
+    )
     return () if is_outside else (Reason(Code.REPORT_IN_TREE, path, message),)
 
 
 def _require_free(workspace: Workspace, given: str, file: Path) -> None:
-    is_document = file.name.casefold() in _DOCUMENTS and file.parent.parent.match(scope.TASKS_FOLDER)
+    is_document = file.name.casefold() in scope.TASK_DOCUMENTS and file.parent.parent.match(scope.TASKS_FOLDER)
     if is_document or ".git" in file.parts or file.is_relative_to(workspace.home.resolve()):
         raise _bad(given, "is Geness's or git's own. Choose another place.")
     if not file.parent.is_dir():
