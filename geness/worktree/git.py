@@ -27,13 +27,15 @@ _REPOSITORY_VARIABLES = frozenset(
         "GIT_WORK_TREE",
     }
 )
-_OPERATIONS = {
+# In order: `git am` shares its folder with one kind of rebase.
+_OPERATION_FILES = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
+    "rebase-apply/applying": "git am",
     "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
 }
+# These are no files where refs are kept in a reftable.
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
 class Repository(NamedTuple):
@@ -51,7 +53,10 @@ class Repository(NamedTuple):
     merging: tuple[str, ...] = ()
 
     def operation_under_way(self) -> str | None:
-        return next((name for marker, name in _OPERATIONS.items() if (self.git_dir / marker).exists()), None)
+        asked = {name: Git(self.folder, "rev-parse", "-q", "--verify", ref) for ref, name in _OPERATION_REFS.items()}
+        by_ref = [name for name, answer in asked.items() if answer.lines(ok=(0, 1))]
+        by_file = [name for marker, name in _OPERATION_FILES.items() if (self.git_dir / marker).exists()]
+        return next(iter(by_file + by_ref), None)
 
 
 class Git:
@@ -110,21 +115,15 @@ def without_repository(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def open_repository(folder: Path) -> Repository:
-    # Each of these exits with 1 where there is no such thing: no commit, no branch, no setting.
-    places = Git(
-        folder,
-        "rev-parse",
-        "--show-toplevel",
-        "--show-prefix",
-        "--absolute-git-dir",
-        "--git-common-dir",
-        "-q",
-        "--verify",
-        "HEAD",
-    )
-    branch = Git(folder, "symbolic-ref", "-q", "--short", "HEAD")
+    places = ("--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
+    asked = Git(folder, "rev-parse", *places, "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
     excludes = Git(folder, "config", "--path", "core.excludesFile")
-    top_level, prefix, git_dir, common_dir, *head = places.lines(ok=(0, 1))
+    top_level, prefix, git_dir, common_dir, *at_head = asked.lines()
+    if not (os.path.isabs(git_dir) and os.path.isdir(folder / common_dir)):
+        message = "git cannot name a repository whose path has a line break. Rename the folder."
+        raise refusal(Code.GIT_FAILED, "git", message)
+    # HEAD has no full name before the first commit, or beside a tag of that name.
+    ref = next(iter(at_head[1:] or Git(folder, "symbolic-ref", "-q", "HEAD").lines(ok=(0, 1))), "HEAD")
     settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return Repository(
         folder,
@@ -132,8 +131,9 @@ def open_repository(folder: Path) -> Repository:
         prefix,
         Path(git_dir),
         (folder / common_dir).resolve(),
-        next(iter(head), None),
-        next(iter(branch.lines(ok=(0, 1))), None),
+        next(iter(at_head), None),
+        # git's own short form changes when a tag takes the branch's name.
+        None if ref == "HEAD" else ref.removeprefix("refs/heads/"),
         next(iter(excludes.lines(ok=(0, 1))), f"{settings}/git/ignore"),
     )
 
