@@ -302,3 +302,13 @@ def test_a_repositorys_own_filter_is_never_run(repo):
 def test_an_agents_command_does_not_read_credentials(chat):
     chat.repo.write("../user/.ssh/id", "private")
     assert chat.geness("brief", "start", "--file", chat.repo.base / "user/.ssh/id").codes == ["invalid_input"]
+
+
+@pytest.mark.parametrize("tool", ["Bash", "PowerShell", "Monitor"])
+def test_every_tool_of_claude_code_that_runs_a_command_is_judged(repo, tool):
+    chat = Chat(repo, "claude")
+    repo.start(session=chat.session)
+    (wired,) = json.loads((LAUNCHER.parent / "claude.json").read_text())["hooks"]["PreToolUse"]
+    assert tool in wired["matcher"].split("|")
+    assert "`external_write`" in chat.tool(tool, command="git push")
+    assert chat.tool(tool, command="git status") is None

@@ -49,7 +49,7 @@ class Payload:
         return paths
 
     def shell_command(self) -> str | None:
-        is_shell = self.fields.get("tool_name") in ("Bash", "Monitor")
+        is_shell = self.fields.get("tool_name") in ("Bash", "PowerShell", "Monitor")
         return _text(self.tool_input, "command") if is_shell and "command" in self.tool_input else None
 
     def sends_a_message(self) -> bool:
