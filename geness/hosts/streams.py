@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from geness.model.observation import Seen
+from geness.model.wording import shortened
 
 _LONGEST_LINE = 16 * 1024 * 1024
 _KEPT_OF_OUTPUT = 20_000
@@ -36,9 +37,9 @@ class Stream:
         for end in ends:
             line, self._rest = (self._rest + end).decode(errors="replace"), bytearray()
             try:
-                self._read(json.loads(line))
+                self._read(_parsed(line))
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                self.noise = f"{self.noise}\n{line[:1000]}"[-2000:]
+                self._note(line)
         self._rest += start[: _LONGEST_LINE - len(self._rest)]
 
     def _read_claude(self, event: Any) -> None:
@@ -71,7 +72,7 @@ class Stream:
         if item.get("type") == "agent_message":
             self.answer = None
             with suppress(ValueError):
-                self.answer = json.loads(item["text"].strip().removeprefix("```json").strip("`"))
+                self.answer = _parsed(item["text"].strip().removeprefix("```json").strip("`"))
         elif item.get("type") == "command_execution":
             self._act(command := _unwrapped(item["command"]))
             if isinstance(item.get("exit_code"), int):
@@ -86,6 +87,11 @@ class Stream:
             self.has_ended = True
             self._count(event["usage"], "input_tokens")
 
+    def _note(self, line: str) -> None:
+        """Only whole lines are dropped, and a cut is marked, so that redaction knows what is left of a secret."""
+        noise = f"{self.noise}\n{shortened(line, 1000)}"
+        self.noise = noise if len(noise) <= 2000 else noise[-2000:].partition("\n")[2]
+
     def _act(self, what: str) -> None:
         self.actions += 1
         self._on_action(what)
@@ -97,9 +103,17 @@ class Stream:
 
     def _count(self, usage: Any, *inputs: str) -> None:
         def number(name: str) -> int:
-            return value if type(value := usage.get(name)) is int else 0
+            return value if type(value := usage.get(name)) is int and 0 <= value < 2**48 else 0
 
         self.input_tokens, self.output_tokens = sum(map(number, inputs)), number("output_tokens")
+
+
+def _parsed(line: str) -> Any:
+    """A host that cuts a text inside an emoji leaves half of a surrogate pair, which could not be stored."""
+    value = json.loads(line)
+    if re.search(r"\\u[dD][89a-fA-F]", line):
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return value
 
 
 def _ends_of(output: str) -> str:

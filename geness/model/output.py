@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 _EXCERPT_LINES = 12
 _LINE_LENGTH = 200
-_TERMINAL_CODES = r"\x1b(?:\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\))"
+_TERMINAL_CODES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]{0,2000}+(?:\x07|\x1b\\)|[()][0-~]|[78=>])"
 _FAILING_LINE = (
     r"^E {2,}|^\s*(?:--- )?(?:FAIL(?:ED|URE)?|ERROR|not ok|panic:|error(?:\[\w+\])?:|[\u2715\u2716\u2717\u25cf] )"
     r"|\w(?:Error|Exception)\b|\bpanicked at\b|\berror:|\b[1-9]\d* (?:failed|failing)\b|\.\.\. FAILED"

@@ -1,20 +1,33 @@
 """Keeps secrets and this machine's paths out of what Geness stores and shows."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
 MARK = "[REDACTED]"
 
 _SECRET_WORD = r"(?:secrets?|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing)[_-]?key)"
 _SECRET_NAME = rf"(?i){_SECRET_WORD}(?![a-z])|(?:^|_)(?:key|pass|pat|auth|cookie|dsn)$|_pwd$"
 _SHORTEST_SECRET = 6
+_CUT = r"(?:\.\.\.|…)"
+# Also as a program quotes it, and as a JUnit report does.
+_COLOUR = r"(?:\x1b|\\{1,4}(?:x1[bB]|u001[bB]|033)|#x1B)(?:\[[\d;:]{0,40}[mK]|\(B)"
+# A key may follow an escape. Inside a word it needs a run that no word has, or a test's name could pass for one.
+_KEY = (
+    r"(?=[rs]k[-_]|g[hil]|xox|npm_|pypi-|hf_|A[KSI]|eyJ)"
+    r"(?:\b|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?!sk-(?!ant-|proj-)|eyJ)(?=[\w-]{0,24}[A-Za-z0-9]{16}))"
+    r"(?:sk-(?:ant-|proj-|(?=[\w-]{0,60}\d))[\w-]{16,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}"
+    r"|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}"
+    r"|hf_[A-Za-z0-9]{30,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,8000}+\.[\w-]*)"
+)
+_MOST_KEYS_TRACED = 16
 
 # Each pattern keeps its first group, which says what the secret was.
 _SECRETS = (
     r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)(?:[^-]|-(?!----END)){0,16000}+",
-    r"\b()(?:sk-(?:ant-|proj-|(?=[\w-]{0,60}\d))[\w-]{16,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}"
-    r"|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}"
-    r"|hf_[A-Za-z0-9]{30,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,8000}+\.[\w-]*)",
+    rf"\b()(?:sk-(?:ant|proj)-|[rs]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-)[\w-]{{2,200}}+{_CUT}[\w-]*",
+    f"(){_KEY}",
     r"(?i)(\bbearer +)(?=[\w.~+/=-]{0,80}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}",
     r"(?i)(\bauthorization[\"']?: *[\"']?(?:basic|token) +)[\w.~+/=-]{8,}",
     r"(://[^\s/:@]{0,200}+:)[^\s/@]{1,500}+(?=@)",
@@ -28,22 +41,27 @@ _SYSTEM_PATH = (
 
 
 def secret_values(environment: Mapping[str, str]) -> list[str]:
-    """The values of the variables that look secret, and the lines of those that have several."""
+    """The values of the variables that look secret, and the lines of those that have several, in each spelling."""
     values = {
         piece.strip()
         for name, value in environment.items()
         if re.search(_SECRET_NAME, name)
         for piece in (value, *value.splitlines())
     }
-    return sorted((value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True)
+    spelt = {spelling for value in values if len(value) >= _SHORTEST_SECRET for spelling in _spellings(value)}
+    return sorted(spelt, key=lambda spelling: (-len(spelling), spelling))
 
 
-def redact(text: str, secrets: Iterable[str] = ()) -> str:
-    for secret in secrets:
-        text = text.replace(secret, MARK)
-    for pattern in _SECRETS:
-        text = re.sub(pattern, rf"\1{MARK}", text)
-    return text
+def redact(text: str, secrets: Sequence[str] = ()) -> str:
+    """A line keeps its colour codes unless they could be splitting a secret."""
+
+    def uncoloured_if_secret(line: str) -> str:
+        bare = re.sub(_COLOUR, "", line)
+        return bare if bare != line and _redacted(bare, secrets) != bare else line
+
+    if uncoloured_if_secret(text) != text:
+        text = "\n".join(map(uncoloured_if_secret, text.split("\n")))
+    return _redacted(text, secrets)
 
 
 def relocate(text: str, places: Mapping[str, str]) -> str:
@@ -56,3 +74,46 @@ def relocate(text: str, places: Mapping[str, str]) -> str:
 
 def without_system_paths(text: str) -> str:
     return re.sub(_SYSTEM_PATH, "…/", text)
+
+
+def _redacted(text: str, secrets: Sequence[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, MARK)
+    # Test runners shorten a long value to its two ends.
+    keys = islice(dict.fromkeys(re.findall(_KEY, text)), _MOST_KEYS_TRACED) if re.search(_CUT, text) else ()
+    for secret in (*secrets, *keys):
+        if secret[:_SHORTEST_SECRET] in text:
+            text = _without_cut_start(text, secret, MARK)
+        if secret[-_SHORTEST_SECRET:] in text:
+            text = _without_cut_start(text[::-1], secret[::-1], MARK[::-1])[::-1]
+    for pattern in _SECRETS:
+        text = re.sub(pattern, rf"\1{MARK}", text)
+    return text
+
+
+def _without_cut_start(text: str, secret: str, mark: str) -> str:
+    start = rf"{re.escape(secret[:_SHORTEST_SECRET])}.{{0,{min(len(secret), 300)}}}?(?={_CUT})"
+    return re.sub(start, lambda found: mark if secret.startswith(found[0]) else found[0], text)
+
+
+def _spellings(value: str) -> set[str]:
+    """Quoted up to twice, as a test's id is inside a report, or encoded."""
+    from base64 import b64encode
+
+    raw = value.encode(errors="surrogateescape")
+    quoted = {twice for once in _quotings(raw.decode(errors="replace")) for twice in _quotings(once)}
+    return {value, b64encode(raw).decode().rstrip("="), *quoted}
+
+
+def _quotings(text: str) -> set[str]:
+    from urllib.parse import quote, quote_plus
+
+    escaped = (repr(f'"{text}')[2:-1], repr(f'"{text}'.encode())[3:-1])
+    markup = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return {
+        *(text, text.replace("'", "'\\''"), text.encode("unicode_escape").decode()),
+        *(*escaped, *(one.replace("\\'", "'") for one in escaped)),
+        *(json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]),
+        *(quote(text), quote(text, safe=""), quote_plus(text)),
+        *(markup, markup.replace('"', "&quot;")),
+    }
