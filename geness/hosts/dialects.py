@@ -9,11 +9,18 @@ from collections.abc import Mapping
 HOSTS = ("claude", "codex")
 # The longest system message that each shows whole, with a margin.
 LONGEST_MESSAGE = {"claude": 9_500, "codex": 45_000}
+LONGEST_PAYLOAD = 64 * 1024 * 1024
 SKILL_PREFIX = {"claude": "/", "codex": "$"}
 
 Json = dict[str, object]
 _PATH_FIELDS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Move to:", "*** Delete File:")
+
+
+def bounded(raw: bytes) -> bytes:
+    if len(raw) > LONGEST_PAYLOAD:
+        raise ValueError(f"the payload is larger than {LONGEST_PAYLOAD >> 20} MiB")
+    return raw
 
 
 class Payload:

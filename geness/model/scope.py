@@ -22,6 +22,13 @@ def pattern_problem(pattern: str) -> str | None:
     return None
 
 
+def misspelling(pattern: str) -> str | None:
+    """What would be taken literally, and so match nothing without anyone noticing."""
+    if "\\" in pattern:
+        return "has a backslash, which neither separates folders nor escapes"
+    return "starts or ends with a space" if pattern != pattern.strip() else None
+
+
 def matches(patterns: Iterable[str], path: str) -> bool:
     """Whether a pattern names the path, or a folder above it."""
     names = _composed(path).split("/")

@@ -8,20 +8,20 @@ from geness.hosts.caller import host_variables
 from geness.hosts.places import credentials
 from geness.model import limits
 from geness.model.formats.text import Text, decode, invalid, with_newlines
-from geness.store import files
 
 
-def read_file(name: str) -> Text:
+def read_file(name: str, most: int = limits.DOCUMENT_BYTES) -> Text:
     if name == "-":
-        return decode(sys.stdin.buffer.read(limits.DOCUMENT_BYTES + 1) if sys.stdin else b"", "stdin")
-    refuse_credentials(name)
+        return decode(sys.stdin.buffer.read(most + 1) if sys.stdin else b"", "stdin", most)
+    _refuse_credentials(name)
     try:
-        return files.read_text(Path(name), name)
+        with open(name, "rb") as file:
+            return decode(file.read(most + 1), name, most)
     except OSError as error:
         raise invalid(name, "", f"it cannot be read ({error.strerror}). Give the path of a file.") from None
 
 
-def refuse_credentials(name: str) -> None:
+def _refuse_credentials(name: str) -> None:
     # This command may have been let out of a sandbox that keeps these from the agent.
     if host_variables(os.environ) and _holds_credentials(Path(os.path.realpath(name))):
         raise invalid(name, "", "it is in a folder of credentials, which Geness does not read. Give another file.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from geness.model.formats.text import Text, invalid, with_newlines
+from geness.model.formats.text import Text, invalid, line_after, with_newlines
 
 _FENCE = re.compile(r"( {0,3})(`{3,}|~{3,})([^\r\n]*)")
 
@@ -23,10 +23,18 @@ def blocks_named(text: Text, name: str) -> list[Block]:
     return [block for block in _blocks(text.content) if block.name == f"toml geness:{name}"]
 
 
+def is_markdown(text: Text) -> bool:
+    """For a text whose name does not tell."""
+    return bool(_meant_as_fence(text, r"\w+"))
+
+
 def the_block(text: Text, name: str) -> Block:
     found = blocks_named(text, name)
     if not found:
         fix = f"Put the {name} between a line with ```toml geness:{name} and one with ```, outside any other fence."
+        if meant := _meant_as_fence(text, name):
+            place = f"line {line_after(text.content[: meant.start()])}"
+            raise invalid(text.source, place, f"this does not open a {name} block. {fix} Do not indent them.")
         raise invalid(text.source, "", f"it has no {name} block. {fix}")
     if len(found) > 1:
         raise invalid(text.source, f"line {found[1].line - 1}", f"this is a second {name} block. Keep only one.")
@@ -47,12 +55,18 @@ def with_block(text: Text, name: str, body: str | None) -> Text:
     new = "" if body is None else fenced(f"toml geness:{name}", with_newlines(body)).replace("\n", ending)
     content = text.content
     found = [block for block in blocks_named(text, name) if block.is_closed]
-    for block in reversed(found):
-        content = content[: block.start] + (new if block is found[0] else "") + content[block.end :]
+    if found:
+        ends = [*(block.start for block in found[1:]), len(content)]
+        between = (content[block.end : end] for block, end in zip(found, ends, strict=True))
+        content = content[: found[0].start] + new + "".join(between)
     # Appended to an unclosed fence, the block would close it and never be found again.
     if new and not found and all(block.is_closed for block in _blocks(content)):
         content += ending * (1 if content.endswith(("\n", "\r")) else 2) + new
     return text._replace(content=content)
+
+
+def _meant_as_fence(text: Text, name: str) -> re.Match[str] | None:
+    return re.search(rf"(?i)(?<![^\r\n])[^\w\r\n#\"]++(?:toml[^\S\r\n]++)?geness:{name}\s*?(?![^\r\n])", text.content)
 
 
 def _blocks(content: str) -> Iterator[Block]:

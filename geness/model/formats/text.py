@@ -16,6 +16,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+# RTF, .docx and .odt, .doc, PDF.
+_NOT_TEXT = (b"{\\rtf1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-")
 
 
 class Text(NamedTuple):
@@ -33,11 +35,17 @@ class Text(NamedTuple):
         return self.mark + self.content.encode(self.encoding)
 
 
-def decode(raw: bytes, source: str) -> Text:
-    if len(raw) > limits.DOCUMENT_BYTES:
-        raise limits.exceeded(source, "is larger than 1 MiB", "Shorten it, or split it.")
+def decode(raw: bytes, source: str, most: int = limits.DOCUMENT_BYTES) -> Text:
+    if len(raw) > most:
+        raise limits.exceeded(source, f"is larger than {most >> 20} MiB", "Shorten it, or split it.")
+    if raw.startswith(_NOT_TEXT):
+        raise invalid(source, "", "this is a word processor's file or a PDF. Save it as plain text, in UTF-8.")
     mark, encoding = next((pair for pair in _MARKS if raw.startswith(pair[0])), (b"", "utf-8"))
+    # A tool that takes the first mark for text adds another.
+    mark *= 2 if raw.startswith(mark * 2) else 1
     body = raw[len(mark) :]
+    if not mark and re.match(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}", body):
+        raise invalid(source, "", "it has NUL characters, like UTF-16 with no byte-order mark. Save it as UTF-8.")
     try:
         content = body.decode(encoding)
     except UnicodeDecodeError as error:

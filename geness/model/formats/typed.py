@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import islice
-from types import GenericAlias
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import attrs
@@ -83,8 +82,8 @@ def _line_of(path: KeyPath, content: str) -> int | None:
     """Follows the path through the text, as far as its keys are found in order."""
     at = None
     for part, after in zip(path, (*path[1:], None), strict=False):
-        if isinstance(part, str):
-            pattern = rf"""(?m)^[^#\n]*?(?<![\w-])({re.escape(part)})["']?\s*[=:.\]]"""
+        if isinstance(part, str) and part:
+            pattern = rf"""(?m)^[^#\n]*?(?<![\w-])({re.escape(part)})["']?[ \t]{{0,80}}+[=:.\]]"""
             start = content.rfind("\n", 0, at or 0) + 1
             places = [found.start(1) for found in re.compile(pattern).finditer(content, start)]
             is_table_array = isinstance(after, int) and f"[[{part}]]" in content
@@ -139,8 +138,19 @@ def _choice(value: Any, kind: Any) -> str:
 def _list(value: Any, kind: Any) -> Any:
     if not isinstance(value, list):
         raise _expected("a list in square brackets", value)
-    as_list: Any = GenericAlias(list, get_args(kind)[0])
-    return tuple(_converter.structure(value, as_list))
+    items, mistakes, item_kind = [], [], get_args(kind)[0]
+    for index, item in enumerate(value):
+        try:
+            items.append(_converter.structure(item, item_kind))
+        except (_Mistake, ExceptionGroup) as error:
+            error.add_note(IterableValidationNote(str(index), index, item_kind))
+            mistakes.append(error)
+            # cattrs would go on, and keep a traceback for each of half a million items.
+            if len(mistakes) == _MOST_MISTAKES:
+                break
+    if mistakes:
+        raise cattrs.IterableValidationError("list", mistakes, kind)
+    return tuple(items)
 
 
 def _table(value: Any, kind: Any) -> Any:

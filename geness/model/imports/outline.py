@@ -12,8 +12,10 @@ from markdown_it.token import Token
 
 from geness.model import limits
 from geness.model.formats.text import Text, invalid, with_newlines
+from geness.model.result import Refusal
 
 CHECKBOX = re.compile(r"(?:\[ ?([^\]\s]?) ?\](?![(\[])(?<!\[P\])|[☐☑☒✅⬜])\ufe0f?\s*")
+_BULLET = r"(?:[-*+]|\d++[.)])[ \t]++"
 _SPACES = "[ \t\xa0\u3000]"
 # What people, terminals and word processors write, and the Markdown that they mean by it.
 _RESPELLINGS = (
@@ -92,11 +94,24 @@ def read_outline(text: Text) -> Node:
     content = unicodedata.normalize("NFC", with_newlines(text.content))
     for pattern, meant in _RESPELLINGS:
         content = re.sub(pattern, meant, content, flags=re.MULTILINE)
+    _refuse_sprawl(content, text.source)
     # Indented text is a sloppy list far more often than code, and a tag such as <details> must not hide what follows.
     parser = MarkdownIt("commonmark", {"maxNesting": 4 * limits.NESTING}).enable("table")
     parser.disable(["code", "reference", "inline", "text_join"])
     parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
     return _tree(parser.parse(content), text.source)
+
+
+def _refuse_sprawl(content: str, source: str) -> None:
+    """Before the parser spends seconds on it."""
+    if len(re.findall(rf"(?m)^[ \t]*+(?:{_BULLET}|#++[ \t])", content)) > limits.IMPORTED_ITEMS:
+        raise limits.exceeded(source, f"has more than {limits.IMPORTED_ITEMS:,} headings and list items", "Split it.")
+    if re.search(rf"(?m)^[ \t]*+(?:{_BULLET}){{{4 * limits.NESTING}}}(?![-* \t]*+$)", content):
+        raise _too_deep(source)
+
+
+def _too_deep(source: str) -> Refusal:
+    return limits.exceeded(source, f"nests more than {limits.NESTING} deep", "Flatten its lists.")
 
 
 def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -111,7 +126,7 @@ def _tree(tokens: Sequence[Token], source: str) -> Node:
     for before, token in zip([None, *tokens], tokens, strict=False):
         line, holder = token.map[0] + 1 if token.map else 0, items[-1] if items else section
         if token.level > 2 * limits.NESTING + 1:
-            raise limits.exceeded(source, f"nests more than {limits.NESTING} deep", "Flatten its lists.")
+            raise _too_deep(source)
         if token.type == "list_item_open":
             items.append(holder.add(Node("item", line, is_numbered=token.markup in ".)")))
         elif token.type == "list_item_close":

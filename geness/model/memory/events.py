@@ -94,7 +94,7 @@ def read_events(content: str, source: str) -> list[LessonEvent]:
     lines = [(number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip()]
     wrapper = re.search(r'"events"\s*:\s*\[', content)
     if not lines or (not wrapper and re.fullmatch(r"\s*\{.*\}[\s,]*", lines[0][1])):
-        return [event_in_line(line, source, number) for number, line in lines]
+        return [_event(load_json(line, source, number), source, number) for number, line in lines]
     value = unversioned(load_json(content, source), source)
     if isinstance(value, dict) and "events" not in value:
         return [_event(value, source, lines[0][0])]
