@@ -6,7 +6,7 @@ Standard library only, because the hook uses it.
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from geness.model.shell_words import OPERATORS, tokens_of, unquoted, without_here_documents
+from geness.model.shell_words import OPERATORS, split_at_redirection, tokens_of, unquoted, without_here_documents
 from geness.model.write_rule import PROTECTED
 
 FORGED_APPROVAL = (
@@ -93,15 +93,14 @@ def _simple_commands(command: str, depth: int) -> Iterator[tuple[list[str], list
         elif awaits_file:
             redirected.append(unquoted(token))
             awaits_file = False
-        elif ">" in token and not token.startswith(("'", '"')):
-            before, _, file = token.partition(">")
-            words += [unquoted(before)] if before.strip("0123456789&") else []
-            awaits_file = not file.lstrip(">")
-            redirected += [] if awaits_file else [unquoted(file.lstrip(">"))]
         else:
-            words.append(unquoted(token))
-            if "$(" in token and not token.startswith("'") and depth < _DEEPEST:
-                for inner in re.findall(r"\$\(([^()]*)\)", token):
+            word, redirection = split_at_redirection(token)
+            words += [unquoted(word)] if not redirection or word.strip("0123456789&") else []
+            file = redirection.lstrip(">")
+            awaits_file = bool(redirection) and not file
+            redirected += [unquoted(file)] if file else []
+            if "$(" in word and not word.startswith("'") and depth < _DEEPEST:
+                for inner in re.findall(r"\$\(([^()]*)\)", word):
                     yield from _simple_commands(inner, depth + 1)
 
 

@@ -5,9 +5,10 @@ import re
 _TOKEN = re.compile(
     r"""[ \t]+|\\\n|(?P<comment>\#[^\n]*)"""
     r"""|(?P<operator>&&|\|\||\|&|[;|()\n]|&(?!>))"""
-    r"""|(?P<word>(?:\$\([^()]*\)|[<>]&|&>|\\.|'[^']*'|"(?:\\.|[^"\\])*+"|[^\s;&|()'"\\])++)""",
+    r"""|(?P<word>(?:\$\([^()]*\)|[<>]&|&>|\\.|'[^']*'|"(?:\\.|[^"\\])*+"|[^ \t\n;&|()'"\\])++)""",
     re.DOTALL,
 )
+_BEFORE_REDIRECTION = re.compile(r"""(?:\$\([^()]*\)|\\.|'[^']*'|"(?:\\.|[^"\\])*+"|[^>])*+""", re.DOTALL)
 OPERATORS = frozenset({"&&", "||", "|&", ";", "|", "(", ")", "\n", "&"})
 
 
@@ -33,14 +34,25 @@ def unquoted(word: str) -> str:
     return re.sub(r"""'([^']*)'|"((?:\\.|[^"\\])*+)"|\\(.)""", _inside_quotes, word, flags=re.DOTALL)
 
 
+def split_at_redirection(word: str) -> tuple[str, str]:
+    """The second part starts at the first `>` that is not quoted, and is empty where there is none."""
+    before = _BEFORE_REDIRECTION.match(word) if ">" in word else None
+    return (word[: before.end()], word[before.end() :]) if before else (word, "")
+
+
 def without_here_documents(command: str) -> str:
+    """With no line to end it, `<<` is taken for a shift or for quoted text, and hides nothing."""
+    if "<<" not in command:
+        return command
+    lines = command.split("\n")
+    last_seen = {line.strip(): at for at, line in enumerate(lines)}
     kept: list[str] = []
     end = None
-    for line in command.split("\n") if "<<" in command else [command]:
+    for at, line in enumerate(lines):
         if end is None:
             kept.append(line)
-            opening = "<<" in line and re.search(r"""(?<!<)<<-?\s*['"\\]?([A-Za-z_]\w*)""", line)
-            end = opening[1] if opening else None
+            names = re.findall(r"""(?<!<)<<-?\s*['"\\]?(\w[\w.-]*)""", line)
+            end = next((name for name in reversed(names) if last_seen.get(name, 0) > at), None)
         elif line.strip() == end:
             end = None
     return "\n".join(kept)
