@@ -69,11 +69,12 @@ def fuzz(name: str, seconds: int, corpus: Path) -> None:
     import atheris
 
     with atheris.instrument_imports(include=["geness"]):
+        from parser_properties import TARGETS
+
         import geness.worktree.comparison.go
         import geness.worktree.comparison.javascript
         import geness.worktree.comparison.python
         import geness.worktree.comparison.rust  # noqa: F401
-        from parser_properties import TARGETS
 
     check, seeds = TARGETS[name]
     for number, seed in enumerate(seeds):

@@ -32,7 +32,7 @@ def drafted(tmp_path_factory):
     return repo
 
 
-def refused(repo, command, *arguments, **options):
+def under_cap(repo, command, *arguments, **options):
     return repo.finish(repo.launch(*command.split(), *arguments, preexec_fn=capped, **options))
 
 
@@ -69,23 +69,23 @@ PAST = {
 @pytest.mark.parametrize("case", PAST)
 def test_past_a_limit(drafted, case):
     command, name, content, said = PAST[case]
-    outcome = refused(drafted, command, drafted.scratch(name, content))
+    outcome = under_cap(drafted, command, drafted.scratch(name, content))
     assert (outcome.codes, said in outcome.message) == (["limit_exceeded"], True)
 
 
 @pytest.mark.parametrize("command", ["hash-json", "contract", "brief record", "evaluate-memory --events"])
 def test_a_huge_file_and_an_endless_stdin(drafted, tmp_path, command):
-    assert refused(drafted, command, sparse(tmp_path / "a.json")).codes == ["limit_exceeded"]
+    assert under_cap(drafted, command, sparse(tmp_path / "a.json")).codes == ["limit_exceeded"]
     with subprocess.Popen(["yes", FACT], stdout=subprocess.PIPE) as endless:
-        assert refused(drafted, command, "-", stdin=endless.stdout).codes == ["limit_exceeded"]
+        assert under_cap(drafted, command, "-", stdin=endless.stdout).codes == ["limit_exceeded"]
 
 
 def test_huge_files_that_geness_opens_by_itself(drafted, tmp_path):
-    assert refused(drafted, "import", sparse(tmp_path / "change/proposal.md").parent).codes == ["limit_exceeded"]
+    assert under_cap(drafted, "import", sparse(tmp_path / "change/proposal.md").parent).codes == ["limit_exceeded"]
     for path in (drafted.path / drafted.spec, drafted.path / ".geness/project.json", drafted.home / "config.toml"):
         path.rename(tmp_path / "kept")
         sparse(path)
-        outcome = refused(drafted, "contract")
+        outcome = under_cap(drafted, "contract")
         (tmp_path / "kept").rename(path)
         assert (outcome.codes, path.name in outcome.message) == (["limit_exceeded"], True)
 
@@ -108,8 +108,24 @@ WITHIN = {
 
 @pytest.mark.parametrize("case", WITHIN)
 def test_bad_input_within_the_limits_is_as_cheap_and_the_answer_is_short(drafted, case):
-    outcome = refused(drafted, "contract", drafted.scratch(*WITHIN[case]))
+    outcome = under_cap(drafted, "contract", drafted.scratch(*WITHIN[case]))
     assert (set(outcome.codes), len(outcome.stdout) < 20_000) == ({"invalid_input"}, True)
+
+
+@pytest.mark.parametrize(
+    ("spec", "task"),
+    [
+        ("## " + "\uff08" * 50_000, "a"),
+        ("", "depends on " + "1" * 100_000),
+        ("", " ".join(f"d{n}/" for n in range(20_000))),
+    ],
+    ids=["brackets", "digits", "folders"],
+)
+def test_a_long_line_to_import_takes_no_quadratic_time(repo, tmp_path, spec, task):
+    (tmp_path / "feature").mkdir()
+    repo.scratch("feature/spec.md", f"- FR-001: It works.\n{spec}")
+    repo.scratch("feature/tasks.md", f"- [ ] T001 {task}")
+    assert under_cap(repo, "import", tmp_path / "feature").state == "INTERVIEWING"
 
 
 def test_output_far_past_its_limit_is_streamed(repo):

@@ -111,7 +111,9 @@ def _steps(chores: Sequence[Chore], claims: Sequence[Claim]) -> Iterator[Step]:
         named = set(re.findall(rf"(?<![A-Za-z])(?:US\d+[a-z]?|{REQUIREMENT_ID})", text))
         covered = tuple(claim.id for claim in claims if claim.id in named or claim.group in named)
         clauses = " ".join(re.findall(r"(?i)\b(?:depends on|blocked by)\b([^);]*)", text))
-        needed = dict.fromkeys(name for name in re.findall(r"T\d+[a-z]?|\d+(?:\.\d+)+", clauses) if name in earlier)
+        needed = dict.fromkeys(
+            name for name in re.findall(r"T\d+[a-z]?|(?<!\d)\d+(?:\.\d+)+", clauses) if name in earlier
+        )
         yield Step(chore.id, text, covered, depends_on=tuple(needed))
         earlier.add(chore.id)
         uncovered = {name: None for name in uncovered if name not in covered}

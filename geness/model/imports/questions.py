@@ -53,4 +53,8 @@ def named_paths(source: Source) -> list[str]:
         found for word in words if (found := re.fullmatch(r"((?:[\w.@-]+/)+)(?:[\w.-]+\.[A-Za-z]\w{0,5})?[.:]?", word))
     )
     folders = {"/".join(scope.segments(found[1])) for found in files if not scope.pattern_problem(found[1])} - {""}
-    return sorted(folder for folder in folders if not scope.is_under(folders - {folder}, folder))
+    outermost: list[str] = []
+    # In this order, all that is below a folder comes right after it.
+    for folder in sorted(folders, key=scope.segments):
+        outermost += [] if scope.is_under(outermost[-1:], folder) else [folder]
+    return sorted(outermost)

@@ -12,7 +12,7 @@ REQUIREMENT_ID = (
     r"(?:(?:N?FR|SC)-?(?:[A-Z]+\d*-)?[A-Z]?\d+|[A-Z]{1,5}(?:-[A-Z]+)?-0\d+)(?:[.-]\d+)*(?:-?[a-z](?![a-z]))?"
 )
 _LEADING_ID = re.compile(rf"[\[`_*]*({REQUIREMENT_ID})(?![A-Za-z0-9])[\]`_*]*\s*(?:[:\uff1a.\u2013\u2014-][_*]*\s*)?")
-_STORY = re.compile(r"(?i)\b(?:user story|US)[ -]?\d|[(\uff08][^()]*(?<![a-z])P\d\s*[)\uff09]")
+_STORY = re.compile(r"(?i)\b(?:user story|US)[ -]?\d|[(\uff08][^()\uff08]*(?<![a-z])P\d\s*[)\uff09]")
 _WHEN_THEN = re.compile(r"(?i)(?>.*?\bwhen\b).*\bthen\b")
 _CLAUSE = re.compile(r"(?i)(?:when|then|and|but)\b")
 
