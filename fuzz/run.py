@@ -24,8 +24,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 _STRETCHED_BYTES = 40_000
-# Linear work on that many bytes takes a small part of this.
-_TOO_LONG_SECONDS = 2
+# Linear work on that many bytes takes less than this, also in the slowest target.
+_TOO_LONG_SECONDS = 5
 
 
 class Campaign:

@@ -42,6 +42,7 @@ def denial(command):
         "cat <<END-OF-IT\nx\nEND-OF-IT\ngit push",
         "echo 10\xa0km; git push",
         "echo a\r; git push",
+        "echo a > home\r\n",
         'echo "a">home',
         "said=$(git push 2>&1)",
     ],
