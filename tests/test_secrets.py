@@ -33,6 +33,9 @@ SECRETS = {"DB_PASSWORD": PASSWORD, "PRINTED": KEY}
 LOOKS = [
     "status --all",
     "log",
+    "report",
+    "report --output ../page.html",
+    "report --all",
     "show --full",
     "show AC-2",
     "check-completion",

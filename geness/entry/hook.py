@@ -22,8 +22,8 @@ def main() -> None:
         sys.exit(f"usage: geness-hook {'|'.join(dialects.HOSTS)} [EVENT], with a hook's payload on stdin")
     raw, payload = b"", None
     try:
-        raw = sys.stdin.buffer.read()
-        payload = Payload(host, json.loads(raw.decode(errors="surrogateescape")))
+        raw = sys.stdin.buffer.read(dialects.LONGEST_PAYLOAD + 1)
+        payload = Payload(host, json.loads(dialects.bounded(raw).decode(errors="surrogateescape")))
         answer = _answer(payload)
     except Exception as error:
         answer = _on_error(error, payload, event or ("PreToolUse" if b'"PreToolUse"' in raw else ""))

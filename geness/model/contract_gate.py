@@ -62,7 +62,7 @@ def _scope_reasons(contract: Contract) -> Iterator[Reason]:
         yield _incomplete("execution.allowed_scope", "List the files and folders that the work may change.")
     tests = (pattern.partition("::")[0] for pattern in execution.test_changes)
     for pattern in (*execution.allowed_scope, *execution.forbidden_scope, *contract.outputs, *tests):
-        if problem := scope.pattern_problem(pattern):
+        if problem := scope.pattern_problem(pattern) or scope.misspelling(pattern):
             yield _incomplete(pattern, f"`{pattern}` {problem}. Write it from the root, like `src/app.py`.")
     for pattern in contract.outputs:
         if not scope.pattern_problem(pattern) and not "".join(scope.segments(pattern)).strip("*"):

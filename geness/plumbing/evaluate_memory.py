@@ -1,17 +1,14 @@
-import json
-import sys
-from pathlib import Path
-
 import click
 from attrs import frozen
 
-from geness.model.formats.text import invalid, line_after
+from geness.model import limits
+from geness.model.formats.text import invalid
 from geness.model.memory.evaluator import EVALUATOR, Status, evaluate
 from geness.model.memory.events import LessonEvent, read_events
 from geness.model.memory.moments import seconds_of
 from geness.model.result import Result
 from geness.plumbing.command import command
-from geness.plumbing.inputs import refuse_credentials
+from geness.plumbing.inputs import read_file
 from geness.plumbing.memory import all_events
 from geness.plumbing.workspace import Workspace
 
@@ -43,19 +40,8 @@ def evaluate_memory(events: list[LessonEvent], as_of: str | None = None) -> Resu
 
 
 def _events_in(name: str) -> list[LessonEvent]:
-    """A log is not a document, so it has no limit of size."""
-    source = "stdin" if name == "-" else name
-    refuse_credentials(name)
-    try:
-        raw = (sys.stdin.buffer.read() if sys.stdin else b"") if name == "-" else Path(name).read_bytes()
-    except OSError as error:
-        raise invalid(name, "", f"it cannot be read ({error.strerror}). Give the path of a file.") from None
-    encoding = json.detect_encoding(raw)
-    try:
-        return read_events(raw.decode(encoding), source)
-    except UnicodeDecodeError as error:
-        line = line_after(raw[: error.start].decode(encoding, "replace"))
-        raise invalid(source, f"line {line}", "this is not UTF-8. Save the file as UTF-8.") from None
+    text = read_file(name, limits.EVENTS_BYTES)
+    return read_events(text.content, text.source)
 
 
 @command("evaluate-memory")

@@ -8,7 +8,7 @@ from geness.model.contract import Criterion
 from geness.model.digest import projection
 from geness.model.formats.blocks import the_block
 from geness.model.formats.readers import toml_value
-from geness.model.formats.syntax import _STRINGS_AND_COMMENTS
+from geness.model.formats.syntax import STRINGS_AND_COMMENTS
 from geness.model.formats.text import Text
 
 _KEY = "acceptance_criteria"
@@ -31,7 +31,7 @@ def _end_of_last_item(body: str) -> int | None:
     """None unless the criteria are written as `key = [...]`."""
     opening = rf"""(?P<opening>(?<![\w.-])["']?{_KEY}["']?[ \t]*=[ \t]*\[)"""
     depth, end = 0, None
-    for token in re.finditer(rf"{opening}|{_STRINGS_AND_COMMENTS}|[][}}]", body.replace("\r", "\n")):
+    for token in re.finditer(rf"{opening}|{STRINGS_AND_COMMENTS}|[][}}]", body.replace("\r", "\n")):
         if token["opening"] or (depth and token[0] == "["):
             depth += 1
         elif depth and token[0] == "}":

@@ -11,7 +11,7 @@ import attrs
 from geness.model import limits
 from geness.model.config import Config, Project
 from geness.model.contract import Contract
-from geness.model.formats.blocks import blocks_named, the_block
+from geness.model.formats.blocks import blocks_named, is_markdown, the_block
 from geness.model.formats.syntax import load_json, load_toml
 from geness.model.formats.text import Text, invalid, mistake, with_newlines
 from geness.model.formats.typed import structure, unversioned
@@ -140,7 +140,7 @@ def _syntax_of(text: Text) -> str:
     suffix = text.source.rpartition(".")[2].lower()
     if suffix in ("md", "toml", "json"):
         return suffix
-    if re.search(r"(?m)^ {0,3}(?:`{3,}|~{3,}) *toml +geness:", text.content):
+    if is_markdown(text):
         return "md"
     return "json" if text.content.lstrip().startswith("{") else "toml"
 

@@ -10,7 +10,7 @@ from geness.model.result import Refusal
 from geness.model.wording import shortened
 
 # An unclosed string runs to the end, so that it is scanned only once.
-_STRINGS_AND_COMMENTS = (
+STRINGS_AND_COMMENTS = (
     r'"""(?:\\[\s\S]|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\.|[^"\\\n])*+"?|'
     r"\'\'\'[\s\S]*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*"
 )
@@ -68,7 +68,7 @@ def _refuse_deep_text(content: str, source: str) -> None:
         return
     # The depth inside each bracket that is open. Each dot of a TOML key is a level too.
     depths, dots, in_key = [0], 0, 0
-    for mark in re.findall(r"[][{}.,=\n]", re.sub(_STRINGS_AND_COMMENTS, "", content)):
+    for mark in re.findall(r"[][{}.,=\n]", re.sub(STRINGS_AND_COMMENTS, "", content)):
         if mark in "[{":
             depths.append(depths[-1] + in_key + 1)
         elif mark in "]}" and len(depths) > 1:
