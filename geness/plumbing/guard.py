@@ -44,21 +44,18 @@ def guard_of(workspace: Workspace, task: Task) -> Guard:
 
 def list_workspace(workspace: Workspace) -> None:
     """Comes before the commit that makes a task active, so that no crash leaves one unguarded."""
-    if not (path := _path(workspace)).exists():
+    if not (path := guard_path(workspace)).exists():
         home.write(path, os.fsencode(workspace.root) + b"\n")
 
 
 def write_guard(workspace: Workspace) -> Guard | None:
-    runtime, path = workspace.runtime, _path(workspace)
+    runtime, path = workspace.runtime, guard_path(workspace)
     for listed in guards.list_guards(str(workspace.home)):
         # Left by a project or a database that this folder no longer has.
         if listed.root == str(workspace.root) and listed.path != str(path):
             Path(listed.path).unlink(missing_ok=True)
     if workspace.id is None:
         return None
-    database = str(runtime.database.path)
-    # Read outside the transaction: closing any handle on the file would drop SQLite's locks.
-    counter = guards.commit_counter(database)
     # The transaction keeps a slower process from removing the file of a newer task.
     with workspace.transaction():
         task = guarded_task(workspace)
@@ -66,12 +63,14 @@ def write_guard(workspace: Workspace) -> Guard | None:
             path.unlink(missing_ok=True)
             return None
         # Taken before what is made from them, so a change in between only makes the copy stale.
-        made_from = [counter, *guards.documents(str(workspace.root / task.folder))]
+        made_from = [runtime.database.commit_counter(), *guards.documents(str(workspace.root / task.folder))]
         guard = guard_of(workspace, task)
-        renew_at = runtime.lease(task.id).renewed_at + workspace.config.lease_grace_seconds / 3
-        home.write(path, guards.guard_file(str(workspace.root), guard, database, made_from, renew_at), durable=False)
+        renewed_at = runtime.lease(task.id).renewed_at
+        renewal = [renewed_at, renewed_at + workspace.config.lease_grace_seconds / 3]
+        content = guards.guard_file(str(workspace.root), guard, str(runtime.database.path), made_from, renewal)
+        home.write(path, content, durable=False)
     return guard
 
 
-def _path(workspace: Workspace) -> Path:
+def guard_path(workspace: Workspace) -> Path:
     return workspace.home / "guards" / f"{workspace.project.project_id}.{workspace.id}"

@@ -51,14 +51,6 @@ def examine_project(workspace: Workspace) -> str:
     return f"{workspace.project.display_name} at {workspace.repository.folder}"
 
 
-def examine_database(workspace: Workspace) -> str:
-    database = workspace.runtime.database
-    finding = database.value("PRAGMA integrity_check(1)")
-    if finding not in (None, "ok"):
-        raise database.corrupt(" ".join(finding.split()))
-    return str(database.path) if finding else "none yet"
-
-
 def examine_task(workspace: Workspace) -> str:
     task = workspace.find_task()
     if task is None or task.state in lifecycle.ENDED:

@@ -13,7 +13,10 @@ from geness.plumbing.clock import timestamp
 from geness.plumbing.memory import all_lessons
 from geness.plumbing.workspace import Workspace
 from geness.store.evidence import evidence_folder
+from geness.store.files import remove_leftovers
 from geness.store.locks import lock_folder
+
+_DAY = 86_400
 
 
 class Prunable(NamedTuple):
@@ -26,7 +29,7 @@ def tasks_past_retention(workspace: Workspace) -> Iterator[Prunable]:
     """Each with the files that no lesson cites. Damaged memory holds, since nobody can tell which those are."""
     runtime = workspace.runtime
     cited = cited_evidence(all_lessons(workspace))
-    cutoff = timestamp(max(time.time() - workspace.config.retention_days * 86_400, 0))
+    cutoff = timestamp(max(time.time() - workspace.config.retention_days * _DAY, 0))
     for task in runtime.ended_tasks():
         folder = runtime.task_folder(task.id)
         if folder.is_dir() and runtime.events(task.id, 1)[0].at <= cutoff:
@@ -38,6 +41,24 @@ def tasks_past_retention(workspace: Workspace) -> Iterator[Prunable]:
             ]
             if files:
                 yield Prunable(task, files, sum(file.stat().st_size for file in files))
+
+
+def prune_leftovers(workspace: Workspace) -> None:
+    """What killed commands left: staged files, and the baseline of a task that was never recorded."""
+    runtime, project_id = workspace.runtime, workspace.project.project_id
+    recorded = set(runtime.task_ids())
+    for folder in runtime.folder.glob("tasks/*"):
+        # One with evidence was recorded once, and a younger one may be about to be.
+        is_old = folder.stat().st_mtime < time.time() - _DAY
+        if (
+            folder.name not in recorded
+            and is_old
+            and runtime.database.path.exists()
+            and not evidence_folder(folder).exists()
+        ):
+            shutil.rmtree(folder)
+    for folder in (*runtime.folder.glob("**/"), workspace.home / "guards", workspace.home / "memory" / project_id):
+        remove_leftovers(folder)
 
 
 def prune_task(workspace: Workspace, prunable: Prunable) -> None:

@@ -17,6 +17,7 @@ from geness.model.task import Task
 from geness.plumbing.observe import observe
 from geness.plumbing.workspace import Workspace
 from geness.store.documents import projections_lag
+from geness.store.files import remove_leftovers
 
 
 class Report(NamedTuple):
@@ -34,14 +35,14 @@ class Report(NamedTuple):
 def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Result[object]], *, changes: bool) -> Report:
     with workspace.held:
         try:
-            with _naming_io_errors():
+            with naming_io_errors():
                 report = Report(name, action(workspace))
         except Refusal as refused:
             report = Report(name, refused.result)
         if not workspace.is_open:
             return report
         try:
-            with _naming_io_errors():
+            with naming_io_errors():
                 report = report._replace(task=workspace.find_task())
                 if report.exit_status < 3:
                     report = _completed(report, workspace, changes=changes)
@@ -74,11 +75,7 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
     if report.command == "check-commit":
         return report
     if task and (changes or (report.command == "status" and projections_lag(workspace.root, task))):
-        from geness.plumbing.guard import write_guard
-        from geness.plumbing.write_documents import write_projections
-
-        write_projections(workspace)
-        write_guard(workspace)
+        _write_derived(workspace, task)
     if task is None or task.state in lifecycle.ENDED:
         needs_way_out = result.reasons and not result.next
         return report._replace(result=evolve(result, next=ways_to_go_on(workspace))) if needs_way_out else report
@@ -95,6 +92,20 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
     return report._replace(result=evolve(result, next=steps), requests=tuple(requests))
 
 
+def _write_derived(workspace: Workspace, task: Task) -> None:
+    """The next command writes them again, so one that fails keeps back neither the other nor the way forward."""
+    from geness.plumbing.guard import write_guard
+    from geness.plumbing.write_documents import write_projections
+
+    remove_leftovers(workspace.root / task.folder)
+    for write in (write_projections, write_guard):
+        try:
+            with naming_io_errors():
+                write(workspace)
+        except Refusal as refused:
+            workspace.notices += refused.result.reasons
+
+
 def _with_lessons_settled(report: Report, workspace: Workspace, *, changes: bool) -> Report:
     """Logs what this command, or one that crashed, has verified. A card about a lesson holds up no task."""
     if changes and workspace.runtime.has_unsettled_lessons():
@@ -109,7 +120,7 @@ def _with_lessons_settled(report: Report, workspace: Workspace, *, changes: bool
 
 
 @contextmanager
-def _naming_io_errors() -> Iterator[None]:
+def naming_io_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,15 +1,18 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+import click
 from attrs import frozen
 
 from geness import __version__
 from geness.model.codes import Code
 from geness.model.result import Next, Reason, Refusal, Result
-from geness.plumbing import health
+from geness.plumbing import damage, health
 from geness.plumbing.command import command
 from geness.plumbing.integrations import HOSTS, Integration
 from geness.plumbing.memory_health import examine_memory
+from geness.plumbing.repair import repair
+from geness.plumbing.respond import naming_io_errors
 from geness.plumbing.workspace import Workspace
 
 _EXAMINATIONS: dict[str, Callable[[Workspace], str | Result[str]]] = {
@@ -17,7 +20,9 @@ _EXAMINATIONS: dict[str, Callable[[Workspace], str | Result[str]]] = {
     "bash": health.examine_bash,
     "home": health.examine_home,
     "project": health.examine_project,
-    "database": health.examine_database,
+    "database": damage.examine_database,
+    "evidence": damage.examine_files,
+    "derived": damage.examine_derived,
     "task": health.examine_task,
     "memory": examine_memory,
 }
@@ -44,19 +49,20 @@ def doctor(workspace: Workspace) -> Result[Diagnosis]:
     repairs: list[Next] = []
     for name, examine in _examinations(workspace):
         try:
-            found = examine()
+            with naming_io_errors():
+                found = examine()
             result = Result(found) if isinstance(found, str) else found
-            findings.append(Finding(name, True, result.require()))
             notices += result.notices
+            findings.append(Finding(name, True, result.require()))
         except Refusal as refused:
             code = refused.result.reasons[0].code
             findings.append(Finding(name, False, "UNAVAILABLE" if code is Code.MEMORY_UNAVAILABLE else code))
-            repairs += refused.result.next if code is Code.MEMORY_UNAVAILABLE else ()
+            repairs += refused.result.next if code in (Code.MEMORY_UNAVAILABLE, Code.STATE_CORRUPT) else ()
             problems += refused.result.reasons
     receipts = tuple(health.examine_receipts(workspace)) if workspace.find_root() else ()
     again = (Next("user", "geness doctor", "Mend what it found."),) if problems else ()
     diagnosis = Diagnosis(__version__, tuple(findings), receipts)
-    return Result(diagnosis, tuple(dict.fromkeys(problems)), tuple(notices), (*repairs, *again))
+    return Result(diagnosis, tuple(dict.fromkeys(problems)), tuple(notices), (*dict.fromkeys(repairs), *again))
 
 
 def _examinations(workspace: Workspace) -> Iterator[tuple[str, Callable[[], str | Result[str]]]]:
@@ -76,6 +82,13 @@ def _no_agent() -> Result[str]:
 
 
 @command("doctor")
-def cli(workspace: Workspace) -> Result[Diagnosis]:
-    """Examine the guard, the state, memory and the receipts."""
+@click.option("--repair", "repairs", is_flag=True, help="Put what is damaged aside, and save what is whole.")
+def cli(workspace: Workspace, repairs: bool) -> Result[Diagnosis]:
+    """Examine the guard, the state, memory and the receipts.
+
+    Damaged caches and generated documents are made anew. All else stays as it is without --repair,
+    which deletes nothing.
+    """
+    if repairs:
+        repair(workspace)
     return doctor(workspace)

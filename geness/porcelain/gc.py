@@ -3,7 +3,7 @@ from attrs import frozen
 
 from geness.model.result import Result
 from geness.plumbing.command import command
-from geness.plumbing.prune import prune_task, tasks_past_retention
+from geness.plumbing.prune import prune_leftovers, prune_task, tasks_past_retention
 from geness.plumbing.workspace import Workspace
 
 
@@ -18,6 +18,8 @@ def gc(workspace: Workspace, *, dry_run: bool = False) -> Result[Pruned]:
     expired = list(tasks_past_retention(workspace))
     for prunable in () if dry_run else expired:
         prune_task(workspace, prunable)
+    if not dry_run:
+        prune_leftovers(workspace)
     return Result(Pruned(tuple(item.task.id for item in expired), sum(item.size for item in expired), dry_run))
 
 

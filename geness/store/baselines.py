@@ -3,23 +3,25 @@
 import json
 import os
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import attrs
 
 from geness.model.digest import digest_of_bytes
+from geness.model.formats.typed import too_new
 from geness.model.manifest import Manifest
 from geness.model.tree import Baseline
 from geness.store import home
 
-_FORMAT = "geness.baseline/1"
+_VERSION = 1
 
 
 def save_baseline(task_folder: Path, baseline: Baseline) -> str:
     """A line of JSON, the paths with a NUL between each two, and their packed contents."""
     paths = os.fsencode("\0".join(baseline.files.paths))
     fields = attrs.asdict(baseline, recurse=False, filter=attrs.filters.exclude("files"))
-    header = json.dumps({"format": _FORMAT, "path_bytes": len(paths), "baseline": fields})
+    header = json.dumps({"schema_version": _VERSION, "path_bytes": len(paths), "baseline": fields})
     parts = [f"{header}\n".encode(), paths, baseline.files.packed]
     digest = digest_of_bytes(*parts)
     home.write(_manifest_path(task_folder, digest), b"".join(parts))
@@ -32,10 +34,12 @@ def load_baseline(task_folder: Path, digest: str) -> Baseline | None:
         with _manifest_path(task_folder, digest).open("rb") as file:
             header = json.loads(line := file.readline())
             parts = [line, file.read(header["path_bytes"]), file.read()]
-    except (FileNotFoundError, ValueError, TypeError, KeyError):
+    except (FileNotFoundError, ValueError, TypeError, KeyError, OverflowError, MemoryError):
         return None
     if digest_of_bytes(*parts) != digest:
         return None
+    if header["schema_version"] > _VERSION:
+        raise too_new(str(_manifest_path(task_folder, digest)), header["schema_version"], _VERSION)
     _, paths, packed = parts
     return Baseline(files=Manifest(os.fsdecode(paths).split("\0") if paths else [], packed), **header["baseline"])
 
@@ -45,10 +49,23 @@ def keep_bytes(task_folder: Path, content_id: str, content: bytes) -> None:
 
 
 def kept_bytes(task_folder: Path, content_id: str) -> bytes | None:
+    return _kept(task_folder / "bytes" / content_id[1:])
+
+
+def damaged_files(task_folder: Path, digest: str) -> Iterator[Path]:
+    """One that is gone is not among them."""
+    if (manifest := _manifest_path(task_folder, digest)).is_file() and load_baseline(task_folder, digest) is None:
+        yield manifest
+    yield from (path for path in sorted(task_folder.glob("bytes/[!.]*")) if _kept(path) is None)
+
+
+def _kept(path: Path) -> bytes | None:
+    """Its name is the hash of its content."""
     try:
-        return zlib.decompress((task_folder / "bytes" / content_id[1:]).read_bytes())
+        content = zlib.decompress(path.read_bytes())
     except (FileNotFoundError, zlib.error):
         return None
+    return content if digest_of_bytes(content) == f"sha256:{path.name}" else None
 
 
 def _manifest_path(task_folder: Path, digest: str) -> Path:

@@ -1,11 +1,17 @@
 """The redacted output of each check, in a file that its evidence names by digest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from geness.model.codes import Code
 from geness.model.digest import digest_of_bytes
 from geness.model.evidence import Evidence
+from geness.model.result import refusal
 from geness.store import home
+from geness.store.database import REPAIR
+from geness.store.sealed import sealed, unsealed
+
+_EXECUTED = "geness.executed/1"
 
 
 def evidence_folder(task_folder: Path) -> Path:
@@ -14,7 +20,9 @@ def evidence_folder(task_folder: Path) -> Path:
 
 def save_output(task_folder: Path, evidence_id: str, output: str) -> str:
     content = output.encode("utf-8", "replace")
-    home.write(evidence_folder(task_folder) / f"{evidence_id}.log", content)
+    home.write(_output_path(task_folder, evidence_id), content)
+    # One that a killed command left under this id is not this run's.
+    _executed_path(task_folder, evidence_id).unlink(missing_ok=True)
     return digest_of_bytes(content)
 
 
@@ -23,7 +31,7 @@ def load_output(task_folder: Path, evidence: Evidence) -> str | None:
     if not evidence.output_digest:
         return ""
     try:
-        content = (evidence_folder(task_folder) / f"{evidence.id}.log").read_bytes()
+        content = _output_path(task_folder, evidence.id).read_bytes()
     except FileNotFoundError:
         return None
     return content.decode() if digest_of_bytes(content) == evidence.output_digest else None
@@ -31,9 +39,33 @@ def load_output(task_folder: Path, evidence: Evidence) -> str | None:
 
 def save_executed(task_folder: Path, evidence_id: str, names: Iterable[str]) -> None:
     """The tests of a JUnit report, which can be too many for the database."""
-    home.write(evidence_folder(task_folder) / f"{evidence_id}.tests", "\0".join(names).encode("utf-8", "replace"))
+    content = sealed(_EXECUTED, "\0".join(names).encode("utf-8", "replace"))
+    home.write(_executed_path(task_folder, evidence_id), content)
 
 
 def load_executed(task_folder: Path, evidence_id: str) -> list[str]:
-    path = evidence_folder(task_folder) / f"{evidence_id}.tests"
-    return path.read_bytes().decode(errors="replace").split("\0") if path.is_file() else []
+    """A damaged list is refused: read as empty, it would let any test vanish."""
+    path = _executed_path(task_folder, evidence_id)
+    if not path.is_file():
+        return []
+    if (body := unsealed(_EXECUTED, path.read_bytes())) is None:
+        message = f"{path}, the list of the tests that ran before the work, is damaged."
+        raise refusal(Code.STATE_CORRUPT, str(path), message, REPAIR)
+    return body.decode().split("\0")
+
+
+def damaged_files(task_folder: Path, evidence: Evidence) -> Iterator[Path]:
+    """One that is gone is not among them."""
+    output, executed = _output_path(task_folder, evidence.id), _executed_path(task_folder, evidence.id)
+    if output.is_file() and load_output(task_folder, evidence) is None:
+        yield output
+    if executed.is_file() and unsealed(_EXECUTED, executed.read_bytes()) is None:
+        yield executed
+
+
+def _output_path(task_folder: Path, evidence_id: str) -> Path:
+    return evidence_folder(task_folder) / f"{evidence_id}.log"
+
+
+def _executed_path(task_folder: Path, evidence_id: str) -> Path:
+    return evidence_folder(task_folder) / f"{evidence_id}.tests"

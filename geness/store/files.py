@@ -1,12 +1,16 @@
 """Reading within the limits, and replacing a file so that a crash leaves the old one or the new."""
 
+import fcntl
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from geness.model import limits
 from geness.model.formats.text import Text, decode
+
+_STAGED = f".*.{'[0-9a-f]' * 8}.swp"
 
 
 def read_text(path: Path, source: str) -> Text:
@@ -14,10 +18,23 @@ def read_text(path: Path, source: str) -> Text:
         return decode(file.read(limits.DOCUMENT_BYTES + 1), source)
 
 
-def replace(path: Path, content: bytes, *, durable: bool = True, mode: int = 0o666) -> None:
+@contextmanager
+def staged(path: Path, *, durable: bool = True) -> Iterator[Path]:
+    """A name beside `path` under which to make its next content. Whatever is still there afterwards is removed."""
     # The name ends like an editor's swap file, so one that a crash leaves is not part of any tree.
     temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.swp")
-    try:
+    with _locked(path.parent, fcntl.LOCK_SH):
+        try:
+            yield temporary
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+    if durable:
+        sync_folder(path.parent)
+
+
+def replace(path: Path, content: bytes, *, durable: bool = True, mode: int = 0o666) -> None:
+    with staged(path, durable=durable) as temporary:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             with suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
@@ -26,14 +43,48 @@ def replace(path: Path, content: bytes, *, durable: bool = True, mode: int = 0o6
                 file.flush()
                 os.fsync(file.fileno())
         temporary.replace(path)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
+
+
+def holds(path: Path, content: bytes) -> bool:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        return file.read(len(content) + 1) == content
+    return False
 
 
 def replace_if_changed(path: Path, content: bytes, *, durable: bool = True) -> bool:
-    with suppress(FileNotFoundError), path.open("rb") as file:
-        if file.read(len(content) + 1) == content:
-            return False
+    if holds(path, content):
+        return False
     replace(path, content, durable=durable)
     return True
+
+
+def sync_folder(folder: Path) -> None:
+    """So that a new name outlasts a power cut, as the commit that cites it will. Not every file system can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """The staged files of commands that were killed. A living writer holds the folder's lock."""
+    with suppress(OSError):
+        if leftovers := list(folder.glob(_STAGED)):
+            with _locked(folder, fcntl.LOCK_EX) as is_idle:
+                for leftover in leftovers if is_idle else ():
+                    leftover.unlink(missing_ok=True)
+
+
+@contextmanager
+def _locked(folder: Path, kind: int) -> Iterator[bool]:
+    """It never waits, since this very process may hold the folder for another purpose."""
+    with ExitStack() as held:
+        is_locked = False
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+            is_locked = True
+        yield is_locked

@@ -6,13 +6,20 @@ which counts only while the database and the two documents are as they were. Sta
 
 import json
 import os
+import time
 from collections.abc import Mapping
 
 from geness.model.codes import Code
 from geness.model.lifecycle import State
 from geness.model.write_rule import Guard
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _VERSION = 1
+# The start of SQLite's header, which ends with a number that each commit raises.
+COUNTER_BYTES = 28
 
 
 class Listed:
@@ -22,27 +29,43 @@ class Listed:
         self.path = path
         self.root, self.inode = "", 0
         self.holder: str | None = None
-        self.renew_at = 0.0
-        self._fields: dict[str, object] = {}
+        self._renewed_at = self._renew_at = 0.0
+        self._fields: dict[str, Any] = {}
         try:
             with open(path, "rb") as file:
                 self.root = os.fsdecode(file.readline()[:-1])
                 fields = json.loads(file.read())
-            self.inode, self.holder, self.renew_at = fields["inode"], fields["guard"]["holder"], fields["renew_at"]
+            self.inode, self.holder = fields["inode"], fields["guard"]["holder"]
+            self._renewed_at, self._renew_at = map(float, fields["renewal"])
             self._fields = fields
         except (OSError, ValueError, KeyError, TypeError):
             pass
 
     @property
     def guard(self) -> Guard | None:
-        fields, database = self._fields.get("guard"), self._fields.get("database")
-        if self._fields.get("version") != _VERSION or not isinstance(fields, dict) or not isinstance(database, str):
+        stored = self._fields
+        try:
+            fields = stored["guard"]
+            sources = [_bytes(stored["database"], COUNTER_BYTES), *documents(f"{self.root}/{fields['folder']}")]
+            if (stored["version"], stored["sources"]) != (_VERSION, sources):
+                return None
+            guard = Guard(**fields)
+            guard.state = State(guard.state)
+            guard.shut_by = guard.shut_by and (Code(guard.shut_by[0]), guard.shut_by[1])
+        except (ValueError, LookupError, TypeError):
             return None
-        if self._fields["sources"] != [commit_counter(database), *documents(f"{self.root}/{fields['folder']}")]:
-            return None
-        guard = Guard(**fields)
-        guard.state, guard.shut_by = State(guard.state), guard.shut_by and (Code(guard.shut_by[0]), guard.shut_by[1])
         return guard
+
+    def agrees_with(self, root: str, guard: Guard) -> bool:
+        """A copy that knows itself to be out of date does no harm."""
+        copy = self.guard
+        is_same = copy is None or json.dumps(vars(copy)) == json.dumps(vars(guard))
+        return self.root == root and bool(self._fields) and is_same
+
+    @property
+    def is_due_for_renewal(self) -> bool:
+        """By the clock of the lease, which starts again when the machine does."""
+        return not self._renewed_at <= time.monotonic() <= self._renew_at
 
 
 def home_path(environment: Mapping[str, str]) -> str:
@@ -56,23 +79,18 @@ def list_guards(home: str) -> list[Listed]:
         return []
 
 
-def commit_counter(database: str) -> str | None:
-    """The start of SQLite's header, which ends with a number that each commit raises."""
-    return _bytes(database, 28)
-
-
 def documents(task_folder: str) -> list[str | None]:
     return [_bytes(f"{task_folder}/spec.md"), _bytes(f"{task_folder}/plan.md")]
 
 
-def guard_file(root: str, guard: Guard, database: str, made_from: list[str | None], renew_at: float) -> bytes:
+def guard_file(root: str, guard: Guard, database: str, made_from: list[str | None], renewal: list[float]) -> bytes:
     fields = {
         "version": _VERSION,
         "inode": os.stat(root).st_ino,
         "guard": vars(guard),
         "database": database,
         "sources": made_from,
-        "renew_at": renew_at,
+        "renewal": renewal,
     }
     return os.fsencode(root) + b"\n" + json.dumps(fields).encode()
 

@@ -1,6 +1,7 @@
 """GENESS_HOME: where it is, the user's settings in it, and writing there."""
 
 import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ from geness.model.config import Config
 from geness.model.formats.readers import read_config
 from geness.model.result import Refusal, refusal
 from geness.store import files
+
+_FORBIDDEN = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 def load_config(home: Path) -> Config:
@@ -26,9 +29,20 @@ def read_only(place: Path) -> Refusal:
     return refusal(Code.HOME_READ_ONLY, str(place), message)
 
 
+def is_read_only(path: Path) -> bool:
+    """Only trying tells: to `access`, what a sandbox forbids can look writable."""
+    try:
+        with files.staged(path, durable=False) as temporary:
+            temporary.touch(mode=0o600)
+    except OSError as error:
+        return error.errno in _FORBIDDEN
+    return path.exists() and not os.access(path, os.R_OK | os.W_OK)
+
+
 def make_folder(folder: Path) -> None:
     for missing in reversed([path for path in (folder, *folder.parents) if not path.is_dir()]):
         missing.mkdir(mode=0o700, exist_ok=True)
+        files.sync_folder(missing.parent)
 
 
 @contextmanager
@@ -38,7 +52,7 @@ def writing_in(folder: Path) -> Iterator[None]:
         make_folder(folder)
         yield
     except OSError as error:
-        if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        if error.errno in _FORBIDDEN:
             raise read_only(folder) from error
         raise
 

@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -22,7 +22,7 @@ REPAIR = Next("user", "geness lesson repair", "It keeps a copy of the damaged lo
 class Memory:
     def __init__(self, folder: Path, notify: Callable[[Reason], None]) -> None:
         self.log = folder / "events.jsonl"
-        self._index_path = folder / "index.sqlite"
+        self.index_path = folder / "index.sqlite"
         self._notify = notify
         self._index: Index | None = None
         self._is_locked = False
@@ -68,6 +68,27 @@ class Memory:
         self._rebuild()
         return kept, log.damage, len(restored)
 
+    def has_damaged_index(self) -> bool:
+        """One that is missing or behind the log is not damaged: whoever needs it next builds it."""
+        if not (self._exists() and self.index_path.is_file()):
+            return False
+        lines = self._read()
+        try:
+            with closing(sqlite3.connect(self.index_path)) as connection:
+                connection.execute("SELECT stamp FROM source").fetchall()
+            stored = Index.open(self.index_path, memory_log.stamp(self.log))
+            if stored is None:
+                return False
+            with closing(stored), closing(Index.build(lines, "")) as sound:
+                return not stored.is_like(sound)
+        except (sqlite3.Error, ValueError):
+            return True
+
+    def rebuild_index(self) -> None:
+        with home.writing_in(self.log.parent):
+            self.index_path.unlink(missing_ok=True)
+        self._rebuild()
+
     def close(self) -> None:
         if self._index:
             self._index.close()
@@ -80,7 +101,7 @@ class Memory:
     def _current_index(self) -> Index:
         if self._index is None and self._exists():
             with suppress(OSError, sqlite3.Error):
-                self._index = Index.open(self._index_path, memory_log.stamp(self.log))
+                self._index = Index.open(self.index_path, memory_log.stamp(self.log))
         return self._index or self._rebuild()
 
     def _rebuild(self) -> Index:
@@ -91,9 +112,9 @@ class Memory:
             return self._index
         stamp = memory_log.stamp(self.log)
         self._index = Index.build(lines, stamp)
-        with suppress(OSError, sqlite3.Error):
-            self._index.save(self._index_path)
-            if saved := Index.open(self._index_path, stamp):
+        with suppress(OSError, sqlite3.Error, Refusal):
+            self._index.save(self.index_path)
+            if saved := Index.open(self.index_path, stamp):
                 self._index.close()
                 self._index = saved
         return self._index

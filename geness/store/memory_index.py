@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from geness.model.memory.evaluator import EVALUATOR, RETRIEVED, Lesson, Status, evaluate
@@ -13,6 +12,7 @@ from geness.model.memory.paths import stem
 from geness.model.memory.retrieval import Match, Told, one_line
 from geness.model.memory.words import indexed
 from geness.model.wording import visible
+from geness.store import connections
 
 # Raised with any change to the tables or to the terms.
 _VERSION = f"1 {EVALUATOR}"
@@ -62,17 +62,18 @@ class Index:
         return index
 
     def save(self, path: Path) -> None:
-        temporary = path.with_suffix(".new")
-        temporary.unlink(missing_ok=True)
-        os.close(os.open(temporary, os.O_CREAT | os.O_EXCL, 0o600))
-        try:
-            with closing(sqlite3.connect(temporary)) as copy:
-                self._connection.backup(copy)
-            # A journal that a crash left would be played into the new file.
-            Path(f"{path}-journal").unlink(missing_ok=True)
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+        connections.save(self._connection, path)
+
+    def is_like(self, other: "Index") -> bool:
+        """Whether it is sound, and holds the same events and lessons."""
+        statements = (
+            "PRAGMA integrity_check",
+            "SELECT id, lesson FROM events ORDER BY id",
+            "SELECT * FROM stems ORDER BY stem, lesson",
+            f"SELECT {_TOLD}, terms.* FROM lessons JOIN terms ON terms.rowid = lessons.number ORDER BY lessons.id",
+        )
+        mine, theirs = self._connection.execute, other._connection.execute
+        return all(mine(statement).fetchall() == theirs(statement).fetchall() for statement in statements)
 
     def close(self) -> None:
         self._connection.close()

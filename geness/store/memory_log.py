@@ -10,6 +10,7 @@ from typing import NamedTuple
 from geness.model.codes import Code
 from geness.model.memory.events import LessonEvent, event_in_line, line_of
 from geness.model.result import Refusal
+from geness.store import files
 
 
 class Log(NamedTuple):
@@ -49,16 +50,17 @@ def append(path: Path, events: Sequence[LessonEvent]) -> None:
     is_new = not path.exists()
     with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "a+b") as file:
         size = os.fstat(file.fileno()).st_size
-        is_mid_line = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-        file.write((b"\n" if is_mid_line else b"") + "".join(f"{line_of(event)}\n" for event in events).encode())
+        if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
+            # A reader that had no room leaves a torn line, and with another after it, it would be damage.
+            if torn := read(path).torn:
+                cut_torn_line(path, torn)
+            else:
+                file.write(b"\n")
+        file.write("".join(f"{line_of(event)}\n" for event in events).encode())
         file.flush()
         os.fsync(file.fileno())
     if is_new:
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        files.sync_folder(path.parent)
 
 
 def cut_torn_line(path: Path, torn: bytes) -> None:

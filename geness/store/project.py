@@ -24,4 +24,5 @@ def save_project(root: Path, project: Project) -> None:
     path = root / PROJECT_FILE
     path.parent.mkdir(exist_ok=True)
     fields = {"schema_version": FORMAT_VERSION, **attrs.asdict(project)}
+    files.remove_leftovers(path.parent)
     files.replace(path, (json.dumps(fields, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "replace"))

@@ -9,12 +9,15 @@ from typing import Annotated, TypeVar
 import cattrs
 
 from geness.model import lifecycle
+from geness.model.codes import Code
+from geness.model.digest import PROFILE, contract_digest
 from geness.model.evidence import Evidence
 from geness.model.formats.typed import is_a
 from geness.model.lease import Lease
 from geness.model.ledger import Entry
 from geness.model.manifest import Contents
 from geness.model.request import Request
+from geness.model.result import refusal
 from geness.model.task import Event, Task
 from geness.store.database import Database
 
@@ -57,7 +60,13 @@ class Runtime:
         return int(self.database.value("SELECT id FROM workspaces WHERE path = ?", os.fsencode(root)))
 
     def task(self, task_id: str) -> Task:
-        return self._load(Task, "SELECT body FROM tasks WHERE id = ?", task_id)[0]
+        for task in self._load(Task, "SELECT body FROM tasks WHERE id = ?", task_id):
+            return task
+        raise refusal(Code.NO_TASK, task_id, "The task was not recorded, or is no longer. Start it again.")
+
+    def task_ids(self) -> list[str]:
+        """In every workspace of the project."""
+        return [name for (name,) in self.database.rows("SELECT id FROM tasks ORDER BY id")]
 
     def default_task(self, workspace: int | None) -> Task | None:
         """The active task, else the one that changed last."""
@@ -160,6 +169,24 @@ class Runtime:
 
     def drop_trees(self, task_id: str) -> None:
         self.database.rows("DELETE FROM trees WHERE task = ?", task_id)
+
+    def examine(self, task_id: str) -> None:
+        """Reads every record of the task, since SQLite's own check does not look inside them."""
+        task, lease = self.task(task_id), self.lease(task_id)
+        ledger, events, evidence = self.ledger(task_id), self.events(task_id), self.evidence(task_id)
+        self.requests(task_id)
+        self._load(dict[str, str], "SELECT body FROM trees WHERE task = ?", task_id)
+        receipt = task.contract_receipt
+        soundness = {
+            "record": task.id == task_id,
+            "lease": isinstance(lease.epoch, int) and isinstance(lease.renewed_at, float),
+            "ledger": bool(ledger),
+            "history": {event.revision for event in events} >= set(range(1, min(task.revision, len(events) + 1) + 1)),
+            "evidence": all(item.id == f"E-{number}" for number, item in enumerate(evidence, 1)),
+            "contract": not receipt or receipt.profile != PROFILE or receipt.digest == contract_digest(task.contract),
+        }
+        for part in (part for part, is_sound in soundness.items() if not is_sound):
+            raise self.database.corrupt(f"the {part} of the task {task_id} is not as it was stored")
 
     def _load(self, kind: type[T], statement: str, *values: object) -> list[T]:
         rows = self.database.rows(statement, *values)

@@ -29,6 +29,10 @@ def load_cache(path: Path) -> "tuple[array[int], bytes]":
     return array("q"), b""
 
 
+def is_damaged(path: Path) -> bool:
+    return path.is_file() and not load_cache(path)[0] and path.read_bytes() != _checksum(array("q"), b"")
+
+
 def save_cache(path: Path, keys: "array[int]", packed: bytes) -> None:
     with suppress(OSError, Refusal):
         home.write(path, b"".join([keys, packed, _checksum(keys, packed)]), durable=False)
