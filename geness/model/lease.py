@@ -15,6 +15,7 @@ class Lease:
     holder: str | None = None
     # Rises with each new tenure, so that a result from an earlier one can be told apart.
     epoch: int = 0
+    # By a clock that only a restart of the machine sets back.
     renewed_at: float = 0.0
 
     def is_anothers(self, caller: str) -> bool:
@@ -22,7 +23,8 @@ class Lease:
         return self.holder is not None and caller not in (self.holder, self.holder.rpartition(_WORKER)[0])
 
     def has_lapsed(self, now: float, grace_seconds: int) -> bool:
-        return now > self.renewed_at + grace_seconds
+        """It has also where the holder has not been heard of since the machine restarted."""
+        return not self.renewed_at <= now <= self.renewed_at + grace_seconds
 
     def held_by(self, caller: str, now: float) -> "Lease":
         return Lease(caller, self.epoch if caller == self.holder else self.epoch + 1, now)

@@ -1,5 +1,3 @@
-import time
-
 import click
 from attrs import frozen
 
@@ -9,6 +7,7 @@ from geness.model.lease import Lease, lease_reasons
 from geness.model.result import Result, require_none
 from geness.model.task import Task
 from geness.plumbing.changes import note_event
+from geness.plumbing.clock import lease_time
 from geness.plumbing.command import command
 from geness.plumbing.requests import ask_user
 from geness.plumbing.workspace import Workspace
@@ -40,7 +39,7 @@ def acquire_lease(workspace: Workspace, *, takeover: bool = False) -> Result[Ten
         require_none(state_reasons(task, lifecycle.ACTIVE, "taking the lease"))
         lease = workspace.runtime.lease(task.id)
         held = tuple(lease_reasons(lease, workspace.caller))
-        if not held or (takeover and lease.has_lapsed(time.time(), workspace.config.lease_grace_seconds)):
+        if not held or (takeover and lease.has_lapsed(lease_time(), workspace.config.lease_grace_seconds)):
             lease = hand_lease(workspace, task, workspace.caller)
             # A command keeps the tenure that it began under.
             workspace.epoch = workspace.epoch or lease.epoch
@@ -55,7 +54,7 @@ def hand_lease(workspace: Workspace, task: Task, holder: str) -> Lease:
     before = runtime.lease(task.id)
     if before.is_anothers(holder):
         note_event(workspace, task, "takeover", "Another session took the task over.")
-    lease = before.held_by(holder, time.time())
+    lease = before.held_by(holder, lease_time())
     runtime.save_lease(task.id, lease)
     runtime.claim_workspace(workspace.root)
     return lease

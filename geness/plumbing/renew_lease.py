@@ -1,10 +1,9 @@
-import time
-
 from geness.model.codes import Code
 from geness.model.lease import lease_reasons
 from geness.model.result import Next, Result, refusal
 from geness.plumbing.acquire_lease import Tenure
 from geness.plumbing.changes import require_tenure
+from geness.plumbing.clock import lease_time
 from geness.plumbing.command import command
 from geness.plumbing.workspace import Workspace
 
@@ -19,7 +18,7 @@ def renew_lease(workspace: Workspace) -> Result[Tenure]:
             raise refusal(Code.LEASE_MISSING, "lease", message, Next("agent", "geness resume"))
         held = tuple(lease_reasons(lease, workspace.caller))
         if not held:
-            workspace.runtime.save_lease(task.id, lease.held_by(workspace.caller, time.time()))
+            workspace.runtime.save_lease(task.id, lease.held_by(workspace.caller, lease_time()))
     return Result(Tenure(lease.holder, lease.epoch), held)
 
 
