@@ -4,9 +4,10 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from geness.model.codes import Code
 from geness.model.contract import Mechanical
 from geness.model.result import refusal
 from geness.model.verdict import Run
+from geness.worktree import strays
 from geness.worktree.capture import Capture
 from geness.worktree.git import without_repository
 from geness.worktree.targets import trusted_program
@@ -55,13 +57,12 @@ def run_program(
 ) -> Ending:
     """`on_tick` is called often, with the seconds so far. If it raises, the program is ended."""
     marker, started = os.urandom(8).hex(), time.monotonic()
-    process = _start(root, words, without_repository(environment) | {CHECK_VARIABLE: marker}, stdin)
-    assert process.stdout
-    pipe = process.stdout.fileno()
-    watchdog = None
-    with process.stdout:
+    with _watchdog(marker) as watch, ExitStack() as opened:
+        process = _start(root, words, without_repository(environment) | {CHECK_VARIABLE: marker}, stdin)
+        assert process.stdout
+        pipe = opened.enter_context(process.stdout).fileno()
         try:
-            watchdog = _start_watchdog(process.pid)
+            watch(process.pid)
             is_open = True
             while process.poll() is None and (elapsed := time.monotonic() - started) < timeout_seconds:
                 on_tick(elapsed)
@@ -73,9 +74,6 @@ def run_program(
             timed_out, seconds = process.returncode is None, time.monotonic() - started
         finally:
             _end(process, marker)
-            if watchdog:
-                watchdog.kill()
-                watchdog.communicate()
         drained_by = time.monotonic() + _TERMINATION_SECONDS
         while _read(pipe, on_output, 0) and time.monotonic() < drained_by:
             pass
@@ -83,35 +81,47 @@ def run_program(
 
 
 def _start(root: Path, words: Sequence[str], environment: Mapping[str, str], stdin: Path) -> subprocess.Popen[bytes]:
+    with _naming_a_failed_start(words[0]), stdin.open("rb") as given:
+        return subprocess.Popen(
+            words,
+            cwd=root,
+            env=environment,
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+
+
+@contextmanager
+def _naming_a_failed_start(program: str) -> Iterator[None]:
     try:
-        with stdin.open("rb") as given:
-            return subprocess.Popen(
-                words,
-                cwd=root,
-                env=environment,
-                stdin=given,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
+        yield
     except OSError as error:
-        message = f"{words[0]} could not start ({error.strerror}). Install it, or shorten the command."
-        raise refusal(Code.IO_FAILED, Path(words[0]).name, message) from error
+        message = f"{program} could not start ({error.strerror}). Install it, or shorten the command."
+        raise refusal(Code.IO_FAILED, Path(program).name, message) from error
 
 
 def _bash() -> str:
     return trusted_program("bash") or "bash"
 
 
-def _start_watchdog(group: int) -> subprocess.Popen[bytes]:
-    """Ends the check's group if Geness itself is killed, which closes the pipe that it reads."""
-    return subprocess.Popen(
-        [_bash(), "-c", 'read -r _; kill -KILL -- "-$0"', str(group)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
+@contextmanager
+def _watchdog(marker: str) -> Iterator[Callable[[int], object]]:
+    """Ends the program if Geness cannot, as when it is killed. Gives the way to name the program's group.
+
+    It is there before the program is, and acts when the pipe that it reads is closed.
+    """
+    script = 'read -r group && { read -r _; kill -KILL -- "-$group"; }; exec "$@"'
+    ending = [sys.executable, "-I", "-S", strays.__file__, f"{CHECK_VARIABLE}={marker}"]
+    words, quiet = [_bash(), "-c", script, "watchdog", *ending], subprocess.DEVNULL
+    with _naming_a_failed_start(words[0]):
+        process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+    with process:
+        assert process.stdin
+        pipe = process.stdin.fileno()
+        yield lambda group: os.write(pipe, b"%d\n" % group)
+        process.kill()
 
 
 def _read(pipe: int, on_output: Callable[[bytes], None], seconds: float) -> int | None:
@@ -133,18 +143,4 @@ def _end(process: subprocess.Popen[bytes], marker: str) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-        give_up_at = time.monotonic() + _TERMINATION_SECONDS
-        while (strays := _marked_processes(marker)) and time.monotonic() < give_up_at:
-            for stray in strays:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.kill(stray, signal.SIGKILL)
-
-
-def _marked_processes(marker: str) -> list[int]:
-    """Empty where there is no /proc, as on macOS."""
-    found = []
-    for environment in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if f"{CHECK_VARIABLE}={marker}".encode() in (environment / "environ").read_bytes():
-                found.append(int(environment.name))
-    return found
+        strays.end_strays(f"{CHECK_VARIABLE}={marker}")
