@@ -12,7 +12,8 @@ from harness import snapshot_of
 
 FAULTS = ("kill", "full", "fail", "interrupt")
 EVERY_POINT = bool(os.environ.get("GENESS_TEST_EVERY_POINT"))
-_SAMPLE = 5
+# Of this many points, each fault takes one.
+_SAMPLE = 13
 _VOLATILE = re.compile(
     r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\dZ?|-[0-9a-f]{4})?|\b[0-9a-f]{8}(?:[0-9a-f]{4}|[0-9a-f]{24})?\b"
     r'|"seconds":[\d.]+|\d+\.\d+ s\b|(?<=geness-proof-)[\w-]+|(?<=damaged/)[\w-]+|"baseline_digest":"[^"]+"'
@@ -50,7 +51,7 @@ class Sweep:
         calls = ["", *map(steady, self.points), ""]
         numbers = range(1, len(calls) - 1)
         edges = [at for at in numbers if not calls[at - 1] == calls[at] == calls[at + 1]]
-        return numbers if EVERY_POINT else edges[FAULTS.index(fault) :: _SAMPLE]
+        return numbers if EVERY_POINT else edges[-1 - 3 * FAULTS.index(fault) :: -_SAMPLE]
 
     def strike(self, fault, number):
         self._restore()

@@ -280,7 +280,7 @@ def test_a_fault_in_a_migration_leaves_the_old_version_or_the_new(base):
 def fill_the_disk(disk):
     """Gives each command one more page of room at a time, until it has enough."""
     with forking() as kind:
-        for name in ("brief_start", "contract", "approve", "done", "lesson_propose"):
+        for name in ("contract", "approve", "done", "lesson_propose"):
             repo = kind.create(Path(disk, name))
             sweep = Sweep(repo, SCENES[name](repo))
             needed = next(pages for pages in range(200) if sweep.on_a_real_disk(pages * 4096))

@@ -137,6 +137,16 @@ def test_a_repair_leaves_an_edit_and_a_draft_alone(task):
     assert (task.geness("doctor", "--repair").codes, task.document("spec.md")) == (["invalid_input"], "Half a thought")
 
 
+def test_a_torn_line_that_a_reader_could_not_cut_is_not_buried_by_the_next_event(task):
+    log = memory_folder(task) / "events.jsonl"
+    log.write_text(log.read_text() + '{"event_id": "cut')
+    log.with_suffix(".torn").mkdir()
+    (lesson,) = task.clear("query-memory", "rates").data["lessons"]
+    log.with_suffix(".torn").rmdir()
+    task.clear("lesson", "deprecate", lesson["lesson_id"], "--reason", "Rates are gone.")
+    assert task.clear("lesson", "list").data["lessons"][0]["status"] == "deprecated"
+
+
 def test_a_damaged_memory_log_is_repaired_too(task):
     log = memory_folder(task) / "events.jsonl"
     log.write_text("garbage\n")

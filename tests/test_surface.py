@@ -35,8 +35,9 @@ def fields(path, kind):
     if kind is Task:
         yield f"{path}: task"
     elif attrs.has(kind):
-        for name, inner in typing.get_type_hints(kind).items():
-            yield from fields(f"{path}.{name}", inner)
+        hints = typing.get_type_hints(kind)
+        for field in attrs.fields(kind):
+            yield from fields(f"{path}.{field.metadata.get('key', field.name)}", hints[field.name])
     elif origin in (typing.Union, types.UnionType):
         for inner in arguments:
             yield from fields(path, inner)
