@@ -105,8 +105,11 @@ def run(arguments: Sequence[str]) -> int:
             click.echo(render(result), color=False if os.environ.get("NO_COLOR") else None)
         else:
             click.echo(json.dumps(result, ensure_ascii=False))
-    except BrokenPipeError:
+    except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            click.echo(f"The command ran, but its result could not be written: {error.strerror}.", err=True)
+            return 3
     return report.exit_status
 
 

@@ -1,7 +1,6 @@
 """Finds the tasks that a hook's call is about: by session, then by path, then by `cwd`."""
 
 import os
-import time
 
 from geness.hosts.caller import WORKER_VARIABLE
 from geness.hosts.dialects import Payload
@@ -45,9 +44,7 @@ class Context:
     def _guard(self, root: str, listed: Listed) -> Guard | None:
         if root not in self._guards:
             guard = listed.guard
-            if guard is None or (
-                listed in self.held and guard.state is not State.PAUSED and time.time() > listed.renew_at
-            ):
+            if guard is None or (listed in self.held and guard.state is not State.PAUSED and listed.is_due_for_renewal):
                 from geness.entry.hook_events import refreshed_guard
 
                 guard = refreshed_guard(root, self.session)

@@ -78,6 +78,7 @@ class Code(StrEnum):
     TO_VOUCH_FOR = auto()
     NOT_PROVEN = auto()
     NOT_AUDITED = auto()
+    REPAIRED = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from geness.model import limits
 from geness.model.defaults import DEFAULTS_FILE, with_defaults
+from geness.model.documents import drafts
 from geness.model.formats.readers import read_contract, read_plan
 from geness.model.formats.text import Text, decode, invalid
 from geness.model.imports import documents
@@ -65,11 +66,13 @@ def drafted_documents(source: Source, origin: Origin, draft: Draft) -> dict[str,
 
 
 def write_drafts(workspace: Workspace, task: Task, drafted: Mapping[str, bytes]) -> None:
-    """A document that is there may have been edited, so it stays."""
+    """A document that is there may have been edited, so it stays. A blank one is what an interrupted import leaves."""
+    request = workspace.runtime.ledger(task.id)[0].text
+    blanks = {"spec.md": drafts.spec(task, request), "plan.md": drafts.plan(task, request)}
     folder = workspace.root / task.folder
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in drafted.items():
-        if not (folder / name).exists():
+        if not (folder / name).exists() or files.holds(folder / name, blanks[name].encode()):
             files.replace(folder / name, content)
 
 

@@ -17,6 +17,7 @@ from geness.hosts.headless import GUARDED_BY_SETTINGS
 from geness.hosts.openings import program_words
 from geness.hosts.programs import TESTED_VERSIONS, find_host, host_version
 from geness.model.codes import Code
+from geness.model.formats.typed import FORMAT_VERSION, unversioned
 from geness.model.result import Next, Reason, Refusal, Result, refusal, unchanged
 from geness.plumbing.extras import missing_mcp
 from geness.plumbing.workspace import Workspace
@@ -61,7 +62,7 @@ class Integration:
             missing_mcp().require()
         former_program, original = self._recorded() if self.is_set_up else (self._program, before)
         record = {
-            "version": 1,
+            "schema_version": FORMAT_VERSION,
             "program": str(self._program),
             "mcp": self._has_mcp,
             "settings": None if original is None else original.decode("latin-1"),
@@ -192,7 +193,7 @@ class Integration:
 
     def _recorded(self) -> tuple[Path, bytes | None]:
         try:
-            record = json.loads(self._record.read_bytes())
+            record = unversioned(json.loads(self._record.read_bytes()), str(self._record))
             return Path(record["program"]), None if record["settings"] is None else record["settings"].encode("latin-1")
         except (ValueError, KeyError, TypeError):
             return self._program, None

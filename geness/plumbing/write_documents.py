@@ -55,6 +55,12 @@ def write_projections(workspace: Workspace) -> list[str]:
         ]
 
 
+def stale_projections(workspace: Workspace) -> list[str]:
+    folder = workspace.root / (task := workspace.task()).folder
+    projections = _projections(workspace, task) if folder.is_dir() else ()
+    return [name for name, content in projections if not files.holds(folder / name, content)]
+
+
 def _projections(workspace: Workspace, task: Task) -> Iterator[tuple[str, bytes]]:
     runtime = workspace.runtime
     ledger = runtime.ledger(task.id)
