@@ -67,8 +67,8 @@ def test_a_task_from_brief_to_done_gives_the_results_of_the_command_line(tmp_pat
         both("adopt", {})
         by_tool.fix()
         by_shell.fix()
-        both("verify", {"names": ["AC-9"]}, "AC-9")
-        both("verify", {"names": ["AC-1"], "rerun": True}, "AC-1", "--rerun")
+        both("verify", {"criteria": ["AC-9"]}, "AC-9")
+        both("verify", {"criteria": ["AC-1"], "rerun": True}, "AC-1", "--rerun")
         assert both("done", {})[0].state == "COMPLETED"
         both("status", {"all": True}, "--all")
         both("log", {"max_count": 2, "task": "fix-the-app"}, "-n", 2, "--task", "fix-the-app")
@@ -82,7 +82,7 @@ def test_the_tools_are_the_task_commands_with_typed_inputs(repo):
     assert set(listed).isdisjoint("approve reject setup audit demo gc mcp run_check".split())
     block, verify, log = (listed[name].input_schema for name in ("block", "verify", "log"))
     assert (block["required"], "decision" in block["properties"]["category"]["enum"]) == (["category", "note"], True)
-    assert [verify["properties"][name]["type"] for name in ("names", "rerun")] == ["array", "boolean"]
+    assert [verify["properties"][name]["type"] for name in ("criteria", "rerun")] == ["array", "boolean"]
     assert log["properties"]["max_count"]["minimum"] == 1
     assert all(tool.description and "\b" not in tool.description for tool in listed.values())
 
@@ -109,8 +109,8 @@ def test_a_bad_argument_is_an_error_result_and_the_server_goes_on(drafted):
         ("approve", {}, "Only the user"),
         ("verfy", {}, "no such tool"),
         ("verify", {"rerum": True}, "rerun"),
-        ("verify", {"names": "AC-1"}, "array"),
-        ("verify", {"names": [["AC-1"]]}, "string"),
+        ("verify", {"criteria": "AC-1"}, "array"),
+        ("verify", {"criteria": [["AC-1"]]}, "string"),
         ("verify", {"rerun": "yes"}, "boolean"),
         ("log", {"max_count": True}, "integer"),
         ("log", {"max_count": 0}, "range"),

@@ -10,6 +10,7 @@ from harness import SCHEMA
 
 from geness.entry.cli import COMMANDS, geness
 from geness.entry.mcp.tools import all_tools, tools_of
+from geness.model.audit import Audit
 from geness.model.codes import Code, exit_status
 from geness.model.config import Config, Project
 from geness.model.contract import Contract
@@ -73,7 +74,9 @@ def test_commands_arguments_and_flags(snapshot):
 def test_data_fields(snapshot):
     lines = [*fields("any: data.request.kind", Kind), *fields("any: data.blocker", Blocker)]
     for name, command in commands().items():
-        (declared,) = typing.get_args(typing.get_type_hints(command.callback.__wrapped__)["return"])
+        (declared,) = typing.get_args(
+            typing.get_type_hints(command.callback.__wrapped__, localns={"Audit": Audit})["return"]
+        )
         shapes = SHAPES[name] if declared is object else [declared] if declared not in (None, type(None)) else []
         lines += [line for shape in shapes for line in fields(f"{name}: data", shape)]
     assert "\n".join(dict.fromkeys(lines)) == snapshot

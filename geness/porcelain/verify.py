@@ -68,13 +68,13 @@ def verify_red(workspace: Workspace, names: Sequence[str] = ()) -> Result[Verifi
 
 
 @command("verify", changes=True)
-@click.argument("names", metavar="[AC]...", nargs=-1)
+@click.argument("criteria", metavar="[AC]...", nargs=-1)
 @click.option("--rerun", is_flag=True, help="Also run the checks that have fresh, passing evidence.")
 @click.option("--red", is_flag=True, help="Before the code changes: see the checks fail with the new tests.")
-def cli(workspace: Workspace, names: tuple[str, ...], rerun: bool, red: bool) -> Result[Verified]:
+def cli(workspace: Workspace, criteria: tuple[str, ...], rerun: bool, red: bool) -> Result[Verified]:
     """Gather the evidence that is missing, stale or failed.
 
     It also compares the tree with the scope and the tests with what they were, and tries each check
     that has only ever passed on the old code. Manual and acting criteria come once all else passes.
     """
-    return verify_red(workspace, names) if red else verify(workspace, names, rerun=rerun)
+    return verify_red(workspace, criteria) if red else verify(workspace, criteria, rerun=rerun)
