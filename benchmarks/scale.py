@@ -43,8 +43,7 @@ def _growth(large: Project, smaller: Project, rounds: int) -> Iterator[bool]:
     peaks = [project.peak_megabytes(GENESS, "status") for project in (large, smaller)]
     homes = [sum(file.stat().st_size for file in project.home.rglob("*")) / 1024**2 for project in (large, smaller)]
     for name, (ours, theirs) in (("peak memory", peaks), ("size of the home", homes)):
-        # The names of the files are a digit longer too.
-        yield judged(f"{name}, {times}", ours / theirs, "x", 10.5, f"{ours:7.1f} MB{theirs:7.1f} MB")
+        yield judged(f"{name}, {times}", ours / theirs, "x", 10, f"{ours:7.1f} MB{theirs:7.1f} MB")
 
 
 def _commits(project: Project, older: list[str], rounds: int) -> Iterator[bool]:
