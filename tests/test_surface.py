@@ -14,8 +14,10 @@ from geness.model.audit import Audit
 from geness.model.codes import Code, exit_status
 from geness.model.config import Config, Project
 from geness.model.contract import Contract
+from geness.model.defaults import Defaults
 from geness.model.ledger import Entry
 from geness.model.plan import Plan
+from geness.model.record import Record
 from geness.model.recovery import Blocker
 from geness.model.request import Kind
 from geness.model.task import Receipt, Task
@@ -106,5 +108,5 @@ def test_mcp_tools(snapshot):
 
 
 def test_keys_of_the_files_that_people_write(snapshot):
-    kinds = (Contract, Plan, Entry, Receipt, Config, Project)
+    kinds = (Contract, Plan, Entry, Receipt, Config, Project, Defaults, Record)
     assert "\n".join(line for kind in kinds for line in fields(kind.__name__.lower(), kind)) == snapshot

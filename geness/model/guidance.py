@@ -102,7 +102,10 @@ def _brief_steps(situation: Situation) -> Iterator[Next]:
     if for_code and not user_is_due(ledger):
         yield Next("agent", _RECORD, f"Settle {listed(for_code)} from the code. Write the facts {_AS_ENTRIES}.")
     if waiting:
-        yield Next("user", _RECORD, f"Answer {listed(entry.id for entry in waiting)}. Answers go {_AS_ENTRIES}.")
+        do = (
+            f"Answer {listed(entry.id for entry in waiting)}. An agent shows these and waits. Answers go {_AS_ENTRIES}."
+        )
+        yield Next("user", _RECORD, do)
     reasons = list(brief_reasons(ledger, quick=task.quick))
     if topics := listed((reason.subject for reason in reasons if reason.code is Code.TOPIC_UNCOVERED), 6):
         if user_is_due(ledger):

@@ -42,7 +42,7 @@ def try_without_the_work(
         old_code[path] = File(kind, content) if kind and content is not None else None
 
     with scratch_copy(tests.root, name, contract, tests.tree, old_code) as copy:
-        if run("on the old code", copy) is Verdict.PASS:
+        if run("on the old code, expected to fail", copy) is Verdict.PASS:
             return Trial(Outcome.PASSES_WITHOUT_THE_WORK)
     # The control: without it, a check that cannot run in a copy would count as having failed.
     with scratch_copy(tests.root, name, contract, tests.tree, {}) as copy:
