@@ -100,10 +100,10 @@ def test_the_card_shows_every_field_and_ends_with_warnings_and_the_code(drafted)
     answer = {"id": "A1", "kind": "answer", "source": "user", "text": "Refuse."}
     drafted.clear("brief", "record", drafted.scratch("e.json", [answer]))
     drafted.write("src/early.txt", "x")
-    asked = drafted.propose(
-        {**EVERY_FIELD, "acceptance_criteria": [*EVERY_FIELD["acceptance_criteria"], criterion("AC-2")]}
-    )
-    for key, value in leaves(EVERY_FIELD):
+    # Under `cross-model`, Codex would review the contract before there is a card.
+    terms = EVERY_FIELD | {"profile": "claude-only"}
+    asked = drafted.propose(terms | {"acceptance_criteria": [*terms["acceptance_criteria"], criterion("AC-2")]})
+    for key, value in leaves(terms):
         shown = (
             value if isinstance(value, str) else "(optional)" if key == "required" else f"{key} = {json.dumps(value)}"
         )
