@@ -1,6 +1,7 @@
 """What the comparison needs to know of a language. Each one describes itself by filling this in."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
@@ -55,7 +56,7 @@ def words(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-class Language:
+class Language(ABC):
     # Types of node: lists of statements, lists of rows, and functions.
     blocks: frozenset[str]
     tables: frozenset[str]
@@ -79,19 +80,19 @@ class Language:
     # Whether a later test of the same name replaces an earlier one.
     redefines = False
 
-    def grammar(self) -> object:
-        raise NotImplementedError
+    @abstractmethod
+    def grammar(self) -> object: ...
 
+    @abstractmethod
     def units(self, root: Node, *, inline: bool) -> Sequence[Unit]:
         """`inline` says that the file is source, in which only the test modules count."""
-        raise NotImplementedError
 
+    @abstractmethod
     def is_iterated(self, node: Node) -> bool:
         """Whether each element of this expression makes a case of its own."""
-        raise NotImplementedError
 
-    def is_test_body(self, block: Node) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def is_test_body(self, block: Node) -> bool: ...
 
     def reaches_neighbours(self, path: str, unit: Unit, package: bytes) -> bool:
         """Whether the unit, at the top of its file, acts on the tests of other files. `package` is package.json."""
