@@ -12,6 +12,7 @@ import signal
 import sys
 import tempfile
 import traceback
+from contextlib import ExitStack
 
 
 def serve():
@@ -22,13 +23,13 @@ def serve():
             importlib.import_module(module.name)
     importlib.import_module("filelock")
     for line in sys.stdin:
-        streams = [os.memfd_create(name) for name in ("stdout", "stderr", "trace")]
-        if (child := os.fork()) == 0:
-            _run(*streams, **json.loads(line))
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        print(json.dumps([status, *(os.pread(stream, 2**24, 0).decode() for stream in streams)]), flush=True)
-        for stream in streams:
-            os.close(stream)
+        # Not in the test's own folders, where the faults are.
+        with ExitStack() as opened:
+            streams = [opened.enter_context(tempfile.TemporaryFile(dir="/tmp")).fileno() for _ in range(3)]
+            if (child := os.fork()) == 0:
+                _run(*streams, **json.loads(line))
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            print(json.dumps([status, *(os.pread(stream, 2**24, 0).decode() for stream in streams)]), flush=True)
 
 
 def _run(stdout, stderr, trace, *, arguments, folder, environment, fault):

@@ -11,7 +11,8 @@ def missing_mcp() -> Result[None]:
 
     try:
         version = metadata.version("mcp") or ""
-    except metadata.PackageNotFoundError:
+    # From Python 3.15, a half-removed package gives the second.
+    except (metadata.PackageNotFoundError, FileNotFoundError):
         version = ""
     if version.startswith("2."):
         return Result(None)
