@@ -79,4 +79,6 @@ def _move(home, old, new):
 
 
 if __name__ == "__main__":
-    freeze(FROZEN / geness.__version__)
+    if (release := FROZEN / geness.__version__).exists():
+        sys.exit(f"{release.name} is frozen already. Raise the version first, or remove it if it was never released.")
+    freeze(release)
