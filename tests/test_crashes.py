@@ -294,3 +294,16 @@ def test_a_disk_that_is_really_full(tmp_path):
     script = "import sys, test_crashes; test_crashes.fill_the_disk(sys.argv[1])"
     ran = subprocess.run([*inside, tmp_path, sys.executable, "-c", script, tmp_path], cwd=HERE, capture_output=True)
     assert ran.returncode == 0, ran.stderr.decode()
+
+
+def test_a_hold_keeps_its_task_and_a_way_forward_when_the_last_commit_finds_no_room(forked, base):
+    repo = forked.create(base, FILES)
+    sweep = Sweep(repo, verify_that_verifies_a_lesson(repo))
+    syncs = [
+        at
+        for at, point in enumerate(sweep.points, 1)
+        if point.startswith("fdatasync") and point.endswith("/state.sqlite")
+    ]
+    assert len(syncs) > 2
+    for number in syncs:
+        sweep.strike("full", number)

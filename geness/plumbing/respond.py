@@ -49,6 +49,7 @@ def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Resul
                     report = _with_lessons_settled(report, workspace, changes=changes)
         except Refusal as refused:
             workspace.notices += refused.result.reasons
+            report = _as_last_seen(report, workspace)
         # What the command did stands. Trouble that came beside it or after it is told, once.
         told = (*report.result.reasons, *report.result.notices)
         untold = (notice for notice in dict.fromkeys(workspace.notices) if notice not in told)
@@ -90,6 +91,14 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
         situation = evolve(situation, caller=situation.lease.holder or situation.caller)
     steps = result.next or after_outage(report.command, result.reasons) or next_steps(situation, requests)
     return report._replace(result=evolve(result, next=steps), requests=tuple(requests))
+
+
+def _as_last_seen(report: Report, workspace: Workspace) -> Report:
+    """For when the state cannot be read any more, as after a commit that a full disk cut short."""
+    if report.exit_status == 1 and not report.result.next:
+        again = Next("agent", "geness status", "Mend what the notices name.")
+        report = report._replace(result=evolve(report.result, next=(again,)))
+    return report._replace(task=report.task or workspace.last_seen)
 
 
 def _write_derived(workspace: Workspace, task: Task) -> None:

@@ -50,6 +50,8 @@ class Workspace:
         self.epoch: int | None = None
         # The last comparison of the tree, with what it depended on.
         self.surveyed: tuple[object, Work | None] | None = None
+        # The task as it was last read outside a transaction, which could still have been rolled back.
+        self.last_seen: Task | None = None
         self._task_id: str | None = None
 
     @property
@@ -105,9 +107,12 @@ class Workspace:
     def find_task(self) -> Task | None:
         """As it is stored now. Once found, the task stays the same one for the whole command."""
         if self._task_id:
-            return self.runtime.task(self._task_id)
-        task = self._named(self.selector) if self.selector else self.runtime.default_task(self.id)
+            task: Task | None = self.runtime.task(self._task_id)
+        else:
+            task = self._named(self.selector) if self.selector else self.runtime.default_task(self.id)
         self._task_id = task.id if task else None
+        if not self.runtime.database.is_in_transaction:
+            self.last_seen = task
         return task
 
     def task(self) -> Task:

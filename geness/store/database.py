@@ -24,6 +24,10 @@ class Database:
         self._depth = 0
         self._descriptor: int | None = None
 
+    @property
+    def is_in_transaction(self) -> bool:
+        return bool(self._depth)
+
     def rows(self, statement: str, *values: object) -> list[Any]:
         with self.explaining():
             exists = self._opened or self.path.exists()
