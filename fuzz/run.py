@@ -1,11 +1,11 @@
-"""Fuzzes Geness's parsers against the properties in tests/parser_properties.py. It is not part of CI.
+"""Fuzzes Geness's parsers against the properties in tests/support/parser_properties.py. It is not part of CI.
 
     .venv/bin/pip install atheris
     .venv/bin/python fuzz/run.py [--seconds N] [TARGET...]            # coverage-guided, for crashes and wrong results
     .venv/bin/python fuzz/run.py --stretch [--seconds N] [TARGET...]  # long repeats, for time that grows too fast
 
 Each kind of fault is printed once, with the shortest input that showed it, and the exit status is then 1.
-Add that input to tests/test_parsers.py once it is mended.
+Add that input to tests/unit/test_parsers.py once it is mended.
 """
 
 import argparse
@@ -21,7 +21,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path[:0] = [str(Path(__file__).parents[1] / "tests" / folder) for folder in ("support", "unit")]
 
 _STRETCHED_BYTES = 40_000
 # Linear work on that many bytes takes less than this, also in the slowest target.

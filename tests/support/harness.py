@@ -14,7 +14,7 @@ import jsonschema
 import pytest
 import tomli_w
 
-CHECKOUT = Path(__file__).parents[1]
+CHECKOUT = Path(__file__).parents[2]
 GENESS = str(Path(sys.executable).with_name("geness"))
 SCHEMA = json.loads(resources.files("geness").joinpath("result.schema.json").read_text())
 _VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
