@@ -1,0 +1,32 @@
+"""A program that was written against a release's Python names keeps working."""
+
+import pytest
+from python_surface import break_of
+from surface import RELEASED
+
+
+@pytest.mark.parametrize("stored", sorted(RELEASED.glob("*/python.txt")), ids=lambda file: file.parent.name)
+def test_every_name_is_there_and_takes_the_calls_that_it_took(stored):
+    breaks = {line: break_of(line) for line in stored.read_text().splitlines()}
+    assert {line: why for line, why in breaks.items() if why} == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("geness.model.nowhere module", "gone"),
+        ("geness.model.wording:unlisted function (names)", "gone"),
+        ("geness.model.wording:listed function (most, names)", "positional"),
+        ("geness.model.wording:listed function (names, most=6)", "default"),
+        ("geness.model.wording:listed function (names, most=5, *, sort=False)", "no longer takes"),
+        ("geness.model.wording:counted function (number)", "now needs"),
+        ("geness.model.wording:listed class (names)", "no longer a class"),
+        ("geness.model.lease:Lease.owner attribute", "gone"),
+        ("geness.model.lease:Lease is Exception", "no longer a"),
+        ("geness.model.limits:STEPS value str", "no longer a"),
+        ("geness.model.lifecycle:State.PAUSED member 'paused'", "value"),
+        ("geness.model.formats.text:Text tuple source content", "unpacks"),
+    ],
+)
+def test_each_kind_of_break_is_seen(line, why):
+    assert why in break_of(line)
