@@ -129,7 +129,7 @@ def _text(content: str | bytes, name: str, syntax: _Syntax | None) -> Text:
 def _command_line(arguments: Sequence[_Path]) -> list[str]:
     if isinstance(arguments, str):
         raise TypeError(f"Give the arguments as a list, such as {arguments.split()}.")
-    words = list(map(os.fspath, arguments))
+    words = [os.fspath(word) for word in arguments]
     options = {word.partition("=")[0] for word in takewhile(lambda word: word != "--", words)}
     if words[:1] in ([], ["mcp"]) or options & _WITHOUT_A_RESULT:
         raise ValueError(f"`{' '.join(['geness', *words])}` gives no result object. Run it as a program instead.")
