@@ -10,10 +10,10 @@ from geness.model.situation import Situation
 from geness.model.subjects import pending_requests, plan_for_card
 from geness.model.task import Receipt, Task
 from geness.model.tree import violations
-from geness.plumbing.acquire_lease import hand_lease
 from geness.plumbing.changes import record
 from geness.plumbing.clock import timestamp
-from geness.plumbing.evidence import record_attestation
+from geness.plumbing.evidence_records import record_attestation
+from geness.plumbing.lease import hand_lease
 from geness.plumbing.observe import observe
 from geness.plumbing.requests import stale
 from geness.plumbing.trees import write_baseline

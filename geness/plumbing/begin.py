@@ -8,8 +8,8 @@ from geness.model.lease import lease_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Next, Reason, Result, require_none
 from geness.model.situation import Situation
-from geness.plumbing.acquire_lease import acquire_lease, take_turn
 from geness.plumbing.changes import change_state
+from geness.plumbing.lease import take_lease, take_turn
 from geness.plumbing.observe import observe
 from geness.plumbing.workspace import Workspace
 
@@ -18,7 +18,7 @@ def begin(workspace: Workspace, allowed: Collection[State], action: str) -> Situ
     task = take_turn(workspace)
     lease = workspace.runtime.lease(task.id)
     require_none((*state_reasons(task, allowed, action), *lease_reasons(lease, workspace.caller)))
-    acquire_lease(workspace).require()
+    take_lease(workspace).require()
     situation = observe(workspace)
     if situation.lost and task.state is not State.FAILED:
         change_state(workspace, situation.task, State.FAILED, f"The task's {situation.lost[0].subject} was lost.")

@@ -1,15 +1,32 @@
-"""The completion transaction."""
+"""Whether a task may complete, and the transaction that completes it."""
 
-from attrs import evolve
+from attrs import evolve, frozen
 
+from geness.model.gates import completion_reasons, evidence_notices
 from geness.model.lifecycle import State
 from geness.model.result import Result
 from geness.plumbing.changes import change_state
-from geness.plumbing.check_completion import Completion, check_completion
+from geness.plumbing.criteria import CriterionStatus, criterion_statuses
+from geness.plumbing.documents import write_projections
 from geness.plumbing.learning import learn_from_completion
 from geness.plumbing.observe import observe
 from geness.plumbing.workspace import Workspace
-from geness.plumbing.write_documents import write_projections
+
+
+@frozen
+class Completion:
+    tree: str
+    criteria: tuple[CriterionStatus, ...]
+    changed: tuple[str, ...]
+
+
+def check_completion(workspace: Workspace) -> Result[Completion]:
+    situation = observe(workspace)
+    return Result(
+        Completion(situation.work.tree, criterion_statuses(situation), tuple(situation.work.changes)),
+        tuple(completion_reasons(situation)),
+        tuple(evidence_notices(situation)),
+    )
 
 
 def write_completion(workspace: Workspace) -> Result[Completion]:

@@ -8,11 +8,11 @@ from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.result import Reason, Refusal, Result
 from geness.model.wording import counted
+from geness.plumbing.documents import stale_projections, write_projections
 from geness.plumbing.guard import guard_of, guard_path, guarded_task, write_guard
 from geness.plumbing.memory import open_memory
 from geness.plumbing.respond import naming_io_errors
 from geness.plumbing.workspace import Workspace
-from geness.plumbing.write_documents import stale_projections, write_projections
 from geness.store import baselines, evidence, guards, home, salvage, sealed, stat_cache
 from geness.store.comparisons import comparison_path
 from geness.store.database import REPAIR

@@ -1,32 +1,30 @@
-"""Taking evidence: by running a check, or by recording what the user attested."""
+"""Running a check, and recording the run as evidence."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
-from geness.model.contract import Criterion, Mechanical, Observed
-from geness.model.digest import PROFILE, digest_of, projection
-from geness.model.evidence import USER, Evidence, Method, Purpose, Verdict
+from geness.model.contract import Criterion, Mechanical
+from geness.model.digest import digest_of, projection
+from geness.model.evidence import Evidence, Purpose, Verdict
 from geness.model.guarded_tests import vanished
 from geness.model.manifest import paths_between
 from geness.model.output import excerpt, failure_fingerprint, met_confinement
 from geness.model.proof import needs_proof
 from geness.model.situation import Situation
 from geness.model.verdict import Judgement, Run
-from geness.model.wording import shortened
 from geness.plumbing.changes import note_event, require_tenure
 from geness.plumbing.clock import timestamp
 from geness.plumbing.confine import wrapper_for
+from geness.plumbing.evidence_records import new_evidence, store_evidence
 from geness.plumbing.guarded_tests import TaskTests
 from geness.plumbing.judged_run import run_and_judge
+from geness.plumbing.lease import heartbeat
 from geness.plumbing.observe import observe
-from geness.plumbing.renew_lease import renew_lease
 from geness.plumbing.trees import keep_files
 from geness.plumbing.workspace import Workspace
 from geness.store.evidence import load_executed, save_executed, save_output
-from geness.worktree import outputs
 
 if TYPE_CHECKING:
     from geness.worktree.scratch import Copy
@@ -114,70 +112,6 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
         store_evidence(workspace, situation, evidence)
         note_event(workspace, situation.task, "check", f"{finished.title}: {evidence.verdict} ({evidence.id}).")
     return evidence
-
-
-def record_attestation(
-    workspace: Workspace, situation: Situation, about: Sequence[str], *, passed: bool, note: str
-) -> None:
-    """`about` is the criterion, and then "acting" where the user stands in for a verifier."""
-    criterion = next(item for item in situation.contract.acceptance_criteria if item.id == about[0])
-    detail = f"The user {'attested' if passed else 'rejected'} it. {note}".strip()
-    judgement = Judgement(Verdict.PASS if passed else Verdict.FAIL, "user", detail)
-    artifacts = outputs.artifact_digests(workspace.root, criterion.artifacts)
-    methods: dict[Method, Observed | None] = {
-        "observed": criterion.acting if about[1:] else None,
-        "attested": criterion.manual,
-    }
-    for method, observed in methods.items():
-        if observed:
-            evidence = new_evidence(workspace, situation, criterion, method, observed.procedure, judgement)
-            store_evidence(workspace, situation, evolve(evidence, artifacts=artifacts, observer=USER))
-
-
-def new_evidence(
-    workspace: Workspace, situation: Situation, criterion: Criterion, method: Method, command: str, judgement: Judgement
-) -> Evidence:
-    contract_digest, plan_digest = situation.task.digests
-    return Evidence(
-        id=workspace.runtime.next_evidence_id(situation.task.id),
-        criterion=criterion.id,
-        method=method,
-        purpose="verify",
-        verdict=judgement.verdict,
-        cause=judgement.cause,
-        detail=workspace.portable(judgement.detail),
-        command=workspace.portable(command),
-        contract_digest=contract_digest,
-        plan_digest=plan_digest,
-        profile=PROFILE,
-        tree=situation.work.tree,
-        started_at=timestamp(),
-        finished_at=timestamp(),
-    )
-
-
-def store_evidence(workspace: Workspace, situation: Situation, evidence: Evidence) -> None:
-    workspace.runtime.add_evidence(situation.task.id, evidence)
-    workspace.runtime.save_tree(situation.task.id, situation.work.tree, situation.work.difference)
-
-
-def heartbeat(workspace: Workspace, title: str, doing: str) -> Callable[[float], None]:
-    """Shows progress and renews the lease. Once the lease is lost it raises, which ends what is running."""
-    line = f"{title}: {shortened(workspace.portable(doing), 200)}"
-    workspace.progress(line, True)
-    interval = min(max(workspace.config.lease_grace_seconds / 3, 0.25), 5)
-    renewed, shown = time.monotonic(), 0
-
-    def beat(seconds: float) -> None:
-        nonlocal renewed, shown
-        if time.monotonic() - renewed > interval:
-            renew_lease(workspace).require()
-            renewed = time.monotonic()
-        if int(seconds) > shown:
-            shown = int(seconds)
-            workspace.progress(f"{line}\t{shown} s", True)
-
-    return beat
 
 
 def _vanished(workspace: Workspace, situation: Situation, finished: Finished) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from geness.model.result import Reason, Refusal, Result
 from geness.model.situation import Situation
 from geness.plumbing.clock import timestamp
 from geness.plumbing.memory import add_events, candidates, memory_optional, open_memory, settle
-from geness.plumbing.query_memory import query_memory
+from geness.plumbing.memory_search import query_memory
 from geness.plumbing.workspace import Workspace
 
 

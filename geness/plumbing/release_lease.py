@@ -1,7 +1,7 @@
 from geness.model.lease import lease_reasons
 from geness.model.result import Result, unchanged
-from geness.plumbing.acquire_lease import Tenure, take_turn
 from geness.plumbing.command import command
+from geness.plumbing.lease import Tenure, take_turn
 from geness.plumbing.workspace import Workspace
 
 

@@ -8,11 +8,11 @@ from geness.model.result import Reason, Refusal
 from geness.model.wording import counted, listed
 from geness.plumbing.clock import timestamp
 from geness.plumbing.damage import damaged_files
+from geness.plumbing.documents import write_documents
 from geness.plumbing.guard import write_guard
 from geness.plumbing.memory_health import examine_memory, repair_memory
 from geness.plumbing.respond import naming_io_errors
 from geness.plumbing.workspace import Workspace
-from geness.plumbing.write_documents import write_documents
 from geness.store.aside import Aside
 from geness.store.documents import read_written
 from geness.store.salvage import salvage

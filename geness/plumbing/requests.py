@@ -9,7 +9,7 @@ from geness.model.situation import Situation
 from geness.model.subjects import pending_requests, request_code
 from geness.plumbing.changes import note_event
 from geness.plumbing.observe import observe
-from geness.plumbing.respond import pending_about_lessons
+from geness.plumbing.pending import pending_about_lessons
 from geness.plumbing.workspace import Workspace
 
 

@@ -10,11 +10,12 @@ from geness.model import lifecycle
 from geness.model.codes import Code, exit_status
 from geness.model.guidance import START, after_outage, next_steps
 from geness.model.lifecycle import State
-from geness.model.request import NO_TASK, Request
+from geness.model.request import Request
 from geness.model.result import Next, Reason, Refusal, Result, refusal
 from geness.model.subjects import pending_requests
 from geness.model.task import Task
 from geness.plumbing.observe import observe
+from geness.plumbing.pending import pending_about_lessons
 from geness.plumbing.workspace import Workspace
 from geness.store.documents import projections_lag
 from geness.store.files import remove_leftovers
@@ -56,14 +57,6 @@ def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Resul
         return report._replace(result=report.result.noting(*untold))
 
 
-def pending_about_lessons(workspace: Workspace) -> list[Request]:
-    if unanswered := [request for request in workspace.runtime.requests(NO_TASK) if request.answer is None]:
-        from geness.plumbing.lesson_requests import still_pending
-
-        return still_pending(workspace, unanswered)
-    return []
-
-
 def ways_to_go_on(workspace: Workspace) -> tuple[Next, ...]:
     """For a workspace whose default task has ended, or that has none."""
     paused = workspace.runtime.tasks(workspace.id, State.PAUSED)
@@ -103,8 +96,8 @@ def _as_last_seen(report: Report, workspace: Workspace) -> Report:
 
 def _write_derived(workspace: Workspace, task: Task) -> None:
     """The next command writes them again, so one that fails keeps back neither the other nor the way forward."""
+    from geness.plumbing.documents import write_projections
     from geness.plumbing.guard import write_guard
-    from geness.plumbing.write_documents import write_projections
 
     remove_leftovers(workspace.root / task.folder)
     for write in (write_projections, write_guard):

@@ -8,8 +8,8 @@ from geness.model.lifecycle import State
 from geness.model.review import SCHEMA, questions_in, reviewers_prompt
 from geness.model.wording import counted
 from geness.plumbing.changes import change_state, record
-from geness.plumbing.evidence import heartbeat
 from geness.plumbing.headless import outage, record_usage, run_session
+from geness.plumbing.lease import heartbeat
 from geness.plumbing.tasks import append_entries
 from geness.plumbing.workspace import Workspace
 from geness.plumbing.written import contract_in

@@ -7,10 +7,10 @@ from geness.model.result import Next
 from geness.model.situation import Situation
 from geness.model.write_rule import Guard
 from geness.plumbing.changes import note_event, record
+from geness.plumbing.documents import write_projections
 from geness.plumbing.guard import guarded_task, write_guard
-from geness.plumbing.renew_lease import renew_lease
+from geness.plumbing.lease import renew_lease
 from geness.plumbing.workspace import Workspace
-from geness.plumbing.write_documents import write_projections
 
 
 def refresh_guard(workspace: Workspace) -> Guard | None:

@@ -11,10 +11,10 @@ from geness.model.ledger_batch import new_entries
 from geness.model.lifecycle import State
 from geness.model.task import Task, slug_of
 from geness.model.wording import listed
-from geness.plumbing.acquire_lease import acquire_lease
 from geness.plumbing.begin import check_no_active_task
 from geness.plumbing.changes import change_state, record
 from geness.plumbing.clock import timestamp
+from geness.plumbing.lease import take_lease
 from geness.plumbing.trees import compare_tree, keep_files, write_baseline
 from geness.plumbing.workspace import Workspace
 from geness.store.defaults import load_defaults
@@ -41,7 +41,7 @@ def create_task(
         change_state(workspace, task, State.INTERVIEWING, f"The {'quick ' if quick else ''}task began.")
         workspace.runtime.add_entries(task_id, [request_entry(request)])
         workspace.select(task_id)
-        acquire_lease(workspace).require()
+        take_lease(workspace).require()
         if entries:
             append_entries(workspace, entries, name)
     return workspace.task()
@@ -76,7 +76,7 @@ def end_pause(workspace: Workspace) -> None:
         others_work = _others_work(workspace, task)
         keep_files(workspace, task.id, others_work)
         change_state(workspace, evolve(task, others_work=others_work), task.paused_from, "Resumed.")
-        acquire_lease(workspace).require()
+        take_lease(workspace).require()
 
 
 def _changes_of_paused_tasks(workspace: Workspace) -> Iterator[tuple[str, str]]:

@@ -14,8 +14,9 @@ from geness.model.task import Task
 from geness.model.verdict import Judgement
 from geness.plumbing.changes import require_tenure
 from geness.plumbing.clock import timestamp
-from geness.plumbing.evidence import heartbeat, new_evidence, store_evidence
+from geness.plumbing.evidence_records import new_evidence, store_evidence
 from geness.plumbing.headless import Session, hosts_for, outage, record_usage, run_session
+from geness.plumbing.lease import heartbeat
 from geness.plumbing.observe import observe
 from geness.plumbing.workspace import Workspace
 from geness.store.evidence import save_output

@@ -1,10 +1,11 @@
 import click
 
 from geness.model.result import Result, unchanged
-from geness.plumbing.acquire_lease import acquire_lease, take_turn
+from geness.plumbing.acquire_lease import acquire_lease
 from geness.plumbing.changes import record, stale_revision
 from geness.plumbing.command import command
 from geness.plumbing.inputs import words
+from geness.plumbing.lease import take_turn
 from geness.plumbing.read_checkpoint import Checkpoint
 from geness.plumbing.workspace import Workspace
 

@@ -3,11 +3,11 @@ import click
 from geness.model import lifecycle
 from geness.model.recovery import RAISED_CATEGORIES, raised_blocker
 from geness.model.result import Result, unchanged
-from geness.plumbing.acquire_lease import take_turn
 from geness.plumbing.attempts import ask_to_unblock, write_block
 from geness.plumbing.begin import begin
 from geness.plumbing.command import command
 from geness.plumbing.inputs import words
+from geness.plumbing.lease import take_turn
 from geness.plumbing.workspace import Workspace
 
 

@@ -11,12 +11,12 @@ from geness.plumbing.acquire_lease import acquire_lease
 from geness.plumbing.begin import begin, check_no_active_task
 from geness.plumbing.check_brief import check_brief
 from geness.plumbing.command import command
+from geness.plumbing.documents import write_documents
 from geness.plumbing.history import read_request
 from geness.plumbing.inputs import read_file, words
 from geness.plumbing.recall import relevant_lessons
 from geness.plumbing.tasks import append_entries, create_task
 from geness.plumbing.workspace import Workspace
-from geness.plumbing.write_documents import write_documents
 
 
 @frozen

@@ -14,8 +14,9 @@ from geness.model.subjects import pending_requests
 from geness.model.wording import listed, shortened, visible
 from geness.plumbing.answers import record_answer
 from geness.plumbing.observe import observe
+from geness.plumbing.pending import pending_about_lessons
 from geness.plumbing.requests import requests_to_answer, stale
-from geness.plumbing.respond import pending_about_lessons, respond
+from geness.plumbing.respond import respond
 from geness.plumbing.sessions import mark_shown, note_sending_back
 from geness.plumbing.workspace import Workspace
 

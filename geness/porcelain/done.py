@@ -3,11 +3,10 @@ from attrs import evolve
 from geness.model import lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Next, Result, unchanged
-from geness.plumbing.acquire_lease import take_turn
 from geness.plumbing.begin import begin
-from geness.plumbing.check_completion import Completion, check_completion
 from geness.plumbing.command import command
-from geness.plumbing.completion import write_completion
+from geness.plumbing.completion import Completion, check_completion, write_completion
+from geness.plumbing.lease import take_turn
 from geness.plumbing.workspace import Workspace
 
 

@@ -8,10 +8,10 @@ from geness.plumbing.acquire_lease import acquire_lease
 from geness.plumbing.begin import check_no_active_task
 from geness.plumbing.check_brief import check_brief
 from geness.plumbing.command import command
+from geness.plumbing.documents import write_documents
 from geness.plumbing.history import read_request
 from geness.plumbing.tasks import create_task
 from geness.plumbing.workspace import Workspace
-from geness.plumbing.write_documents import write_documents
 
 
 @frozen

@@ -1,9 +1,9 @@
 from geness.model import lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Result, unchanged
-from geness.plumbing.acquire_lease import take_turn
 from geness.plumbing.begin import begin
 from geness.plumbing.command import command
+from geness.plumbing.lease import take_turn
 from geness.plumbing.tasks import write_pause
 from geness.plumbing.workspace import Workspace
 

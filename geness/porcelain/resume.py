@@ -5,11 +5,12 @@ from geness.model import gates, lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Reason, Result
 from geness.model.task import Task
-from geness.plumbing.acquire_lease import acquire_lease, take_turn
+from geness.plumbing.acquire_lease import acquire_lease
 from geness.plumbing.attempts import ask_to_unblock, open_successor
 from geness.plumbing.begin import begin
 from geness.plumbing.changes import change_state
 from geness.plumbing.command import command
+from geness.plumbing.lease import take_turn
 from geness.plumbing.observe import observe
 from geness.plumbing.requests import ask_user
 from geness.plumbing.tasks import end_pause
