@@ -16,9 +16,9 @@ from pathlib import Path
 
 from weaken import KINDS, weakenings
 
-from geness.model.guarded_tests import Comparison
-from geness.model.roles import Role, role_of
-from geness.worktree.comparison.files import Before, Edit, compare, language_of
+from geness.model.testguard.changes import Comparison
+from geness.model.testguard.files import Before, Edit, compare, language_of
+from geness.model.testguard.roles import Role, role_of
 
 BAR = 0.17
 LABELS = Path(__file__).with_name("replay-labels.json")

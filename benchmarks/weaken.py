@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from geness.worktree.comparison.files import language_of
-from geness.worktree.comparison.language import descendants
+from geness.model.testguard.files import language_of
+from geness.model.testguard.language import descendants
 
 KINDS = ("delete test", "delete assertion", "loosen", "skip", "return early", "swallow", "rebind", "uncollect")
 

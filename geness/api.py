@@ -10,17 +10,27 @@ from itertools import takewhile
 from tempfile import TemporaryFile
 from typing import Any, Literal
 
+from geness.engine.workspace.inputs import read_file
 from geness.model import scope
+from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
-from geness.model.contract import Context, Contract, Criterion, Decision, Execution, Expect, Mechanical, Observed, Retry
-from geness.model.digest import PROFILE, contract_digest, plan_digest
-from geness.model.evidence import Verdict
 from geness.model.formats import readers
 from geness.model.formats.text import Text, decode
 from geness.model.lifecycle import State
-from geness.model.plan import Plan, Step
 from geness.model.result import Reason, Refusal
-from geness.plumbing.inputs import read_file
+from geness.model.spec.contract import (
+    Context,
+    Contract,
+    Criterion,
+    Decision,
+    Execution,
+    Expect,
+    Mechanical,
+    Observed,
+    Retry,
+)
+from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
+from geness.model.spec.plan import Plan, Step
 
 __all__ = [
     "PROFILE",

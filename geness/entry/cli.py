@@ -11,12 +11,12 @@ from collections.abc import Sequence
 import click
 
 from geness import __version__
+from geness.engine.command.respond import Report
 from geness.entry.completion import completion_option
 from geness.entry.envelope import envelope
 from geness.entry.progress import StderrProgress
 from geness.model.codes import Code
 from geness.model.result import Next, refusal
-from geness.plumbing.respond import Report
 
 SECTIONS = {
     "Take a task from request to completion": (

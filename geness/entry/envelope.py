@@ -4,11 +4,11 @@ from typing import Any
 
 import attrs
 
+from geness.engine.command.respond import Report
 from geness.model.lifecycle import State
 from geness.model.request import Request
 from geness.model.result import Next
 from geness.model.task import Task
-from geness.plumbing.respond import Report
 
 SCHEMA = "geness.result/1"
 _DECISIONS = ("CLEAR", "HOLD", "ERROR", "ERROR")

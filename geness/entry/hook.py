@@ -10,7 +10,7 @@ import sys
 from geness.entry.hook_context import Context
 from geness.hosts import dialects, places
 from geness.hosts.dialects import Json, Payload
-from geness.model import write_rule
+from geness.model.boundary import write_rule
 from geness.model.lifecycle import State
 from geness.store.guards import home_path, list_guards
 from geness.worktree.targets import is_inside, locate
@@ -44,7 +44,7 @@ def _answer(payload: Payload) -> Json | None:
     if (command := payload.shell_command()) is not None:
         return _before_shell(payload, context, command)
     if payload.sends_a_message() and context.guards_at(payload.cwd):
-        from geness.model.shell_rule import FORGED_APPROVAL, names_an_answer
+        from geness.model.boundary.shell_rule import FORGED_APPROVAL, names_an_answer
 
         return dialects.deny(FORGED_APPROVAL) if names_an_answer(json.dumps(payload.tool_input)) else None
     return None
@@ -67,7 +67,7 @@ def _before_shell(payload: Payload, context: Context, command: str) -> Json | No
         return is_inside(resolved, context.home) or places.is_hook_setting(resolved, os.environ)
 
     for _, guard in context.guards_at(payload.cwd):
-        from geness.model.shell_rule import shell_denial
+        from geness.model.boundary.shell_rule import shell_denial
 
         if reason := shell_denial(command, guard.effects, is_protected, dialects.HOSTS):
             return dialects.deny(f"Geness: {reason}")

@@ -4,8 +4,8 @@ import os
 
 from geness.hosts.caller import WORKER_VARIABLE
 from geness.hosts.dialects import Payload
+from geness.model.boundary.write_rule import Guard
 from geness.model.lifecycle import State
-from geness.model.write_rule import Guard
 from geness.store.guards import Listed, home_path, list_guards
 from geness.worktree.targets import find_root
 

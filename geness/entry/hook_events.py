@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from geness.engine.task import sessions
+from geness.engine.workspace.context import Workspace
+from geness.entry import hook_chat
+from geness.entry.hook_chat import Chat, Reply
 from geness.hosts import dialects
 from geness.hosts.dialects import Json, Payload
-from geness.model.write_rule import Guard
-from geness.plumbing import sessions
-from geness.plumbing.workspace import Workspace
-from geness.porcelain import chat
-from geness.porcelain.chat import Chat, Reply
+from geness.model.boundary.write_rule import Guard
 
 
 def refreshed_guard(root: str, session: str) -> Guard | None:
@@ -36,13 +36,15 @@ def _reply(payload: Payload, workspace: Workspace) -> Reply:
     if typed := payload.typed_answer():
         if not payload.is_attended(os.environ):
             return Reply(block="Geness takes no answer from an unattended session. Run `geness approve` in a terminal.")
-        return chat.typed_answer(workspace, host, *typed)
+        return hook_chat.typed_answer(workspace, host, *typed)
     match payload.event:
         case "SessionStart":
-            return chat.opening_note(workspace)
+            return hook_chat.opening_note(workspace)
         case "Stop":
             was_sent_back = bool(payload.fields.get("stop_hook_active"))
-            return chat.stop(workspace, host, may_send_back=payload.may_be_sent_back(), was_sent_back=was_sent_back)
+            return hook_chat.stop(
+                workspace, host, may_send_back=payload.may_be_sent_back(), was_sent_back=was_sent_back
+            )
         case "UserPromptSubmit":
             sessions.note_users_message(workspace)
         case "SessionEnd":

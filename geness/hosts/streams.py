@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from geness.model.observation import Seen
+from geness.model.agents.verifier import Seen
 from geness.model.wording import shortened
 
 _LONGEST_LINE = 16 * 1024 * 1024

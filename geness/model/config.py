@@ -1,6 +1,6 @@
 """The two small files that configure Geness: the user's settings and the project's identity."""
 
-from geness.model.fields import Count, Name, Positive, Seconds, Verbatim
+from geness.model.spec.fields import Count, Name, Positive, Seconds, Verbatim
 from geness.model.values import frozen
 
 

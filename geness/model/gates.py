@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterator
 
 from geness.model import lifecycle, scope
+from geness.model.boundary.tree import violations
 from geness.model.codes import Code
-from geness.model.contract import Criterion
-from geness.model.digest import PROFILE, contract_digest, plan_digest
-from geness.model.ledger import brief_reasons
 from geness.model.lifecycle import State
-from geness.model.plan import Step
 from geness.model.result import Reason
 from geness.model.situation import Situation, Written
+from geness.model.spec.contract import Criterion
+from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
+from geness.model.spec.ledger import brief_reasons
+from geness.model.spec.plan import Step
 from geness.model.task import Task, wrong_state
-from geness.model.tree import violations
 from geness.model.wording import listed
 
 
@@ -141,7 +141,7 @@ def holding_reasons(situation: Situation) -> Iterator[Reason]:
     task, written = situation.task, situation.written
     yield from situation.lost
     if task.state in lifecycle.DRAFTING:
-        from geness.model.contract_gate import contract_reasons
+        from geness.model.spec.contract_gate import contract_reasons
 
         yield from brief_reasons(situation.ledger, quick=task.quick)
         yield from written.contract_problems

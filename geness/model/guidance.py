@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from shlex import quote
 
 from geness.model import gates, lifecycle
+from geness.model.boundary.tree import violations
+from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
-from geness.model.evidence import Verdict
 from geness.model.lease import lease_reasons
-from geness.model.ledger import brief_reasons, open_entries, user_is_due
 from geness.model.lifecycle import State
 from geness.model.request import Request
 from geness.model.result import Next, Reason
 from geness.model.situation import Situation
-from geness.model.tree import violations
+from geness.model.spec.ledger import brief_reasons, open_entries, user_is_due
 from geness.model.wording import listed
 
 START = Next("agent", "geness brief start REQUEST", "REQUEST is what the user wants, in their own words.")

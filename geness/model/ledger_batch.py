@@ -6,8 +6,8 @@ from attrs import evolve
 
 from geness.model import limits
 from geness.model.formats.text import mistake
-from geness.model.ledger import OPEN_KINDS, USER_KINDS, Entry
 from geness.model.result import Reason, require_none
+from geness.model.spec.ledger import OPEN_KINDS, USER_KINDS, Entry
 
 
 def new_entries(ledger: Sequence[Entry], batch: Sequence[Entry], source: str) -> list[Entry]:

@@ -8,17 +8,17 @@ from urllib.parse import quote, unquote
 from attrs import evolve, frozen
 
 from geness.model import scope
-from geness.model.digest import projection
-from geness.model.fields import Verbatim
+from geness.model.boundary.manifest import ABSENT, Contents
+from geness.model.boundary.tree import Baseline
 from geness.model.formats.blocks import the_block
 from geness.model.formats.readers import toml_value
 from geness.model.formats.syntax import load_toml
 from geness.model.formats.text import Text, invalid, with_newlines
 from geness.model.formats.typed import FORMAT_VERSION, structure, unversioned
 from geness.model.lifecycle import State
-from geness.model.manifest import ABSENT, Contents
+from geness.model.spec.digest import projection
+from geness.model.spec.fields import Verbatim
 from geness.model.task import Task
-from geness.model.tree import Baseline
 
 Why = Literal["earlier", "other_task", "adopted", "set_aside", "verified"]
 

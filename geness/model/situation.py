@@ -2,18 +2,18 @@
 
 from functools import cached_property
 
-from geness.model.contract import Contract, Criterion
-from geness.model.digest import contract_digest, plan_digest
-from geness.model.evidence import Evidence, Present, Standing, Verdict, standings
-from geness.model.guarded_tests import Change, Comparison, unagreed, vanishing
+from geness.model.boundary.tree import Work
+from geness.model.checks.evidence import Evidence, Present, Standing, Verdict, standings
+from geness.model.checks.proof import Proof, needs_proof
 from geness.model.lease import Lease
-from geness.model.ledger import Entry
-from geness.model.plan import Plan
-from geness.model.proof import Proof, needs_proof
 from geness.model.request import Request
 from geness.model.result import Reason
+from geness.model.spec.contract import Contract, Criterion
+from geness.model.spec.digest import contract_digest, plan_digest
+from geness.model.spec.ledger import Entry
+from geness.model.spec.plan import Plan
 from geness.model.task import Task
-from geness.model.tree import Work
+from geness.model.testguard.changes import Change, Comparison, unagreed, vanishing
 from geness.model.values import frozen
 
 

@@ -6,14 +6,14 @@ import unicodedata
 from attrs import Factory, evolve
 
 from geness.model import lifecycle
+from geness.model.checks.proof import Proof
+from geness.model.checks.recovery import Attempt, Blocker
 from geness.model.codes import Code
-from geness.model.contract import Contract
 from geness.model.lifecycle import State
-from geness.model.plan import Plan, Step
-from geness.model.proof import Proof
-from geness.model.recovery import Attempt, Blocker
 from geness.model.result import Reason, require_none
 from geness.model.scope import TASKS_FOLDER
+from geness.model.spec.contract import Contract
+from geness.model.spec.plan import Plan, Step
 from geness.model.values import frozen
 
 

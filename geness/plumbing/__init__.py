@@ -1,1 +1,1 @@
-"""Single-purpose commands, and the functions that they share with porcelain."""
+"""The single-purpose commands, one to a module: its options, one call, and the result."""

@@ -1,11 +1,11 @@
 import click
 from attrs import evolve
 
+from geness.engine.approvals.requests import ask_user
+from geness.engine.command.decorator import command
+from geness.engine.task.lease import Tenure, hand_lease, take_lease, take_turn
+from geness.engine.workspace.context import Workspace
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.lease import Tenure, hand_lease, take_lease, take_turn
-from geness.plumbing.requests import ask_user
-from geness.plumbing.workspace import Workspace
 
 # 0.1.0 offered these here.
 __all__ = ["Tenure", "acquire_lease", "cli", "hand_lease", "take_turn"]

@@ -1,9 +1,9 @@
 from attrs import frozen
 
-from geness.model.ledger import brief_reasons, open_entries
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.workspace import Workspace
+from geness.model.spec.ledger import brief_reasons, open_entries
 
 
 @frozen

@@ -7,9 +7,12 @@ from shlex import quote
 
 from attrs import evolve, frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.trees import membership_of
+from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
+from geness.model.boundary.commit_gate import commit_reasons, passes_by_name
 from geness.model.codes import Code
-from geness.model.commit_gate import commit_reasons, passes_by_name
 from geness.model.formats.readers import read_contract
 from geness.model.formats.text import decode
 from geness.model.gates import contract_change_reasons
@@ -17,9 +20,6 @@ from geness.model.result import Next, Reason, Refusal, Result, refusal
 from geness.model.situation import Written
 from geness.model.task import Task
 from geness.model.wording import listed
-from geness.plumbing.command import command
-from geness.plumbing.trees import membership_of
-from geness.plumbing.workspace import Workspace
 from geness.store import baselines
 from geness.store.project import is_project
 from geness.worktree.git import Repository, open_repository

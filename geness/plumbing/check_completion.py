@@ -1,7 +1,7 @@
+from geness.engine.checks.completion import Completion, check_completion
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.completion import Completion, check_completion
-from geness.plumbing.workspace import Workspace
 
 
 @command("check-completion")

@@ -3,15 +3,15 @@ from shlex import quote
 import click
 from attrs import frozen
 
-from geness.model.contract_gate import contract_reasons
-from geness.model.digest import PROFILE, contract_digest
+from geness.engine.command.decorator import command
+from geness.engine.task.written import contract_in
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_optional_file
 from geness.model.formats.text import Text
-from geness.model.ledger import request_entry
 from geness.model.result import Next, Result
-from geness.plumbing.command import command
-from geness.plumbing.inputs import read_optional_file
-from geness.plumbing.workspace import Workspace
-from geness.plumbing.written import contract_in
+from geness.model.spec.contract_gate import contract_reasons
+from geness.model.spec.digest import PROFILE, contract_digest
+from geness.model.spec.ledger import request_entry
 
 
 @frozen

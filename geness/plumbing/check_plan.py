@@ -1,15 +1,15 @@
 import click
 
-from geness.model.digest import plan_digest
+from geness.engine.command.decorator import command
+from geness.engine.task.written import contract_in, plan_in
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_optional_file
 from geness.model.formats.text import Text
 from geness.model.gates import contract_change_reasons
-from geness.model.plan_gate import plan_reasons
 from geness.model.result import Result
+from geness.model.spec.digest import plan_digest
+from geness.model.spec.plan_gate import plan_reasons
 from geness.plumbing.check_contract import Checked
-from geness.plumbing.command import command
-from geness.plumbing.inputs import read_optional_file
-from geness.plumbing.workspace import Workspace
-from geness.plumbing.written import contract_in, plan_in
 from geness.store.documents import read_written
 
 

@@ -1,11 +1,11 @@
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
+from geness.model.boundary.tree import violations
 from geness.model.gates import contract_change_reasons, scope_reasons
 from geness.model.result import Result
-from geness.model.tree import violations
-from geness.plumbing.command import command
-from geness.plumbing.observe import observe
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.write_guard import guard_of, guarded_task
+from geness.engine.workspace.context import Workspace
 from geness.hosts import places
+from geness.model.boundary.write_rule import Target, denial
 from geness.model.result import Reason, Result
-from geness.model.write_rule import Target, denial
-from geness.plumbing.command import command
-from geness.plumbing.guard import guard_of, guarded_task
-from geness.plumbing.workspace import Workspace
 from geness.worktree.targets import locate
 
 

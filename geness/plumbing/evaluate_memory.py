@@ -1,16 +1,16 @@
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.memory.lookup import all_events
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_file
 from geness.model import limits
 from geness.model.formats.text import invalid
 from geness.model.memory.evaluator import EVALUATOR, Status, evaluate
 from geness.model.memory.events import LessonEvent, read_events
 from geness.model.memory.moments import seconds_of
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.inputs import read_file
-from geness.plumbing.memory import all_events
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

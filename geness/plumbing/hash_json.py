@@ -4,13 +4,13 @@ import click
 import rfc8785
 from attrs import frozen
 
-from geness.model import digest
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_file
 from geness.model.formats.syntax import load_json
 from geness.model.formats.text import Text, invalid
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.inputs import read_file
-from geness.plumbing.workspace import Workspace
+from geness.model.spec import digest
 
 canonical_option = click.option("--canonical", is_flag=True, help="Also give the RFC 8785 text that was hashed.")
 

@@ -1,13 +1,13 @@
 import click
 
-from geness.model.digest import PROFILE, plan_projection
+from geness.engine.command.decorator import command
+from geness.engine.task.written import contract_in, plan_in
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_optional_file
 from geness.model.formats.text import Text
 from geness.model.result import Result
-from geness.plumbing.command import command
+from geness.model.spec.digest import PROFILE, plan_projection
 from geness.plumbing.hash_json import Hashed, canonical_option, hashed
-from geness.plumbing.inputs import read_optional_file
-from geness.plumbing.workspace import Workspace
-from geness.plumbing.written import contract_in, plan_in
 
 
 def hash_plan(workspace: Workspace, given: Text | None = None, *, canonical: bool = False) -> Result[Hashed]:

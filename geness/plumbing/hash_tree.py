@@ -1,11 +1,11 @@
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.observe import observe
+from geness.engine.task.trees import files_without_task
+from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.result import Result, require_none
-from geness.plumbing.command import command
-from geness.plumbing.observe import observe
-from geness.plumbing.trees import files_without_task
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

@@ -1,10 +1,10 @@
 import click
 
+from geness.engine.command.decorator import command
+from geness.engine.memory.search import Found, query_memory
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import words
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.inputs import words
-from geness.plumbing.memory_search import Found, query_memory
-from geness.plumbing.workspace import Workspace
 
 
 class _TakingAnyText(click.Command):

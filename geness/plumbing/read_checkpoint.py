@@ -1,10 +1,10 @@
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.history import read_events, read_note
+from geness.engine.workspace.context import Workspace
 from geness.model.lifecycle import State
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.history import read_events, read_note
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

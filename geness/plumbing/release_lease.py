@@ -1,8 +1,8 @@
+from geness.engine.command.decorator import command
+from geness.engine.task.lease import Tenure, take_turn
+from geness.engine.workspace.context import Workspace
 from geness.model.lease import lease_reasons
 from geness.model.result import Result, unchanged
-from geness.plumbing.command import command
-from geness.plumbing.lease import Tenure, take_turn
-from geness.plumbing.workspace import Workspace
 
 
 def release_lease(workspace: Workspace) -> Result[Tenure]:

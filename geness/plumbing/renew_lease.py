@@ -1,7 +1,7 @@
+from geness.engine.command.decorator import command
+from geness.engine.task.lease import Tenure, renew_lease
+from geness.engine.workspace.context import Workspace
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.lease import Tenure, renew_lease
-from geness.plumbing.workspace import Workspace
 
 
 @command("renew-lease")

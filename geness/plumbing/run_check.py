@@ -1,15 +1,15 @@
 import click
 from attrs import frozen
 
+from geness.engine.checks.attempts import criteria_named, make_attempt, standing_of
+from geness.engine.command.decorator import command
+from geness.engine.task.begin import begin
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
 from geness.model import gates, lifecycle
+from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
-from geness.model.evidence import Verdict
 from geness.model.result import Next, Result, refusal, require_none
-from geness.plumbing.attempts import criteria_named, make_attempt, standing_of
-from geness.plumbing.begin import begin
-from geness.plumbing.command import command
-from geness.plumbing.observe import observe
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

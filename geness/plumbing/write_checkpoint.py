@@ -1,13 +1,13 @@
 import click
 
+from geness.engine.command.decorator import command
+from geness.engine.task.changes import record, stale_revision
+from geness.engine.task.lease import take_turn
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import words
 from geness.model.result import Result, unchanged
 from geness.plumbing.acquire_lease import acquire_lease
-from geness.plumbing.changes import record, stale_revision
-from geness.plumbing.command import command
-from geness.plumbing.inputs import words
-from geness.plumbing.lease import take_turn
 from geness.plumbing.read_checkpoint import Checkpoint
-from geness.plumbing.workspace import Workspace
 
 
 def write_checkpoint(

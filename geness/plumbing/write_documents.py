@@ -1,7 +1,7 @@
+from geness.engine.command.decorator import command
+from geness.engine.task.documents import Documents, stale_projections, write_documents, write_projections
+from geness.engine.workspace.context import Workspace
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.documents import Documents, stale_projections, write_documents, write_projections
-from geness.plumbing.workspace import Workspace
 
 # 0.1.0 offered these here.
 __all__ = ["Documents", "cli", "stale_projections", "write_documents", "write_projections"]

@@ -1,1 +1,1 @@
-"""The commands that people use, each composed of plumbing functions."""
+"""The commands that people use, each composed of plumbing and of the engine's steps."""

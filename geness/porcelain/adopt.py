@@ -3,14 +3,14 @@ from collections.abc import Sequence
 
 import click
 
+from geness.engine.approvals.requests import ask_user
+from geness.engine.command.decorator import command
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
 from geness.model import gates, lifecycle, scope
 from geness.model.codes import Code
 from geness.model.result import Result, refusal, require_none, unchanged
 from geness.plumbing.check_scope import check_scope
-from geness.plumbing.command import command
-from geness.plumbing.observe import observe
-from geness.plumbing.requests import ask_user
-from geness.plumbing.workspace import Workspace
 
 
 def adopt(workspace: Workspace) -> Result[None]:

@@ -1,15 +1,15 @@
 import click
 from attrs import frozen
 
+from geness.engine.approvals.answers import record_answer
+from geness.engine.approvals.channels import confirm_in_terminal, users_channel
+from geness.engine.approvals.requests import requests_to_answer
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import words
 from geness.model.codes import Code
 from geness.model.request import Answer, Kind
 from geness.model.result import Reason, Result, refusal, unchanged
-from geness.plumbing.answers import record_answer
-from geness.plumbing.channels import confirm_in_terminal, users_channel
-from geness.plumbing.command import command
-from geness.plumbing.inputs import words
-from geness.plumbing.requests import requests_to_answer
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

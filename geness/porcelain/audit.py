@@ -2,19 +2,19 @@ from typing import TYPE_CHECKING
 
 import click
 
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
 from geness.model.formats.text import invalid
 from geness.model.result import Refusal, Result
-from geness.plumbing.command import command
-from geness.plumbing.workspace import Workspace
 
 if TYPE_CHECKING:
-    from geness.model.audit import Audit
+    from geness.features.audit.findings import Audit
 
 
 def audit(workspace: Workspace, base: str, summary: str | None = None) -> "Result[Audit]":
     # Listing the commands, for help or for Tab, should not load all that an audit needs.
-    from geness.model.documents.audit import audit_summary
-    from geness.plumbing.audit import audit_branch
+    from geness.features.audit.run import audit_branch
+    from geness.features.audit.summary import audit_summary
 
     # A FILE that cannot be written is told before the checks take their time.
     _append(summary, "")

@@ -1,14 +1,14 @@
 import click
 
+from geness.engine.checks.attempts import ask_to_unblock, write_block
+from geness.engine.command.decorator import command
+from geness.engine.task.begin import begin
+from geness.engine.task.lease import take_turn
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import words
 from geness.model import lifecycle
-from geness.model.recovery import RAISED_CATEGORIES, raised_blocker
+from geness.model.checks.recovery import RAISED_CATEGORIES, raised_blocker
 from geness.model.result import Result, unchanged
-from geness.plumbing.attempts import ask_to_unblock, write_block
-from geness.plumbing.begin import begin
-from geness.plumbing.command import command
-from geness.plumbing.inputs import words
-from geness.plumbing.lease import take_turn
-from geness.plumbing.workspace import Workspace
 
 
 def block(workspace: Workspace, category: str, note: str) -> Result[None]:

@@ -1,6 +1,14 @@
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.memory.recall import relevant_lessons
+from geness.engine.task.begin import begin, check_no_active_task
+from geness.engine.task.documents import write_documents
+from geness.engine.task.history import read_request
+from geness.engine.task.tasks import append_entries, create_task
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_file, words
 from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.formats.readers import read_entries
@@ -8,15 +16,7 @@ from geness.model.formats.text import Text, with_newlines
 from geness.model.memory.retrieval import Told
 from geness.model.result import Next, Result, refusal, unchanged
 from geness.plumbing.acquire_lease import acquire_lease
-from geness.plumbing.begin import begin, check_no_active_task
 from geness.plumbing.check_brief import check_brief
-from geness.plumbing.command import command
-from geness.plumbing.documents import write_documents
-from geness.plumbing.history import read_request
-from geness.plumbing.inputs import read_file, words
-from geness.plumbing.recall import relevant_lessons
-from geness.plumbing.tasks import append_entries, create_task
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

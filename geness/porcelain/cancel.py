@@ -1,10 +1,10 @@
+from geness.engine.approvals.requests import ask_user
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.gates import state_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Result, require_none, unchanged
-from geness.plumbing.command import command
-from geness.plumbing.requests import ask_user
-from geness.plumbing.workspace import Workspace
 
 
 def cancel(workspace: Workspace) -> Result[None]:

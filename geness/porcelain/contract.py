@@ -1,23 +1,23 @@
 import click
 from attrs import evolve
 
+from geness.engine.agents.reviewer import review_contract
+from geness.engine.approvals.requests import ask_user
+from geness.engine.command.decorator import command
+from geness.engine.memory.guards import add_guards
+from geness.engine.task.begin import begin
+from geness.engine.task.changes import change_state
+from geness.engine.task.write_blocks import write_contract
+from geness.engine.task.written import contract_in, plan_in
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_optional_file
 from geness.model import lifecycle
 from geness.model.formats.text import Text
 from geness.model.lifecycle import State
-from geness.model.plan_gate import plan_reasons
 from geness.model.result import Result, require_none, unchanged
-from geness.plumbing.begin import begin
-from geness.plumbing.blocks import write_contract
-from geness.plumbing.changes import change_state
+from geness.model.spec.plan_gate import plan_reasons
 from geness.plumbing.check_brief import check_brief
 from geness.plumbing.check_contract import Checked, check_contract
-from geness.plumbing.command import command
-from geness.plumbing.inputs import read_optional_file
-from geness.plumbing.lesson_guards import add_guards
-from geness.plumbing.requests import ask_user
-from geness.plumbing.review import review_contract
-from geness.plumbing.workspace import Workspace
-from geness.plumbing.written import contract_in, plan_in
 
 
 def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]:

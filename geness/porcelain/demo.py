@@ -2,12 +2,12 @@ from typing import Any
 
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
+from geness.features.demo import project as demo_project
+from geness.features.demo.playground import Playground
 from geness.model.codes import Code
 from geness.model.result import Next, Result, refusal
-from geness.plumbing.command import command
-from geness.plumbing.playground import Playground
-from geness.plumbing.workspace import Workspace
-from geness.porcelain import demo_project
 
 
 @frozen

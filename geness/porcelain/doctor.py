@@ -5,15 +5,15 @@ import click
 from attrs import frozen
 
 from geness import __version__
+from geness.engine.command.decorator import command
+from geness.engine.command.respond import naming_io_errors
+from geness.engine.install.integrations import HOSTS, Integration
+from geness.engine.memory.health import examine_memory
+from geness.engine.workspace.context import Workspace
+from geness.features.doctor import damage, health
+from geness.features.doctor.repair import repair
 from geness.model.codes import Code
 from geness.model.result import Next, Reason, Refusal, Result
-from geness.plumbing import damage, health
-from geness.plumbing.command import command
-from geness.plumbing.integrations import HOSTS, Integration
-from geness.plumbing.memory_health import examine_memory
-from geness.plumbing.repair import repair
-from geness.plumbing.respond import naming_io_errors
-from geness.plumbing.workspace import Workspace
 
 _EXAMINATIONS: dict[str, Callable[[Workspace], str | Result[str]]] = {
     "git": health.examine_git,

@@ -1,13 +1,13 @@
 from attrs import evolve
 
+from geness.engine.checks.completion import Completion, check_completion, write_completion
+from geness.engine.command.decorator import command
+from geness.engine.task.begin import begin
+from geness.engine.task.lease import take_turn
+from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Next, Result, unchanged
-from geness.plumbing.begin import begin
-from geness.plumbing.command import command
-from geness.plumbing.completion import Completion, check_completion, write_completion
-from geness.plumbing.lease import take_turn
-from geness.plumbing.workspace import Workspace
 
 
 def done(workspace: Workspace) -> Result[Completion]:

@@ -1,10 +1,10 @@
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
+from geness.features.doctor.prune import prune_leftovers, prune_task, tasks_past_retention
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.prune import prune_leftovers, prune_task, tasks_past_retention
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

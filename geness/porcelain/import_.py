@@ -1,17 +1,17 @@
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.begin import check_no_active_task
+from geness.engine.task.documents import write_documents
+from geness.engine.task.history import read_request
+from geness.engine.task.tasks import create_task
+from geness.engine.workspace.context import Workspace
 from geness.model.codes import Code
 from geness.model.result import Reason, Result, unchanged
 from geness.model.wording import counted, listed
 from geness.plumbing.acquire_lease import acquire_lease
-from geness.plumbing.begin import check_no_active_task
 from geness.plumbing.check_brief import check_brief
-from geness.plumbing.command import command
-from geness.plumbing.documents import write_documents
-from geness.plumbing.history import read_request
-from geness.plumbing.tasks import create_task
-from geness.plumbing.workspace import Workspace
 
 
 @frozen
@@ -27,9 +27,9 @@ class Imported:
 
 def import_(workspace: Workspace, path: str) -> Result[Imported]:
     # Listing the commands, for help or for Tab, should not load a Markdown parser.
-    from geness.model.imports.draft import draft_of
-    from geness.model.imports.reader import is_read
-    from geness.plumbing.imports import drafted_documents, read_import, with_standing_defaults, write_drafts
+    from geness.features.importing.draft import draft_of
+    from geness.features.importing.folders import drafted_documents, read_import, with_standing_defaults, write_drafts
+    from geness.features.importing.reader import is_read
 
     source, origin = read_import(workspace, path)
     draft = with_standing_defaults(workspace, draft_of(source, origin))

@@ -3,19 +3,19 @@ from collections.abc import Sequence
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.memory.health import Repaired, repair_memory
+from geness.engine.memory.history import Happening, read_history
+from geness.engine.memory.lessons import ask_to_enforce, failure_named, write_ending, write_proposal
+from geness.engine.memory.lookup import all_lessons, lesson_named, settle_if_writable
+from geness.engine.memory.recall import advice
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import words
 from geness.model import lifecycle
 from geness.model.memory.evaluator import Lesson, Status
 from geness.model.memory.retrieval import CAUTION, one_line
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.inputs import words
-from geness.plumbing.lesson_history import Happening, read_history
-from geness.plumbing.lessons import ask_to_enforce, failure_named, write_ending, write_proposal
-from geness.plumbing.memory import all_lessons, lesson_named, settle_if_writable
-from geness.plumbing.memory_health import Repaired, repair_memory
-from geness.plumbing.observe import observe
-from geness.plumbing.recall import advice
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

@@ -1,11 +1,11 @@
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.history import read_events
+from geness.engine.workspace.context import Workspace
 from geness.model.result import Result
 from geness.model.task import Event
-from geness.plumbing.command import command
-from geness.plumbing.history import read_events
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

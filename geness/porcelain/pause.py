@@ -1,11 +1,11 @@
+from geness.engine.command.decorator import command
+from geness.engine.task.begin import begin
+from geness.engine.task.lease import take_turn
+from geness.engine.task.tasks import write_pause
+from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Result, unchanged
-from geness.plumbing.begin import begin
-from geness.plumbing.command import command
-from geness.plumbing.lease import take_turn
-from geness.plumbing.tasks import write_pause
-from geness.plumbing.workspace import Workspace
 
 
 def pause(workspace: Workspace) -> Result[None]:

@@ -1,26 +1,26 @@
 import click
 from attrs import evolve, frozen
 
+from geness.engine.approvals.answers import with_plan_approved
+from geness.engine.approvals.requests import ask_user
+from geness.engine.checks.preflight import preflight
+from geness.engine.command.decorator import command
+from geness.engine.memory.recall import lessons_for_work
+from geness.engine.task.begin import begin
+from geness.engine.task.changes import change_state
+from geness.engine.task.observe import observe
+from geness.engine.task.write_blocks import write_plan
+from geness.engine.task.written import plan_in
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import read_optional_file
 from geness.model import gates, lifecycle
 from geness.model.formats.text import Text
 from geness.model.lifecycle import State
 from geness.model.memory.retrieval import Told
-from geness.model.plan_gate import policy_approves
 from geness.model.result import Reason, Result, require_none, unchanged
-from geness.plumbing.answers import with_plan_approved
-from geness.plumbing.begin import begin
-from geness.plumbing.blocks import write_plan
-from geness.plumbing.changes import change_state
+from geness.model.spec.plan_gate import policy_approves
 from geness.plumbing.check_contract import Checked
 from geness.plumbing.check_plan import check_plan
-from geness.plumbing.command import command
-from geness.plumbing.inputs import read_optional_file
-from geness.plumbing.observe import observe
-from geness.plumbing.preflight import preflight
-from geness.plumbing.recall import lessons_for_work
-from geness.plumbing.requests import ask_user
-from geness.plumbing.workspace import Workspace
-from geness.plumbing.written import plan_in
 
 
 @frozen

@@ -1,13 +1,13 @@
 from attrs import evolve
 
+from geness.engine.approvals.requests import ask_user
+from geness.engine.command.decorator import command
+from geness.engine.task.begin import begin
+from geness.engine.task.changes import change_state
+from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Result, unchanged
-from geness.plumbing.begin import begin
-from geness.plumbing.changes import change_state
-from geness.plumbing.command import command
-from geness.plumbing.requests import ask_user
-from geness.plumbing.workspace import Workspace
 
 
 def reopen(workspace: Workspace) -> Result[None]:

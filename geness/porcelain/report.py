@@ -1,10 +1,10 @@
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
 from geness.model.codes import Code
 from geness.model.result import Next, Result, refusal
-from geness.plumbing.command import command
-from geness.plumbing.workspace import Workspace
 
 
 @frozen
@@ -17,10 +17,10 @@ class Published:
 
 def report(workspace: Workspace, file: str | None, *, every: bool) -> Result[Published]:
     # `geness --help` imports every command.
-    from geness.model.report.pull_request import board_markdown, review_markdown
-    from geness.plumbing.report.destination import format_of, write_report
-    from geness.plumbing.report.gather import read_board, read_review
-    from geness.plumbing.report.page import board_page, review_page
+    from geness.features.report.destination import format_of, write_report
+    from geness.features.report.gather import read_board, read_review
+    from geness.features.report.page import board_page, review_page
+    from geness.features.report.pull_request import board_markdown, review_markdown
 
     kind = "markdown" if file is None else format_of(file)
     if every and workspace.selector:

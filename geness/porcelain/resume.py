@@ -1,20 +1,20 @@
 import click
 from attrs import evolve
 
+from geness.engine.approvals.requests import ask_user
+from geness.engine.checks.attempts import ask_to_unblock, open_successor
+from geness.engine.command.decorator import command
+from geness.engine.task.begin import begin
+from geness.engine.task.changes import change_state
+from geness.engine.task.lease import take_turn
+from geness.engine.task.observe import observe
+from geness.engine.task.tasks import end_pause
+from geness.engine.workspace.context import Workspace
 from geness.model import gates, lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Reason, Result
 from geness.model.task import Task
 from geness.plumbing.acquire_lease import acquire_lease
-from geness.plumbing.attempts import ask_to_unblock, open_successor
-from geness.plumbing.begin import begin
-from geness.plumbing.changes import change_state
-from geness.plumbing.command import command
-from geness.plumbing.lease import take_turn
-from geness.plumbing.observe import observe
-from geness.plumbing.requests import ask_user
-from geness.plumbing.tasks import end_pause
-from geness.plumbing.workspace import Workspace
 from geness.porcelain.status import Status, status_of
 
 

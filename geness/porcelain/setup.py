@@ -3,14 +3,14 @@ from collections.abc import Sequence
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.install.commit_hook import install_commit_hook, uninstall_commit_hook
+from geness.engine.install.integrations import HOSTS, Integration
+from geness.engine.task.begin import check_no_active_task
+from geness.engine.task.projects import create_project, detach_project
+from geness.engine.workspace.context import Workspace
 from geness.model.guidance import START
 from geness.model.result import Next, Result, unchanged
-from geness.plumbing.begin import check_no_active_task
-from geness.plumbing.command import command
-from geness.plumbing.commit_hook import install_commit_hook, uninstall_commit_hook
-from geness.plumbing.integrations import HOSTS, Integration
-from geness.plumbing.projects import create_project, detach_project
-from geness.plumbing.workspace import Workspace
 
 _COMMIT = Next(START.actor, START.run, f"Commit .geness/project.json when it suits you. {START.do}")
 

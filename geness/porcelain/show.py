@@ -1,13 +1,13 @@
 import click
 from attrs import frozen
 
+from geness.engine.command.decorator import command
+from geness.engine.task.history import read_evidence
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
+from geness.model.checks.evidence import Evidence
 from geness.model.codes import Code
-from geness.model.evidence import Evidence
 from geness.model.result import Reason, Result
-from geness.plumbing.command import command
-from geness.plumbing.history import read_evidence
-from geness.plumbing.observe import observe
-from geness.plumbing.workspace import Workspace
 
 _SHORT_OUTPUT = 16_000
 

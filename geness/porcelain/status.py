@@ -1,18 +1,18 @@
 import click
 
+from geness.engine.checks.criteria import CriterionStatus, criterion_statuses
+from geness.engine.command.decorator import command
+from geness.engine.command.respond import ways_to_go_on
+from geness.engine.task.history import list_tasks, read_note
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
+from geness.model.approvals.subjects import pending_requests
 from geness.model.gates import evidence_notices, holding_reasons
 from geness.model.result import Result
 from geness.model.situation import Situation
-from geness.model.subjects import pending_requests
 from geness.model.task import Task
 from geness.model.values import frozen
-from geness.plumbing.command import command
-from geness.plumbing.criteria import CriterionStatus, criterion_statuses
-from geness.plumbing.history import list_tasks, read_note
-from geness.plumbing.observe import observe
-from geness.plumbing.respond import ways_to_go_on
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

@@ -3,21 +3,21 @@ from collections.abc import Sequence
 import click
 from attrs import frozen
 
+from geness.engine.agents.verifier import has_verifier
+from geness.engine.approvals.attestations import ask_attestations
+from geness.engine.checks.attempts import criteria_named, make_attempt
+from geness.engine.checks.criteria import CriterionStatus, criterion_statuses
+from geness.engine.checks.proof import run_red
+from geness.engine.command.decorator import command
+from geness.engine.memory.recall import lessons_for_failures
+from geness.engine.task.begin import begin
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
 from geness.model import gates, lifecycle
-from geness.model.evidence import Verdict
+from geness.model.checks.evidence import Verdict
+from geness.model.checks.proof import needs_proof
 from geness.model.memory.retrieval import Told
-from geness.model.proof import needs_proof
 from geness.model.result import Result, require_none
-from geness.plumbing.attempts import criteria_named, make_attempt
-from geness.plumbing.attestations import ask_attestations
-from geness.plumbing.begin import begin
-from geness.plumbing.command import command
-from geness.plumbing.criteria import CriterionStatus, criterion_statuses
-from geness.plumbing.observe import observe
-from geness.plumbing.proof import run_red
-from geness.plumbing.recall import lessons_for_failures
-from geness.plumbing.verifier import has_verifier
-from geness.plumbing.workspace import Workspace
 
 
 @frozen

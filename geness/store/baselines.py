@@ -8,10 +8,10 @@ from pathlib import Path
 
 import attrs
 
-from geness.model.digest import digest_of_bytes
+from geness.model.boundary.manifest import Manifest
+from geness.model.boundary.tree import Baseline
 from geness.model.formats.typed import too_new
-from geness.model.manifest import Manifest
-from geness.model.tree import Baseline
+from geness.model.spec.digest import digest_of_bytes
 from geness.store import home
 
 _VERSION = 1

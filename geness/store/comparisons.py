@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from geness.model.guarded_tests import Change, Comparison
 from geness.model.result import Refusal
+from geness.model.testguard.changes import Change, Comparison
 from geness.store import home
 from geness.store.sealed import sealed, unsealed
 

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from geness.model.contract import Contract
-from geness.model.defaults import DEFAULTS_FILE
 from geness.model.formats.readers import read_defaults
 from geness.model.formats.text import invalid
+from geness.model.spec.contract import Contract
+from geness.model.spec.defaults import DEFAULTS_FILE
 from geness.store import files
 
 

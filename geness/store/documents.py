@@ -7,9 +7,9 @@ from typing import TypeVar
 from geness.model.codes import Code
 from geness.model.formats.readers import read_contract, read_plan
 from geness.model.formats.text import Text
-from geness.model.plan import Plan
 from geness.model.result import Reason, Refusal
 from geness.model.situation import Written
+from geness.model.spec.plan import Plan
 from geness.model.task import Task
 from geness.store import files
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from geness.model.checks.evidence import Evidence
 from geness.model.codes import Code
-from geness.model.digest import digest_of_bytes
-from geness.model.evidence import Evidence
 from geness.model.result import refusal
+from geness.model.spec.digest import digest_of_bytes
 from geness.store import home
 from geness.store.database import REPAIR
 from geness.store.sealed import sealed, unsealed

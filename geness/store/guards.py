@@ -9,9 +9,9 @@ import os
 import time
 from collections.abc import Mapping
 
+from geness.model.boundary.write_rule import Guard
 from geness.model.codes import Code
 from geness.model.lifecycle import State
-from geness.model.write_rule import Guard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

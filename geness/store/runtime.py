@@ -9,15 +9,15 @@ from typing import Annotated, TypeVar
 import cattrs
 
 from geness.model import lifecycle
+from geness.model.boundary.manifest import Contents
+from geness.model.checks.evidence import Evidence
 from geness.model.codes import Code
-from geness.model.digest import PROFILE, contract_digest
-from geness.model.evidence import Evidence
 from geness.model.formats.typed import is_a
 from geness.model.lease import Lease
-from geness.model.ledger import Entry
-from geness.model.manifest import Contents
 from geness.model.request import Request
 from geness.model.result import refusal
+from geness.model.spec.digest import PROFILE, contract_digest
+from geness.model.spec.ledger import Entry
 from geness.model.task import Event, Task
 from geness.store.database import Database
 

@@ -7,7 +7,7 @@ from array import array
 from contextlib import suppress
 from pathlib import Path
 
-from geness.model.manifest import WIDTH
+from geness.model.boundary.manifest import WIDTH
 from geness.model.result import Refusal
 from geness.store import home
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from geness.model import limits
-from geness.model.output import plain
+from geness.model.checks.output import plain
 from geness.model.redaction import redact, secret_values
 
 # Kept beyond each end and dropped after redaction, so that a cut cannot leave half of a secret.

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from zlib import crc32
 
-from geness.model.manifest import ABSENT, BLOCK, WIDTH, pack, unpack
+from geness.model.boundary.manifest import ABSENT, BLOCK, WIDTH, pack, unpack
 
 # A file can change again within its clock's tick, so the hash of one that just changed is not kept.
 _SETTLED_NS = 2_000_000_000

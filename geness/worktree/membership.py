@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from geness.model import scope
-from geness.model.contract import Contract
-from geness.model.tree import is_cache
+from geness.model.boundary.tree import is_cache
+from geness.model.spec.contract import Contract
 
 
 class Membership:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from geness.model.tree import Baseline, Work
+from geness.model.boundary.tree import Baseline, Work
 from geness.worktree.git import Git
 
 # A larger file is compared by its hash alone.

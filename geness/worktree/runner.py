@@ -11,10 +11,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from geness.model.checks.verdict import Run
 from geness.model.codes import Code
-from geness.model.contract import Mechanical
 from geness.model.result import refusal
-from geness.model.verdict import Run
+from geness.model.spec.contract import Mechanical
 from geness.worktree import strays
 from geness.worktree.capture import Capture
 from geness.worktree.git import without_repository

@@ -6,9 +6,9 @@ from contextlib import nullcontext
 from itertools import groupby
 
 from geness.model import scope
-from geness.model.contract import Execution
-from geness.model.manifest import Manifest, manifest_of
-from geness.model.tree import Baseline
+from geness.model.boundary.manifest import Manifest, manifest_of
+from geness.model.boundary.tree import Baseline
+from geness.model.spec.contract import Execution
 from geness.worktree import ignore_rules
 from geness.worktree.git import Git, Repository, open_repository
 from geness.worktree.hashing import Hasher

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from geness.model import scope
-from geness.model.contract import Contract
-from geness.model.tree import is_cache
+from geness.model.boundary.tree import is_cache
+from geness.model.spec.contract import Contract
 from geness.worktree.originals import LARGEST_READ
 
 _DEPENDENCIES = (

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from geness.model.manifest import ABSENT
+from geness.model.boundary.manifest import ABSENT
+from geness.model.boundary.tree import Baseline, is_anothers
 from geness.model.task import Task
-from geness.model.tree import Baseline, is_anothers
 from geness.worktree.git import Git, Repository
 from geness.worktree.hashing import Hasher, content_of
 from geness.worktree.history import arrivals

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterator
 
-from geness.model import scope, tree
-from geness.model.contract import Execution
-from geness.model.manifest import ABSENT
+from geness.model import scope
+from geness.model.boundary import tree
+from geness.model.boundary.manifest import ABSENT
+from geness.model.boundary.tree import Baseline, Work
+from geness.model.spec.contract import Execution
 from geness.model.task import Task
-from geness.model.tree import Baseline, Work
 from geness.worktree.git import Git, Repository, local_filters
 from geness.worktree.hashing import Hasher
 from geness.worktree.membership import Membership

@@ -2,8 +2,8 @@
 
 import os
 
+from geness.model.boundary.write_rule import Target
 from geness.model.scope import PROJECT_FILE
-from geness.model.write_rule import Target
 
 _TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from geness.model.manifest import ABSENT
-from geness.model.tree import Baseline
+from geness.model.boundary.manifest import ABSENT
+from geness.model.boundary.tree import Baseline
 from geness.worktree.git import Git, Repository, is_enabled, local_filters
 from geness.worktree.hashing import Hasher, content_of
 from geness.worktree.history import arrivals

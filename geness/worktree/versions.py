@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from geness.model.manifest import ABSENT
+from geness.model.boundary.manifest import ABSENT
 from geness.worktree.git import Git
 from geness.worktree.hashing import content_of
 from geness.worktree.originals import as_checked_out, present_bytes, read_blobs

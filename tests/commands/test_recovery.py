@@ -1,7 +1,6 @@
 import pytest
-from harness import contract, criterion
-
 from geness.model.output import failure_fingerprint
+from harness import contract, criterion
 
 # It fails in words that differ with the file.
 TALKATIVE = criterion(command="cat src/app.txt; grep -q fixed src/app.txt")

@@ -6,10 +6,10 @@ import shutil
 import tomllib
 
 import pytest
+from geness.model.imports.reader import read_source
 from harness import CHECK, CHECKOUT
 
 from geness.model.formats.text import Text, decode
-from geness.model.imports.reader import read_source
 
 SAMPLES = CHECKOUT / "fixtures/imports"
 CHANGE, FEATURE = "openspec/changes/add-export", "specs/001-export"

@@ -10,6 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from geness.plumbing.memory import add_events, settle
+from geness.plumbing.workspace import Workspace
 from harness import CHECKOUT, Repo, snapshot_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,9 +22,7 @@ from geness.model.memory.evaluator import RETRIEVED, evaluate
 from geness.model.memory.events import read_events
 from geness.model.memory.moments import seconds_of
 from geness.model.memory.paths import touch
-from geness.plumbing.memory import add_events, settle
 from geness.plumbing.query_memory import query_memory
-from geness.plumbing.workspace import Workspace
 
 
 def parsed(rows):

@@ -7,10 +7,10 @@ import time
 
 import pytest
 from chat import LAUNCHER, Chat, denial_in
+from geness.model.shell_rule import shell_denial
 from harness import CHECKOUT, GENESS, contract, criterion, step
 
 from geness.hosts.openings import pinned
-from geness.model.shell_rule import shell_denial
 
 
 @pytest.fixture(params=["claude", "codex"])

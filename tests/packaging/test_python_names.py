@@ -30,3 +30,14 @@ def test_every_name_is_there_and_takes_the_calls_that_it_took(stored):
 )
 def test_each_kind_of_break_is_seen(line, why):
     assert why in break_of(line)
+
+
+def test_a_moved_module_is_one_module_under_both_names():
+    import geness.model.report.graph
+    import geness.worktree.comparison.files
+    from geness.engine.task import observe as moved
+    from geness.plumbing import observe
+
+    assert observe is moved
+    assert geness.model.report.graph.__name__ == "geness.features.report.graph"
+    assert geness.worktree.comparison.files.language_of("a.py")

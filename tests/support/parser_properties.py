@@ -10,6 +10,20 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import test_comparison
+from geness.model.check_scripts import check_scripts
+from geness.model.contract import Contract, Criterion, Mechanical
+from geness.model.digest import contract_digest
+from geness.model.evidence import Verdict
+from geness.model.imports.draft import Origin, draft_of
+from geness.model.imports.reader import read_source
+from geness.model.observation import judge_observation, transcript, was_run
+from geness.model.output import excerpt, failure_fingerprint, plain
+from geness.model.roles import role_of
+from geness.model.shell import cannot_fail
+from geness.model.shell_rule import shell_denial
+from geness.model.verdict import Run, judge
+from geness.plumbing.imports import drafted_documents
+from geness.worktree.comparison.files import Before, Edit, compare
 from harness import CHECKOUT
 from markdown_it import MarkdownIt
 from saved_forms import CONTRACT, EVENTS, LEDGER, PLAN, imported_texts, json_lines
@@ -17,33 +31,19 @@ from saved_forms import CONTRACT, EVENTS, LEDGER, PLAN, imported_texts, json_lin
 from geness.hosts.dialects import HOSTS, Payload
 from geness.hosts.streams import Stream
 from geness.model import scope
-from geness.model.check_scripts import check_scripts
-from geness.model.contract import Contract, Criterion, Mechanical
-from geness.model.digest import contract_digest
-from geness.model.evidence import Verdict
 from geness.model.formats import readers
 from geness.model.formats.blocks import blocks_named, fenced, with_block
 from geness.model.formats.syntax import load_json, load_toml
 from geness.model.formats.text import Text, decode, with_newlines
-from geness.model.imports.draft import Origin, draft_of
-from geness.model.imports.reader import read_source
 from geness.model.memory import paths
 from geness.model.memory.evaluator import evaluate
 from geness.model.memory.events import line_of, read_events
 from geness.model.memory.words import query_words
-from geness.model.observation import judge_observation, transcript, was_run
-from geness.model.output import excerpt, failure_fingerprint, plain
 from geness.model.redaction import redact, without_system_paths
 from geness.model.result import Refusal
-from geness.model.roles import role_of
-from geness.model.shell import cannot_fail
-from geness.model.shell_rule import shell_denial
 from geness.model.shell_words import OPERATORS, tokens_of, unquoted
-from geness.model.verdict import Run, judge
 from geness.model.wording import visible
-from geness.plumbing.imports import drafted_documents
 from geness.worktree.capture import Capture
-from geness.worktree.comparison.files import Before, Edit, compare
 
 
 class Target(NamedTuple):

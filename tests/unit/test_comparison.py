@@ -1,7 +1,6 @@
 """The comparison itself, edit by edit. Each row is one replacement in a file, and the kind of change that it is."""
 
 import pytest
-
 from geness.worktree.comparison.files import Before, Edit, compare
 
 PYTHON = '''\

@@ -2,10 +2,10 @@
 
 import click
 
+from geness.engine.command.decorator import command
+from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.extras import missing_mcp
 from geness.model.result import Result
-from geness.plumbing.command import command
-from geness.plumbing.extras import missing_mcp
-from geness.plumbing.workspace import Workspace
 
 
 @command("mcp")

@@ -16,11 +16,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from geness.engine.command.respond import Report, respond
+from geness.engine.workspace.context import Workspace
 from geness.entry import cli
 from geness.entry.envelope import envelope
 from geness.entry.progress import StderrProgress
-from geness.plumbing.respond import Report, respond
-from geness.plumbing.workspace import Workspace
 
 
 def main() -> None:
@@ -51,7 +51,7 @@ def _command(job: Any) -> Report:
 
 
 def _answer(job: Any) -> Report:
-    from geness.porcelain.forms import FormAnswer, record_forms
+    from geness.entry.mcp.answers import FormAnswer, record_forms
 
     os.chdir(job["folder"] or ".")
     action = partial(record_forms, answers=[FormAnswer(*answer) for answer in job["answers"]])

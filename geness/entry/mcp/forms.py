@@ -5,9 +5,9 @@ from typing import Any
 
 from mcp import types
 
+from geness.entry.mcp.answers import FormAnswer
 from geness.model.codes import Code
 from geness.model.request import Answer
-from geness.porcelain.forms import FormAnswer
 
 _ANSWERS: dict[str, Answer] = {"Approve": "approved", "Reject": "rejected"}
 # No default, and the harmless choice first: a host that answers by itself, or a stray Enter, approves nothing.

@@ -18,6 +18,8 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from geness import __version__
+from geness.engine.approvals.channels import takes_forms
+from geness.engine.command.respond import Report
 from geness.entry.envelope import envelope
 from geness.entry.mcp.calls import run_job
 from geness.entry.mcp.forms import Form, answer_in, form_of, raised_cards
@@ -25,8 +27,6 @@ from geness.entry.mcp.tools import Tool, all_tools, find_tool
 from geness.hosts import mcp_clients
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
-from geness.plumbing.channels import takes_forms
-from geness.plumbing.respond import Report
 
 Context = ServerRequestContext[Any]
 Json = dict[str, Any]

@@ -3,12 +3,12 @@
 import attrs
 import tomli_w
 
-from geness.model.contract import Contract
-from geness.model.defaults import DEFAULTS_FILE
-from geness.model.digest import projection
 from geness.model.documents import markdown
 from geness.model.formats.blocks import fenced
 from geness.model.formats.readers import toml_of, toml_value
+from geness.model.spec.contract import Contract
+from geness.model.spec.defaults import DEFAULTS_FILE
+from geness.model.spec.digest import projection
 from geness.model.task import Receipt, Task
 from geness.model.wording import shortened
 

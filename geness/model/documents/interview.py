@@ -12,7 +12,7 @@ from geness.model.documents.markdown import (
     quoted,
     section,
 )
-from geness.model.ledger import OPEN_KINDS, Entry, live_entries, open_entries
+from geness.model.spec.ledger import OPEN_KINDS, Entry, live_entries, open_entries
 from geness.model.task import Task
 
 

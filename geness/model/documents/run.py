@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from geness.model.boundary.manifest import ABSENT
+from geness.model.checks.recovery import successors_spent
 from geness.model.documents.drafts import title
 from geness.model.documents.markdown import (
     WRITTEN_BY_GENESS,
@@ -15,9 +17,7 @@ from geness.model.documents.markdown import (
 )
 from geness.model.documents.usage import usage_section
 from geness.model.formats.blocks import fenced
-from geness.model.manifest import ABSENT
 from geness.model.record import Record, record_body
-from geness.model.recovery import successors_spent
 from geness.model.task import Event, Task
 
 HISTORY_LINES = 200

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from geness.model.boundary.manifest import ABSENT
+from geness.model.checks.evidence import USER, Evidence, Present, Standing, Verdict, deciding, standings
 from geness.model.documents.drafts import title
 from geness.model.documents.markdown import (
     WRITTEN_BY_GENESS,
@@ -14,9 +16,7 @@ from geness.model.documents.markdown import (
     section,
     table,
 )
-from geness.model.evidence import USER, Evidence, Present, Standing, Verdict, deciding, standings
 from geness.model.lifecycle import State
-from geness.model.manifest import ABSENT
 from geness.model.redaction import without_system_paths
 from geness.model.task import Task
 from geness.model.wording import counted

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from geness.model.contract import Criterion
-from geness.model.digest import projection
 from geness.model.formats.blocks import the_block
 from geness.model.formats.readers import toml_value
 from geness.model.formats.syntax import STRINGS_AND_COMMENTS
 from geness.model.formats.text import Text
+from geness.model.spec.contract import Criterion
+from geness.model.spec.digest import projection
 
 _KEY = "acceptance_criteria"
 

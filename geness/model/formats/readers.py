@@ -10,14 +10,14 @@ import attrs
 
 from geness.model import limits
 from geness.model.config import Config, Project
-from geness.model.contract import Contract
 from geness.model.formats.blocks import blocks_named, is_markdown, the_block
 from geness.model.formats.syntax import load_json, load_toml
 from geness.model.formats.text import Text, invalid, mistake, with_newlines
 from geness.model.formats.typed import structure, unversioned
-from geness.model.ledger import Entry
-from geness.model.plan import Plan
 from geness.model.result import require_none
+from geness.model.spec.contract import Contract
+from geness.model.spec.ledger import Entry
+from geness.model.spec.plan import Plan
 from geness.model.task import Receipt
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ def block_body(text: Text, name: str, value: Contract | Plan) -> str:
 def toml_of(value: Contract | Plan) -> str:
     import tomli_w
 
-    from geness.model.digest import projection
+    from geness.model.spec.digest import projection
 
     return tomli_w.dumps(projection(value), multiline_strings=True)
 
@@ -104,8 +104,8 @@ def read_config(text: Text) -> Config:
 
 def read_defaults(text: Text) -> Contract:
     """What the contract gate would hold in every task is refused here, once."""
-    from geness.model.contract_gate import contract_reasons
-    from geness.model.defaults import ID_PREFIX, Defaults
+    from geness.model.spec.contract_gate import contract_reasons
+    from geness.model.spec.defaults import ID_PREFIX, Defaults
 
     source = text.source
     table = unversioned(load_toml(text.content, source), source)

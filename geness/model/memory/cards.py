@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from geness.model.approvals.card_lines import criterion_lines
 from geness.model.memory.evaluator import Lesson, Status
 from geness.model.memory.guards import guard_criterion
 from geness.model.memory.retrieval import one_line
-from geness.model.outline import criterion_lines
 from geness.model.request import Kind, Request
 from geness.model.wording import counted, visible
 

@@ -5,9 +5,9 @@ from enum import StrEnum, auto
 
 from attrs import frozen
 
-from geness.model.contract import Mechanical
 from geness.model.memory.events import ENDINGS, ENFORCEMENT, EXPOSURE, FAILURE, GUARD_EVIDENCE, PROPOSAL, LessonEvent
 from geness.model.memory.moments import DAY, seconds_of
+from geness.model.spec.contract import Mechanical
 
 # A change to any rule below is a new version.
 EVALUATOR = "geness.memory-evaluator/1"

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from geness.model.contract import Mechanical
-from geness.model.digest import projection
 from geness.model.formats.syntax import load_json
 from geness.model.formats.text import invalid, line_after, with_newlines
 from geness.model.formats.typed import FORMAT_VERSION, structure, unversioned
 from geness.model.memory.moments import seconds_of
 from geness.model.result import Refusal
+from geness.model.spec.contract import Mechanical
+from geness.model.spec.digest import projection
 from geness.model.wording import shortened, suggestion
 
 FAILURE = "failure_observed"

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from geness.model.codes import Code
-from geness.model.contract import GUARD_PREFIX, Contract, Criterion, Mechanical
-from geness.model.digest import contract_digest
 from geness.model.memory.evaluator import Lesson
 from geness.model.memory.paths import touch_scope
 from geness.model.memory.retrieval import one_line
 from geness.model.result import Reason
+from geness.model.spec.contract import GUARD_PREFIX, Contract, Criterion, Mechanical
+from geness.model.spec.digest import contract_digest
 
 
 def guard_criterion(lesson: Lesson) -> Criterion:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from geness.model.evidence import Evidence, Verdict
+from geness.model.checks.evidence import Evidence, Verdict
 from geness.model.memory.evaluator import MOST_PATHS, RETIRED, Lesson, Status, lesson_id_of
 from geness.model.memory.events import EXPOSURE, FAILURE, GUARD_EVIDENCE, LessonEvent
 from geness.model.memory.paths import touch

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from geness.model import scope
-from geness.model.contract import Execution
+from geness.model.spec.contract import Execution
 
 
 def touch(ours: Iterable[str], theirs: Sequence[str]) -> bool:

@@ -1,0 +1,1 @@
+"""The steps that read and change things. Commands compose them, and the model decides for them."""

@@ -1,0 +1,1 @@
+"""Headless sessions of a host: the verifier, the worker and the reviewer."""

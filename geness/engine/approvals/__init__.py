@@ -1,0 +1,1 @@
+"""Putting cards before the user, and carrying out the answers."""

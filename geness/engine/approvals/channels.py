@@ -1,0 +1,46 @@
+"""The channels by which an answer is known to come from the user."""
+
+import os
+import sys
+from collections.abc import Mapping
+
+from geness.engine.workspace.context import Workspace
+from geness.hosts.caller import host_variables
+from geness.hosts.mcp_clients import may_be_attended
+from geness.model.codes import Code
+from geness.model.result import Next, Refusal, refusal
+from geness.model.wording import folded
+from geness.worktree.runner import CHECK_VARIABLE
+
+
+def users_channel(workspace: Workspace, *, scripted: bool) -> str:
+    if variables := host_variables(workspace.environment):
+        raise _refused(f"This command came from a coding agent's session ({variables[0]} is set).")
+    if workspace.environment.get(CHECK_VARIABLE):
+        raise _refused("This command came from a check.")
+    if scripted:
+        if not workspace.config.scripted_approvals:
+            raise _refused("--scripted needs `scripted_approvals = true` in config.toml in GENESS_HOME.")
+        return "script"
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise _refused("There is no terminal to ask in.")
+    return "terminal"
+
+
+def takes_forms(environment: Mapping[str, str]) -> bool:
+    """Whether a filled form, from the client of an MCP server with this environment, counts as the user's."""
+    return may_be_attended(environment) and not environment.get(CHECK_VARIABLE)
+
+
+def confirm_in_terminal(card: str, question: str) -> bool:
+    """Uses the terminal itself, so that no redirection can hide the card."""
+    screen = (sys.stderr if sys.stderr.isatty() else sys.stdin).fileno()
+    with open(os.dup(screen), "w", encoding="utf-8") as output:
+        lines = folded(card, (os.get_terminal_size(screen).columns or 80) - 1)
+        output.write("\n".join([*lines, "", f"{question} [y/N] "]))
+    return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
+
+
+def _refused(cause: str) -> Refusal:
+    ask = Next("user", "geness approve", "Answer in a terminal of your own.")
+    return refusal(Code.USER_REQUIRED, "approval", f"Only the user can answer a request. {cause}", ask)

@@ -1,0 +1,75 @@
+"""Putting a request before the user, and finding it again."""
+
+from attrs import evolve
+
+from geness.engine.approvals.pending import pending_about_lessons
+from geness.engine.task.changes import note_event
+from geness.engine.task.observe import observe
+from geness.engine.workspace.context import Workspace
+from geness.model.approvals.subjects import pending_requests, request_code
+from geness.model.codes import Code
+from geness.model.request import NO_TASK, Answer, Kind, Request
+from geness.model.result import Reason, Refusal, refusal
+from geness.model.situation import Situation
+
+
+def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
+    """Raises the request, in place of an earlier one for the same thing."""
+    situation, runtime = observe(workspace), workspace.runtime
+    task = situation.task
+    code = request_code(situation, kind, about)
+    if code is None:
+        raise stale(kind, "What this was to ask changed meanwhile. Run the command again.")
+    request = _with_card(situation, Request(kind, code, "", about, asked_by=workspace.caller))
+    with workspace.transaction():
+        unanswered = [other for other in runtime.requests(task.id) if other.answer is None]
+        for other in unanswered:
+            if (other.kind, other.about) == (kind, about) and other.code != code:
+                runtime.drop_request(task.id, other.code)
+        if request not in unanswered:
+            runtime.save_request(task.id, request)
+        if all(other.code != code for other in unanswered):
+            note_event(workspace, task, "request", f"Asked the user: {request.label} ({code}).")
+    return request.reason
+
+
+def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -> list[Request]:
+    """The one with the code, else all that are pending, each with its card as of now.
+
+    Empty where the user gave this very answer already.
+    """
+    about_lessons = [request for request in pending_about_lessons(workspace) if code in (None, request.code)]
+    asked = [request for request in workspace.runtime.requests(NO_TASK) if code in (None, request.code)]
+    if asked and (code or workspace.find_task() is None):
+        return about_lessons or _answered_already(asked[-1], answer)
+    if code:
+        task_id = workspace.runtime.task_that_asked(workspace.id, code)
+        if task_id is None or (workspace.selector and workspace.task().id != task_id):
+            raise stale(code, "No request has this code. `geness status` shows what is pending.")
+        workspace.select(task_id)
+    situation = observe(workspace)
+    pending = [request for request in pending_requests(situation) if code in (None, request.code)]
+    if pending or about_lessons:
+        return [*(_with_card(situation, request) for request in pending), *about_lessons]
+    last = next((request for request in reversed(situation.requests) if code in (None, request.code)), None)
+    if last is None:
+        raise stale("request", "Nothing awaits the user.")
+    return _answered_already(last, answer)
+
+
+def _answered_already(last: Request, answer: Answer) -> list[Request]:
+    if last.answer is None:
+        raise stale(last.code, f"What the {last.kind} card showed has changed since. It must be asked again.")
+    if last.answer != answer:
+        raise stale(last.code, f"The {last.kind} request was {last.answer} already.")
+    return []
+
+
+def stale(subject: str, message: str) -> Refusal:
+    return refusal(Code.REQUEST_STALE, subject, message)
+
+
+def _with_card(situation: Situation, request: Request) -> Request:
+    from geness.model.approvals.cards import card
+
+    return evolve(request, card=card(situation, request.kind, request.about, request.code))

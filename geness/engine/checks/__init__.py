@@ -1,0 +1,1 @@
+"""Running a task's checks: preflight, attempts, proofs and completion."""

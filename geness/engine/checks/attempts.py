@@ -1,0 +1,174 @@
+"""An attempt: the checks that one `verify` runs, and what their failure costs."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from attrs import evolve
+
+from geness.engine.agents.verifier import observe_criterion
+from geness.engine.approvals.requests import ask_user
+from geness.engine.checks.proof import write_proofs
+from geness.engine.checks.runs import run_and_record
+from geness.engine.memory.learning import learn_from_attempts
+from geness.engine.task.changes import change_state, record
+from geness.engine.task.observe import observe
+from geness.engine.workspace.clock import timestamp
+from geness.engine.workspace.context import Workspace
+from geness.model.checks.evidence import PASSES_AFTER_FAILURE, Evidence, Method, Standing, Verdict
+from geness.model.checks.output import fingerprint_of
+from geness.model.checks.recovery import Attempt, Blocker, blocker_after
+from geness.model.codes import Code
+from geness.model.gates import block_reasons, flaky, is_premature
+from geness.model.lifecycle import State
+from geness.model.result import Reason, Refusal, Result, refusal
+from geness.model.situation import Situation
+from geness.model.spec.contract import Contract, Criterion
+from geness.model.task import Task
+from geness.model.wording import listed, suggestion
+
+
+def criteria_named(contract: Contract, names: Sequence[str]) -> list[Criterion]:
+    by_id = {criterion.id: criterion for criterion in contract.acceptance_criteria}
+    for name in names:
+        if name not in by_id:
+            raise refusal(Code.INVALID_INPUT, name, f"The contract has no criterion {name}. {suggestion(name, by_id)}")
+    return [by_id[name] for name in dict.fromkeys(names)]
+
+
+def open_successor(workspace: Workspace, task: Task) -> Task:
+    if not task.awaits_successor:
+        return task
+    return change_state(workspace, task, State.RUNNING, f"Attempt {len(task.attempts) + 1} began.")
+
+
+def make_attempt(
+    workspace: Workspace, criteria: Sequence[Criterion], to_observe: Sequence[Criterion] = ()
+) -> Result[None]:
+    """Runs the checks, and then the verifiers if there is nothing left to mend.
+
+    Its reasons are a block or an outage, and its notices include the checks that passed and then failed.
+    """
+    task = workspace.task()
+    if criteria or to_observe:
+        task = open_successor(workspace, task)
+    if task.state is State.RUNNING:
+        finished = task.steps if task.plan.is_derived else task.finished_steps
+        change_state(workspace, evolve(task, finished_steps=finished), State.VERIFYING, "Verification began.")
+    runs = [_until_settled(workspace, item, "mechanical", partial(_run_check, workspace, item)) for item in criteria]
+    write_proofs(workspace, [criterion.id for criterion in criteria])
+    observed, outages = _observe_all(workspace, to_observe)
+    results = [run[-1] for run in (*runs, *observed)]
+    with workspace.transaction():
+        blocker = _conclude(workspace, observe(workspace), results, is_cut_short=bool(outages))
+        learn_from_attempts(workspace, observe(workspace))
+    relapses = tuple(flaky(run[0].criterion) for run in (*runs, *observed) if len({item.verdict for item in run}) > 1)
+    return Result(None, (*outages, *(ask_to_unblock(workspace) if blocker else ())), relapses)
+
+
+def write_block(workspace: Workspace, task: Task, blocker: Blocker) -> None:
+    change_state(
+        workspace,
+        evolve(task, blocker=blocker),
+        State.BLOCKED,
+        f"Blocked ({blocker.category}): {blocker.note}",
+    )
+
+
+def ask_to_unblock(workspace: Workspace) -> tuple[Reason, ...]:
+    return (*block_reasons(workspace.task()), ask_user(workspace, "unblock"))
+
+
+def standing_of(situation: Situation, name: str, method: Method = "mechanical") -> Standing:
+    return next(item for item in situation.standings if (item.criterion.id, item.method) == (name, method))
+
+
+def _run_check(workspace: Workspace, criterion: Criterion) -> Evidence:
+    assert criterion.mechanical
+    return run_and_record(workspace, criterion, criterion.mechanical, "verify")
+
+
+def _observe_all(workspace: Workspace, criteria: Sequence[Criterion]) -> tuple[list[list[Evidence]], Sequence[Reason]]:
+    runs: list[list[Evidence]] = []
+    for criterion in criteria:
+        situation = observe(workspace)
+        # No model is paid to look at work that has to change anyway.
+        has_failed = any(run[-1].verdict is not Verdict.PASS for run in runs) and criterion.required
+        if has_failed or is_premature(situation, criterion, is_named=False) or situation.missing_artifacts(criterion):
+            continue
+        try:
+            runs.append(
+                _until_settled(workspace, criterion, "observed", partial(observe_criterion, workspace, criterion))
+            )
+        except Refusal as refused:
+            if any(reason.code is not Code.HOST_UNAVAILABLE for reason in refused.result.reasons):
+                raise
+            return runs, refused.result.reasons
+    return runs, ()
+
+
+def _until_settled(
+    workspace: Workspace, criterion: Criterion, method: Method, run: Callable[[], Evidence]
+) -> list[Evidence]:
+    """A pass after a failure on the same tree is run again, until it fails or has passed often enough."""
+    runs: list[Evidence] = []
+    while len(runs) < PASSES_AFTER_FAILURE:
+        runs.append(run())
+        standing = standing_of(observe(workspace), criterion.id, method)
+        if not (standing.flaky and standing.verdict is Verdict.NOT_RUN):
+            break
+    return runs
+
+
+def _conclude(
+    workspace: Workspace, situation: Situation, results: Sequence[Evidence], *, is_cut_short: bool
+) -> Blocker | None:
+    task, work = situation.task, situation.work
+    verified = evolve(task, verified_tree=work.tree, verified_changes=dict(work.changes), verified_before=work.before)
+    # A verifier that gave no verdict says nothing about the work, and so costs no budget.
+    judged = [item for item in results if item.method == "mechanical" or item.verdict is not Verdict.INDETERMINATE]
+    attempt = _attempt(situation, judged)
+    if attempt and not attempt.failed and (is_cut_short or judged != list(results)):
+        attempt = None
+    if attempt is None:
+        if verified != task:
+            record(workspace, verified, "tree", "The tree was compared with the evidence.")
+        return None
+    outcome = f"failed {listed(attempt.failed)}" if attempt.failed else "passed"
+    task = record(
+        workspace,
+        evolve(verified, attempts=(*task.attempts, attempt)),
+        "attempt",
+        f"Attempt {attempt.number} {outcome}.",
+    )
+    blocker = blocker_after(task.counted_attempts, task.contract.execution.retry.max_successors)
+    if blocker:
+        write_block(workspace, task, blocker)
+    return blocker
+
+
+def _attempt(situation: Situation, results: Sequence[Evidence]) -> Attempt | None:
+    """None where no required check failed, but not all of them have passed either."""
+    task = situation.task
+    observed = {evidence.criterion for evidence in results if evidence.method == "observed"}
+    checks = [
+        item
+        for item in situation.standings
+        if item.criterion.required
+        and (item.method == "mechanical" or (item.method == "observed" and item.criterion.id in observed))
+    ]
+    required = {item.criterion.id for item in checks}
+    unproven = {item.criterion.id for item in checks if item.verdict is not Verdict.PASS}
+    ran = [evidence for evidence in results if evidence.criterion in required]
+    failures = [evidence for evidence in ran if evidence.verdict is not Verdict.PASS]
+    if not ran or (unproven and not failures):
+        return None
+    # Leaving a failed check out of the run does not make it progress.
+    still_failed: Collection[str] = unproven.intersection(task.attempts[-1].failed) if task.attempts else ()
+    return Attempt(
+        number=len(task.attempts) + 1,
+        tree=situation.work.tree,
+        at=timestamp(),
+        failed=tuple(sorted({*still_failed, *(evidence.criterion for evidence in failures)})),
+        fingerprint=fingerprint_of(sorted(f"{e.criterion} {e.fingerprint}" for e in failures)) if failures else "",
+        evidence_ids=tuple(evidence.id for evidence in failures or ran),
+    )

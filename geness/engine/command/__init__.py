@@ -1,0 +1,1 @@
+"""Makes a command of a function, and completes its result."""

@@ -1,0 +1,1 @@
+"""Installing Geness into a host, or into git's commit hook."""

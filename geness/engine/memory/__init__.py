@@ -1,0 +1,1 @@
+"""Lessons: storing them, finding them, and learning them from a task."""

@@ -1,0 +1,62 @@
+"""Asking the user about a lesson, and carrying out the answer. No task is needed for either."""
+
+from attrs import evolve
+
+from geness.engine.memory.lookup import add_events, find_lesson, lesson_named, memory_optional
+from geness.engine.workspace.clock import timestamp
+from geness.engine.workspace.context import Workspace
+from geness.model.codes import Code
+from geness.model.memory.cards import lesson_request
+from geness.model.memory.events import ENFORCEMENT, LessonEvent
+from geness.model.request import NO_TASK, Answer, Request
+from geness.model.result import Next, Result, refusal
+
+
+def ask_about_lesson(workspace: Workspace, request: Request) -> Result[None]:
+    """In place of an earlier request about the same lesson."""
+    runtime, request = workspace.runtime, evolve(request, asked_by=workspace.caller)
+    with workspace.transaction():
+        for other in runtime.requests(NO_TASK):
+            if other.answer is None and other.about[0] == request.about[0]:
+                runtime.drop_request(NO_TASK, other.code)
+        runtime.save_request(NO_TASK, request)
+    step = Next("user", f"geness approve {request.code}", f"Read the {request.kind} card and answer it.")
+    return Result(None, (request.reason,), next=(step,))
+
+
+def still_pending(workspace: Workspace, requests: list[Request]) -> list[Request]:
+    """Each with its card as of now. Damaged memory keeps no other request from being answered."""
+    with memory_optional(workspace):
+        return [current for request in requests if (current := _as_of_now(workspace, request))]
+    return []
+
+
+def answer_lesson_request(workspace: Workspace, request: Request, answer: Answer, channel: str, note: str) -> None:
+    with workspace.transaction():
+        stored = workspace.runtime.requests(NO_TASK)
+        is_open = any(other.code == request.code and other.answer is None for other in stored)
+        if not (is_open and _as_of_now(workspace, request)):
+            raise refusal(Code.REQUEST_STALE, request.code, f"What the {request.kind} card showed has changed since.")
+        if answer == "approved":
+            add_events(workspace, [_effect(workspace, request)._replace(channel=channel)])
+        workspace.runtime.save_request(NO_TASK, evolve(request, answer=answer, note=workspace.portable(note)))
+
+
+def ending_event(lesson_id: str, status: str, reason: str, successor: str) -> LessonEvent:
+    name = f"{status}:{lesson_id}"
+    return LessonEvent(name, f"lesson_{status}", lesson_id, timestamp(), reason=reason, superseded_by=successor)
+
+
+def _effect(workspace: Workspace, request: Request) -> LessonEvent:
+    if request.kind == "retire":
+        return ending_event(*request.about)
+    lesson = lesson_named(workspace, request.about[0])
+    # It carries what the card showed, so that nothing recorded later can change what is enforced.
+    event = LessonEvent(f"enforced:{lesson.lesson_id}:{request.code}", ENFORCEMENT, lesson.lesson_id, timestamp())
+    return event._replace(actual_rule=lesson.text, paths=lesson.paths, guard=lesson.guard)
+
+
+def _as_of_now(workspace: Workspace, request: Request) -> Request | None:
+    lesson = find_lesson(workspace, request.about[0])
+    current = lesson_request(request.kind, lesson, request.about) if lesson else None
+    return evolve(request, card=current.card) if current and current.code == request.code else None

@@ -1,0 +1,1 @@
+"""Observing a task and changing it: its lease, tree, evidence and documents."""

@@ -1,0 +1,146 @@
+"""Which of a task's changes are to tests, and what they do to the tests that were there."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property, partial
+from pathlib import Path
+
+import geness
+from geness.engine.workspace.context import Workspace
+from geness.model.boundary.manifest import ABSENT, Manifest
+from geness.model.boundary.tree import Baseline, Work
+from geness.model.spec.contract import Contract
+from geness.model.task import Task
+from geness.model.testguard.changes import Change, Comparison
+from geness.model.testguard.check_scripts import check_scripts
+from geness.model.testguard.roles import Role, role_of
+from geness.store import baselines
+from geness.store.comparisons import load_comparison, save_comparison
+from geness.worktree.originals import Originals, present_bytes
+
+
+class ChangedTests(ABC):
+    """For one look at the tree. Nothing is parsed, or even imported, until a test has changed."""
+
+    def __init__(self, root: Path, contract: Contract, work: Work) -> None:
+        self.root, self._contract, self._work = root, contract, work
+
+    @property
+    @abstractmethod
+    def baseline(self) -> Baseline: ...
+
+    @property
+    @abstractmethod
+    def originals(self) -> Originals: ...
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        self.originals.fetch(self._candidates)
+        return self.compared_with({path: self.originals.get(path) for path in self._candidates})
+
+    def compared_with(self, earlier: Mapping[str, bytes | None]) -> Comparison:
+        from geness.model.testguard.files import Before, Edit, compare
+
+        work = self._work
+        edits = {path: Edit(old, present_bytes(self.root, path)) for path, old in earlier.items()}
+        unread = [
+            Change(path, "", "unreadable", "", work.changes.get(path, ""))
+            for path, edit in edits.items()
+            if work.before.get(path) and (edit.old is None or (edit.new is None and work.changes[path] != ABSENT))
+        ]
+        paths = (path for path in self.baseline.files.changed_by(work.difference | work.before).paths)
+        readable = {path: edit for path, edit in edits.items() if all(path != change.path for change in unread)}
+        compared = compare(readable, Before(paths, self.originals.get), self.scripts)
+        return compared._replace(changes=[*compared.changes, *unread])
+
+    @cached_property
+    def changed(self) -> dict[str, str]:
+        """The task's changes that are tests, or serve them, in whole or in part."""
+        return {path: self._work.changes[path] for path in self._candidates if self._is_for_tests(path)}
+
+    @cached_property
+    def changed_code(self) -> list[str]:
+        return [path for path in self._work.changes if path not in self.changed or self._has_other_code(path)]
+
+    def old_kind(self, path: str) -> str:
+        """The letter that a manifest has for it. Empty for a new file."""
+        return self._work.before.get(path, ABSENT)[:1]
+
+    def without_the_code(self, path: str) -> bytes | None:
+        """A file of `changed_code` as it was, with the tests that are in it today."""
+        old = self.originals.get(path)
+        if old is None or path not in self.changed:
+            return old
+        return b"\n".join([_split(old)[0], _split(present_bytes(self.root, path))[1]])
+
+    @cached_property
+    def tree(self) -> Manifest:
+        return self.baseline.files.changed_by(self._work.difference)
+
+    @cached_property
+    def scripts(self) -> set[str]:
+        def read(path: str) -> str | None:
+            is_changed = self._work.before.get(path)
+            content = self.originals.get(path) if is_changed else present_bytes(self.root, path)
+            return None if content is None else content[:1_000_000].decode(errors="replace")
+
+        return check_scripts(self._contract, read)
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        changes = self._work.changes
+        paths = [path for path in changes if role_of(path) or path in self.scripts]
+        if sources := [path for path in paths if role_of(path) is Role.INLINE]:
+            self.originals.fetch(sources)
+            versions = {path: (self.originals.get(path), present_bytes(self.root, path)) for path in sources}
+            plain = {path for path, both in versions.items() if not any(b"test" in (one or b"") for one in both)}
+            return [path for path in paths if path not in plain]
+        return paths
+
+    def _is_for_tests(self, path: str) -> bool:
+        from geness.model.testguard.files import Edit, steers_the_runner
+
+        edit, role = Edit(self.originals.get(path), present_bytes(self.root, path)), role_of(path)
+        if role is Role.INLINE:
+            return _split(edit.old)[1] != _split(edit.new)[1]
+        return role is not Role.SETTINGS or path in self.scripts or steers_the_runner(path, edit, self.scripts)
+
+    def _has_other_code(self, path: str) -> bool:
+        versions = (self.originals.get(path), present_bytes(self.root, path))
+        return role_of(path) is Role.INLINE and len({b"".join(_split(one)[0].split()) for one in versions}) > 1
+
+
+class TaskTests(ChangedTests):
+    """Against a task's baseline, with what the runtime keeps."""
+
+    def __init__(self, workspace: Workspace, task: Task, contract: Contract, work: Work) -> None:
+        super().__init__(workspace.root, contract, work)
+        self._task, self._folder = task, workspace.runtime.task_folder(task.id)
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        baseline = baselines.load_baseline(self._folder, self._task.baseline_digest)
+        assert baseline, "there is work only where there is a baseline"
+        return baseline
+
+    @cached_property
+    def originals(self) -> Originals:
+        return Originals(self.root, self.baseline, self._work, partial(baselines.kept_bytes, self._folder))
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        if not self._candidates:
+            return Comparison()
+        versions = [(path, self._work.before.get(path), self._work.changes[path]) for path in self._candidates]
+        key = hashlib.sha256(repr((geness.__version__, versions, sorted(self.scripts))).encode()).hexdigest()
+        if (known := load_comparison(self._folder, key)) is None:
+            known = super().comparison
+            save_comparison(self._folder, key, known)
+        return known
+
+
+def _split(source: bytes | None) -> tuple[bytes, bytes]:
+    from geness.model.testguard.rust import split_tests
+
+    return split_tests(source or b"")

@@ -1,0 +1,54 @@
+"""The only way that a task changes: a checkpoint, with its line of history, in one transaction."""
+
+from attrs import evolve
+
+from geness.engine.task.write_guard import list_workspace
+from geness.engine.workspace.clock import timestamp
+from geness.engine.workspace.context import Workspace
+from geness.model import lifecycle
+from geness.model.codes import Code
+from geness.model.lifecycle import State
+from geness.model.result import Next, Refusal, refusal
+from geness.model.task import Event, Task
+
+
+def record(workspace: Workspace, task: Task, kind: str, summary: str, operation: str | None = None) -> Task:
+    """Stores `task`, an evolved copy of the current revision, as the next one."""
+    runtime = workspace.runtime
+    with workspace.transaction():
+        if task.revision:
+            require_tenure(workspace, task)
+            if (current := runtime.task(task.id).revision) != task.revision:
+                raise stale_revision(task.revision, current)
+        task = evolve(task, revision=task.revision + 1)
+        note_event(workspace, task, kind, summary, operation)
+        runtime.save_task(runtime.claim_workspace(workspace.root), task)
+        if task.state in lifecycle.ACTIVE:
+            list_workspace(workspace)
+        else:
+            runtime.save_lease(task.id, runtime.lease(task.id).released())
+    return task
+
+
+def change_state(workspace: Workspace, task: Task, target: State, summary: str, *, by_user: bool = False) -> Task:
+    return record(workspace, task.moved_to(target, by_user=by_user), "state", summary)
+
+
+def note_event(workspace: Workspace, task: Task, kind: str, summary: str, operation: str | None = None) -> None:
+    """A line of history for what leaves the task itself as it is."""
+    event = Event(task.revision, timestamp(), task.state, kind, workspace.portable(summary))
+    workspace.runtime.add_event(task.id, event, operation)
+
+
+def require_tenure(workspace: Workspace, task: Task) -> None:
+    """Refuses what a command brings back after its lease was taken over or released."""
+    lease = workspace.runtime.lease(task.id)
+    if workspace.epoch is not None and (lease.holder, lease.epoch) != (workspace.caller, workspace.epoch):
+        code = Code.LEASE_HELD if lease.holder else Code.LEASE_MISSING
+        message = "This session lost the lease while the command ran, so its result was not recorded."
+        raise refusal(code, lease.holder or "lease", message)
+
+
+def stale_revision(expected: int, current: int) -> Refusal:
+    message = f"The task has moved on to revision {current}. Read it again, then repeat the command."
+    return refusal(Code.STALE_REVISION, str(expected), message, Next("agent", "geness status"))

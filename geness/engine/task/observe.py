@@ -1,0 +1,79 @@
+"""Gathers a task's situation from the runtime, the documents and the tree. It changes nothing."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from geness.engine.task.changed_tests import TaskTests
+from geness.engine.task.trees import compare_tree
+from geness.engine.workspace.context import Workspace
+from geness.hosts.profiles import must_delegate
+from geness.model import lifecycle
+from geness.model.boundary.manifest import paths_between
+from geness.model.boundary.tree import Work
+from geness.model.checks.evidence import Evidence, Present
+from geness.model.codes import Code
+from geness.model.result import Reason
+from geness.model.situation import Situation
+from geness.model.spec.contract import Contract
+from geness.model.task import Task
+from geness.model.testguard.changes import Comparison
+from geness.store.documents import read_written
+from geness.store.evidence import evidence_folder, load_output
+from geness.worktree.outputs import artifact_digests
+
+
+def observe(workspace: Workspace) -> Situation:
+    task, runtime = workspace.task(), workspace.runtime
+    written = read_written(workspace.root, task)
+    contract = written.governing(task)
+    evidence = tuple(runtime.evidence(task.id))
+    # An ended task stays as it ended, whatever has happened to the files since.
+    has_ended = task.state in lifecycle.ENDED
+    work = None if has_ended else compare_tree(workspace, task, contract)
+    return Situation(
+        task=task,
+        caller=workspace.caller,
+        lease=runtime.lease(task.id),
+        ledger=tuple(runtime.ledger(task.id)),
+        written=written,
+        work=work or Work(task.verified_tree, task.verified_changes),
+        evidence=evidence,
+        present=_present(workspace, task, contract, work, evidence)
+        if work
+        else Present(task.digests, task.verified_tree),
+        requests=tuple(runtime.requests(task.id)),
+        tests=TaskTests(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
+        is_for_a_worker=must_delegate(contract.profile, workspace.environment),
+        lost=() if has_ended else tuple(_losses(workspace, task, work, evidence)),
+    )
+
+
+def _present(workspace: Workspace, task: Task, contract: Contract, work: Work, evidence: Sequence[Evidence]) -> Present:
+    runtime = workspace.runtime
+    output_of = partial(load_output, runtime.task_folder(task.id))
+    # A draft cannot have evidence, and its artifacts may not even be paths of the project yet.
+    artifacts = artifact_digests(workspace.root, contract.artifacts if task.is_approved else ())
+    fresh = filter(Present(task.digests, work.tree).matches, evidence)
+    deciding = {(item.criterion, item.method): item for item in fresh}
+    latest_trees = {(item.criterion, item.method): item.tree for item in evidence if item.purpose == "verify"}
+    earlier = {tree: runtime.tree(task.id, tree) for tree in set(latest_trees.values()) - {work.tree}}
+    return Present(
+        task.digests,
+        work.tree,
+        artifacts,
+        damaged=frozenset(item.id for item in deciding.values() if output_of(item) is None),
+        changed_since={
+            tree: paths_between(then, work.difference) for tree, then in earlier.items() if then is not None
+        },
+    )
+
+
+def _losses(workspace: Workspace, task: Task, work: Work | None, evidence: Sequence[Evidence]) -> Iterator[Reason]:
+    way_out = "is gone from GENESS_HOME or damaged. Only the user can reopen the task, with `geness reopen`."
+    if work is None:
+        yield Reason(Code.RECORD_LOST, "baseline", f"The task's baseline {way_out}")
+    elif (
+        any(item.output_digest for item in evidence)
+        and not evidence_folder(workspace.runtime.task_folder(task.id)).is_dir()
+    ):
+        yield Reason(Code.RECORD_LOST, "evidence", f"All of the task's evidence {way_out}")

@@ -1,0 +1,32 @@
+"""Making a folder a project."""
+
+import os
+from pathlib import Path
+
+from geness.engine.workspace.clock import timestamp
+from geness.engine.workspace.context import Workspace
+from geness.model.config import Project
+from geness.store.project import is_project, load_project, save_project
+from geness.worktree.git import open_repository
+from geness.worktree.targets import is_linked_worktree
+
+
+def create_project(workspace: Workspace, *, here: bool) -> tuple[Path, Project]:
+    repository = open_repository(workspace.folder)
+    root = workspace.folder if here else repository.top_level
+    # A worktree made before project.json was committed still shares the project of its main checkout.
+    twin = repository.common_dir.parent / root.relative_to(repository.top_level)
+    is_shared = is_linked_worktree(repository.top_level) and is_project(twin)
+    project = load_project(twin) if is_shared else _new_project(root)
+    save_project(root, project)
+    return root, project
+
+
+def detach_project(workspace: Workspace) -> Project:
+    project = _new_project(workspace.root)
+    save_project(workspace.root, project)
+    return project
+
+
+def _new_project(root: Path) -> Project:
+    return Project(os.urandom(16).hex(), root.name, timestamp())

@@ -1,0 +1,94 @@
+"""A task's beginning, its ledger, and its return from a pause."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from geness.engine.task.begin import check_no_active_task
+from geness.engine.task.changes import change_state, record
+from geness.engine.task.lease import take_lease
+from geness.engine.task.trees import compare_tree, keep_files, write_baseline
+from geness.engine.workspace.clock import timestamp
+from geness.engine.workspace.context import Workspace
+from geness.hosts.caller import host_variables
+from geness.model.ledger_batch import new_entries
+from geness.model.lifecycle import State
+from geness.model.spec.ledger import Entry, request_entry
+from geness.model.task import Task, slug_of
+from geness.model.wording import listed
+from geness.store.defaults import load_defaults
+
+
+def create_task(
+    workspace: Workspace, request: str, *, quick: bool, name: str = "", entries: Sequence[Entry] = ()
+) -> Task:
+    """`name` gives the slug where the request would not. `entries` follow the request in the ledger."""
+    task_id = os.urandom(4).hex()
+    task = Task(
+        id=task_id,
+        slug=slug_of(name or request),
+        quick=quick,
+        created_at=timestamp(),
+        branch=workspace.repository.branch,
+        # Kept with the task, so that a later edit to the file hides nothing from the card.
+        defaults=load_defaults(workspace.root),
+        inherited=dict(_changes_of_paused_tasks(workspace)),
+        baseline_digest=write_baseline(workspace, task_id),
+    )
+    with workspace.transaction():
+        check_no_active_task(workspace).require()
+        change_state(workspace, task, State.INTERVIEWING, f"The {'quick ' if quick else ''}task began.")
+        workspace.runtime.add_entries(task_id, [request_entry(request)])
+        workspace.select(task_id)
+        take_lease(workspace).require()
+        if entries:
+            append_entries(workspace, entries, name)
+    return workspace.task()
+
+
+def append_entries(workspace: Workspace, batch: Sequence[Entry], source: str) -> list[Entry]:
+    portable = workspace.portable
+    batch = [evolve(e, text=portable(e.text), quote=portable(e.quote), ref=portable(e.ref)) for e in batch]
+    with workspace.transaction():
+        task = workspace.task()
+        added = new_entries(workspace.runtime.ledger(task.id), batch, source)
+        if added:
+            workspace.runtime.add_entries(task.id, added)
+            task = task if task.state is State.INTERVIEWING else task.moved_to(State.INTERVIEWING)
+            record(workspace, task, "ledger", f"Recorded {listed((entry.id for entry in added), 12)}.")
+    return added
+
+
+def write_pause(workspace: Workspace, task: Task) -> None:
+    with workspace.transaction():
+        agent = workspace.caller if host_variables(workspace.environment) else None
+        task = evolve(task, paused_at_event=workspace.runtime.last_event_number(), paused_by=agent)
+        change_state(workspace, task, State.PAUSED, "Paused.")
+
+
+def end_pause(workspace: Workspace) -> None:
+    with workspace.transaction():
+        task = workspace.task()
+        if task.paused_from is None:
+            return
+        check_no_active_task(workspace).require()
+        others_work = _others_work(workspace, task)
+        keep_files(workspace, task.id, others_work)
+        change_state(workspace, evolve(task, others_work=others_work), task.paused_from, "Resumed.")
+        take_lease(workspace).require()
+
+
+def _changes_of_paused_tasks(workspace: Workspace) -> Iterator[tuple[str, str]]:
+    """A new baseline would pass these off as old dirt, so the new task's card names them."""
+    for paused in workspace.runtime.tasks(workspace.id, State.PAUSED):
+        work = compare_tree(workspace, evolve(paused, others_work=_others_work(workspace, paused)), paused.contract)
+        yield from ((path, paused.slug) for path in (work.changes if work else ()))
+
+
+def _others_work(workspace: Workspace, paused: Task) -> dict[str, str]:
+    """What tasks completed during the pause is their work, not the paused task's."""
+    others_work = dict(paused.others_work)
+    for other in workspace.runtime.tasks(workspace.id, State.COMPLETED, after_event=paused.paused_at_event):
+        others_work |= other.adopted | other.verified_changes
+    return others_work

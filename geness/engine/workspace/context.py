@@ -1,0 +1,160 @@
+"""The context of one command: who calls, in which project, about which task. Each part is found on first use."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from geness.hosts.caller import caller
+from geness.model import lifecycle, redaction
+from geness.model.boundary.tree import Work
+from geness.model.codes import Code
+from geness.model.config import Config, Project
+from geness.model.guidance import START
+from geness.model.result import Next, Reason, refusal
+from geness.model.task import Task
+from geness.model.wording import listed
+from geness.store import home
+from geness.store.guards import home_path
+from geness.store.project import load_project
+from geness.store.runtime import Runtime
+from geness.worktree.git import Repository, open_repository
+from geness.worktree.targets import find_root
+
+# A line of progress, and whether the next one may overwrite it.
+Progress = Callable[[str, bool], None]
+
+
+class Workspace:
+    def __init__(
+        self,
+        folder: Path,
+        environment: Mapping[str, str],
+        selector: str | None = None,
+        progress: Progress = lambda _line, _transient: None,
+        session: str | None = None,
+    ) -> None:
+        self.folder = folder
+        self.environment = environment
+        self.selector = selector
+        self.progress = progress
+        self.caller = session or caller(environment)
+        self.home = Path(home_path(environment))
+        # What is held until the command ends.
+        self.held = ExitStack()
+        # What came up on the way, for the result to tell.
+        self.notices: list[Reason] = []
+        self.has_turn = False
+        # The tenure of the lease under which this command writes.
+        self.epoch: int | None = None
+        # The last comparison of the tree, with what it depended on.
+        self.surveyed: tuple[object, Work | None] | None = None
+        # The task as it was last read outside a transaction, which could still have been rolled back.
+        self.last_seen: Task | None = None
+        self._task_id: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the command has needed the project's state."""
+        return "runtime" in self.__dict__
+
+    def find_root(self) -> Path | None:
+        root = find_root(str(self.folder))
+        return Path(root) if root else None
+
+    def enclosing_repository(self) -> Path | None:
+        return next((folder for folder in (self.folder, *self.folder.parents) if (folder / ".git").exists()), None)
+
+    @cached_property
+    def root(self) -> Path:
+        root = self.find_root()
+        if root is None:
+            message = "There is no Geness project here or above. Run `geness setup` in a git repository."
+            raise refusal(Code.NOT_A_PROJECT, str(self.folder), message, Next("user", "geness setup"))
+        return root
+
+    @cached_property
+    def project(self) -> Project:
+        return load_project(self.root)
+
+    @cached_property
+    def config(self) -> Config:
+        return home.load_config(self.home)
+
+    @cached_property
+    def repository(self) -> Repository:
+        return open_repository(self.root)
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        # Bad settings are refused before anything can change.
+        project, _ = self.project, self.config
+        runtime = Runtime(self.home, project.project_id)
+        self.held.callback(runtime.database.close)
+        return runtime
+
+    @property
+    def id(self) -> int | None:
+        return self.runtime.workspace_id(self.root)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return self.runtime.database.transaction()
+
+    def select(self, task_id: str) -> None:
+        self._task_id = task_id
+
+    def find_task(self) -> Task | None:
+        """As it is stored now. Once found, the task stays the same one for the whole command."""
+        if self._task_id:
+            task: Task | None = self.runtime.task(self._task_id)
+        else:
+            task = self._named(self.selector) if self.selector else self.runtime.default_task(self.id)
+        self._task_id = task.id if task else None
+        if not self.runtime.database.is_in_transaction:
+            self.last_seen = task
+        return task
+
+    def task(self) -> Task:
+        task = self.find_task()
+        if task is None:
+            message = "This workspace has no task yet. Start one with `geness brief start`."
+            raise refusal(Code.NO_TASK, "task", message, START)
+        return task
+
+    def active_task(self) -> Task | None:
+        task = self.runtime.default_task(self.id)
+        return task if task and task.state in lifecycle.ACTIVE else None
+
+    def forget_tree(self) -> None:
+        """For when time has passed, or a check has run."""
+        self.surveyed = None
+        self.__dict__.pop("repository", None)
+
+    def portable(self, text: str) -> str:
+        """Text that is fit for a committed document: no secret, and no path of this machine."""
+        return self.relocated(redaction.redact(text, self._secrets))
+
+    def relocated(self, text: str) -> str:
+        places = {
+            self.environment.get("HOME", "").rstrip("/"): "~",
+            self.environment.get("TMPDIR", "").rstrip("/"): "$TMPDIR",
+            str(self.home): "$GENESS_HOME",
+            str(self.root): ".",
+        }
+        return redaction.relocate(text, places)
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        return redaction.secret_values(self.environment)
+
+    def _named(self, name: str) -> Task:
+        tasks = self.runtime.tasks_named(self.id, os.path.basename(name.rstrip("/")))
+        unfinished = [task for task in tasks if task.state in lifecycle.UNFINISHED]
+        if len(tasks) == 1 or len(unfinished) == 1:
+            return (unfinished or tasks)[0]
+        listing = Next("agent", "geness status --all")
+        if not tasks:
+            raise refusal(Code.NO_TASK, name, "No task of this workspace has this id or slug.", listing)
+        message = f"Several tasks have this slug. Name one by its id: {listed(task.id for task in tasks)}."
+        raise refusal(Code.INVALID_INPUT, name, message, listing)

@@ -1,0 +1,133 @@
+"""What Geness says in a host's chat: at the start of a session, at a stop, and on the user's answer."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from geness.engine.approvals.answers import record_answer
+from geness.engine.approvals.pending import pending_about_lessons
+from geness.engine.approvals.requests import requests_to_answer, stale
+from geness.engine.command.respond import respond
+from geness.engine.task.observe import observe
+from geness.engine.task.sessions import mark_shown, note_sending_back
+from geness.engine.workspace.context import Workspace
+from geness.model import lifecycle
+from geness.model.approvals.subjects import pending_requests
+from geness.model.gates import holding_reasons
+from geness.model.guidance import next_steps
+from geness.model.request import Answer, Request
+from geness.model.result import Next, Result
+from geness.model.wording import listed, shortened, visible
+
+_LONGEST_NOTE = 1000
+
+
+class Chat(NamedTuple):
+    """What differs between hosts."""
+
+    channel: str
+    skill_prefix: str
+    longest_message: int
+
+
+class Reply(NamedTuple):
+    user: str = ""
+    agent: str = ""
+    # Stops the event, with this as the reason.
+    block: str = ""
+
+
+def opening_note(workspace: Workspace) -> Reply:
+    situation = observe(workspace)
+    task, contract = situation.task, situation.contract
+    if task.state not in lifecycle.ACTIVE:
+        return Reply()
+    scope = shortened(listed(contract.execution.allowed_scope, 8), 180) if task.is_approved else "nothing yet"
+    step = next_steps(situation, pending_requests(situation))[0]
+    note = (
+        f"Geness: the task {task.slug} is {task.state} ({task.folder}). "
+        f"Its goal: {shortened(contract.goal or situation.ledger[0].text, 180)} May change: {scope}. "
+        f"If the user wants to go on with it: {_told(step)}"
+    )
+    return Reply(agent=shortened(visible(note), _LONGEST_NOTE))
+
+
+def stop(workspace: Workspace, chat: Chat, *, may_send_back: bool, was_sent_back: bool) -> Reply:
+    situation = observe(workspace)
+    task, caller = situation.task, workspace.caller
+    is_holder = situation.lease.holder == caller
+    pending = pending_requests(situation)
+    mine = [request for request in pending if is_holder or request.asked_by == caller]
+    about_lessons = [request for request in pending_about_lessons(workspace) if request.asked_by == caller]
+    # The task does not wait for a lesson, so that card is shown once and then left to the user.
+    about_lessons.sort(key=lambda request: request.shown_to == caller)
+    if mine or any(request.shown_to != caller for request in about_lessons):
+        return Reply(user=_cards(workspace, chat, [*mine, *about_lessons]))
+    if not is_holder or task.state not in lifecycle.PLANNING | lifecycle.PLANNED:
+        return Reply()
+    step = next_steps(situation, pending)[0]
+    reasons = (f"{reason.code} {reason.subject}" for reason in holding_reasons(situation))
+    verdict = visible(f"Geness: {task.slug} is not done ({listed(reasons, 4) or task.state}).")
+    if may_send_back and step.actor == "agent" and note_sending_back(workspace, situation, step):
+        return Reply(block=f"{verdict} {_told(step)} If you need the user first, ask them and stop.")
+    return Reply(user=verdict) if was_sent_back else Reply()
+
+
+def typed_answer(workspace: Workspace, chat: Chat, verb: str, rest: str) -> Reply:
+    answer: Answer = "approved" if verb == "approve" else "rejected"
+    found = re.fullmatch(r"(?s)(?:([0-9a-fA-F]{8})\b\s*)?(.*)", rest)
+    code, note = (found[1], found[2]) if found else (None, "")
+    if note and answer == "approved":
+        return Reply(
+            block=f"Nothing was approved. Send {chat.skill_prefix}geness:approve alone, or with the card's code."
+        )
+    action = partial(_answer, chat=chat, answer=answer, code=code and code.lower(), note=note)
+    result = respond(verb, workspace, action, changes=True).result
+    if result.reasons:
+        return Reply(block=f"Nothing was {answer}. {' '.join(reason.message for reason in result.reasons)}")
+    step = _told(result.next[0]) if result.next else "The task has ended."
+    return Reply(user=f"Geness: you {answer} {result.data}.", agent=f"Geness: the user {answer} {result.data}. {step}")
+
+
+def _answer(workspace: Workspace, *, chat: Chat, answer: Answer, code: str | None, note: str) -> Result[str]:
+    requests = requests_to_answer(workspace, code, answer)
+    if not requests:
+        raise stale(code or "request", f"That card was {answer} already.")
+    in_this_chat = [item for item in requests if not item.is_about_a_lesson or item.asked_by == workspace.caller]
+    request, *others = in_this_chat or requests
+    if others:
+        raise stale("request", f"Several cards are waiting. Add the code of one: {listed(r.code for r in requests)}.")
+    if answer == "approved" and len(request.card) > _room(chat):
+        raise stale(request.code, "This card is too long to show here. Run `geness approve` in a terminal.")
+    if not code and request.shown_to != workspace.caller:
+        raise stale(request.code, "Its card has not been shown in this session. Ask the agent to resume the task.")
+    record_answer(workspace, request, answer, chat.channel, note)
+    return Result(f"the {request.kind} card {request.code}")
+
+
+def _cards(workspace: Workspace, chat: Chat, requests: Sequence[Request]) -> str:
+    """One card at a time, so that each is whole and the last lines say how to answer it."""
+    request = requests[0]
+    if len(request.card) > _room(chat):
+        return f"Geness: the {request.kind} card is too long to show here. Run `geness approve` in a terminal."
+    code = f" {request.code}" if len(requests) > 1 else ""
+    how = f"Type {chat.skill_prefix}geness:approve{code}, or {chat.skill_prefix}geness:reject{code} and why."
+    if request.shown_to == workspace.caller:
+        return f"Geness: the {request.kind} card {request.code} is still waiting. {how}"
+    mark_shown(workspace, request)
+    return f"{request.card}\n{how}"
+
+
+def _room(chat: Chat) -> int:
+    return chat.longest_message - 100
+
+
+def _told(step: Next) -> str:
+    if step.actor == "user":
+        return (
+            "It is waiting for the user. Say so, and end your turn."
+            if " approve " in step.run
+            else f"The user is needed: {step.do}"
+        )
+    return f"{step.do} Then run `{step.run}`." if step.do else f"Run `{step.run}`."

@@ -1,0 +1,1 @@
+"""Features that the engine never needs, each whole in one folder."""

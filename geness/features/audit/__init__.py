@@ -1,0 +1,1 @@
+"""`geness audit`: checking a branch again, from its commits alone."""

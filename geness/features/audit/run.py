@@ -1,0 +1,69 @@
+"""An audit of a branch. It reads the repository only: no runtime, and no home."""
+
+from collections.abc import Sequence
+from shlex import quote
+
+from geness.engine.workspace.context import Workspace
+from geness.features.audit.branch import Branch
+from geness.features.audit.checks import BranchChecks
+from geness.features.audit.files import BranchFiles, checkout_notices, checkout_reasons
+from geness.features.audit.findings import Audit, CommittedTask, Findings, audited_task
+from geness.features.audit.tasks import read_tasks
+from geness.model.codes import Code
+from geness.model.result import Next, Reason, Result, refusal, unchanged
+from geness.model.scope import pattern_problem
+
+
+def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
+    _ = workspace.project
+    branch = Branch(workspace.repository, ref)
+    tasks, documents = read_tasks(branch)
+    files = BranchFiles(workspace, branch, tasks)
+    again = f"geness audit --base={quote(ref)}"
+    if dirty := tuple(checkout_reasons(files)):
+        step = Next("agent", again, "Commit or stash the changes.")
+        return Result(Audit(ref, branch.fork, branch.head), dirty, next=(step,))
+    if workspace.selector and not any(_is_selected(workspace, task) for task in tasks):
+        raise refusal(Code.NO_TASK, workspace.selector, "The branch adds no task with this id or slug.")
+
+    scopes = files.scope_findings()
+    findings = [documents, scopes, files.test_findings()]
+    checks, audited = BranchChecks(workspace, files), []
+    for task in tasks:
+        is_run = task.counts and _is_selected(workspace, task) and not _has_paths_outside(task)
+        reruns = list(checks.rerun(task)) if is_run else []
+        audited.append(audited_task(task, [rerun.criterion for rerun in reruns]))
+        findings += (Findings(rerun.reasons, rerun.notices) for rerun in reruns)
+        if task.counts and not is_run:
+            findings.append(Findings(notices=(Reason(Code.NOT_AUDITED, task.name, "Its checks were not run."),)))
+
+    reasons = tuple(reason for found in findings for reason in found.reasons)
+    # A report that is cut short is to lose notices of single files, which may be thousands, and no others.
+    notices = [notice for found in findings if found is not scopes for notice in found.notices]
+    notices += (*checkout_notices(files, ref), *scopes.notices)
+    if not branch.edits:
+        notices.append(unchanged(ref, f"HEAD adds nothing to `{ref}` in this project."))
+    violations = tuple(reason.subject for reason in scopes.reasons if reason.code is Code.OUT_OF_SCOPE)
+    step = Next("agent", again, _advice(reasons))
+    return Result(
+        Audit(ref, branch.fork, branch.head, tuple(audited), tuple(files.changed), violations),
+        reasons,
+        tuple(dict.fromkeys(notices)),
+        (step,) if reasons else (),
+    )
+
+
+def _advice(reasons: Sequence[Reason]) -> str:
+    install = "Install the project's dependencies in this clone, if they are missing."
+    mend = "Mend what holds, and commit. A change after `done` needs a task of its own."
+    return f"{install} {mend}" if any(reason.code is Code.CRITERION_INDETERMINATE for reason in reasons) else mend
+
+
+def _is_selected(workspace: Workspace, task: CommittedTask) -> bool:
+    name = (workspace.selector or task.name).rstrip("/").rpartition("/")[2]
+    return name in (task.name, task.slug, task.record.task)
+
+
+def _has_paths_outside(task: CommittedTask) -> bool:
+    """The contract gate holds it already, and such a report or artifact is not to be opened."""
+    return any(map(pattern_problem, task.contract.outputs))

@@ -1,0 +1,1 @@
+"""`geness demo`: a small project in a temporary folder."""

@@ -1,0 +1,1 @@
+"""`geness doctor` and `geness gc`: examining, repairing and pruning what Geness stores."""

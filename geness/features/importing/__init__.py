@@ -1,0 +1,1 @@
+"""`geness import`: drafting a task from another tool's specification."""

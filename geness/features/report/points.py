@@ -1,0 +1,137 @@
+"""What a reviewer still has to judge: everything that rests on someone's word, or that a gate let through."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from geness.features.report.review import LOOKS, Item, Point
+from geness.model.checks.evidence import USER, Evidence, Standing, Verdict, deciding
+from geness.model.situation import Situation
+from geness.model.spec.ledger import live_entries
+
+
+class MethodWords(NamedTuple):
+    label: str
+    # Why a pass by this method is left to the reviewer. Empty where Geness itself ran the check.
+    doubt: str = ""
+
+
+_METHODS = {
+    "mechanical": MethodWords("Run by Geness"),
+    "attested": MethodWords("Attested by the user", "These passed on the user's word. No check shows it."),
+    "observed": MethodWords("Judged by a verifier", "A model followed the procedure and judged what it saw."),
+}
+
+
+def method_words(standing: Standing) -> MethodWords:
+    return _words(standing.evidence) if standing.evidence else _METHODS[standing.method]
+
+
+def judged_by(evidence: Evidence) -> str:
+    return _words(evidence).label + (f" ({evidence.observer})" if evidence.observer not in ("", USER) else "")
+
+
+def _words(evidence: Evidence) -> MethodWords:
+    return _METHODS["attested" if evidence.observer == USER else evidence.method]
+
+
+def points(situation: Situation) -> Iterator[Point]:
+    yield from _about_evidence(situation)
+    yield from _about_files(situation)
+    yield from _about_approvals(situation)
+
+
+def listing(title: str, why: str, items: Iterable[Item]) -> Iterator[Point]:
+    if found := tuple(items):
+        yield Point(title, why, found)
+
+
+def is_waived(situation: Situation, criterion: str) -> bool:
+    return situation.task.is_waived(situation.task.proof_of(criterion, situation.work.tree))
+
+
+def _about_evidence(situation: Situation) -> Iterator[Point]:
+    standings = situation.standings
+    checks = [(item.id, item.mechanical) for item in situation.contract.acceptance_criteria if item.mechanical]
+    for words in (words for words in _METHODS.values() if words.doubt):
+        passed = (item.criterion for item in standings if method_words(item) == words and item.verdict is Verdict.PASS)
+        yield from listing(words.label, words.doubt, (Item(item.id, item.outcome) for item in dict.fromkeys(passed)))
+    yield from listing(
+        "Never seen to fail",
+        "The user waived the proof, so these checks may pass without the work.",
+        (Item(name, check.command) for name, check in checks if is_waived(situation, name)),
+    )
+    yield from listing(
+        "Flaky checks",
+        "These both failed and passed on the same files.",
+        (Item(item.criterion.id, item.criterion.outcome) for item in standings if item.flaky),
+    )
+    yield from listing(
+        "Optional criteria that did not pass",
+        "They do not hold the task.",
+        (
+            Item(item.criterion.id, f"{LOOKS[item.verdict].word}: {item.criterion.outcome}")
+            for item in deciding(standings)
+            if situation.task.verified_tree and not item.criterion.required and item.verdict is not Verdict.PASS
+        ),
+    )
+    yield from listing(
+        "Unconfined checks",
+        "The contract lets these reach the network and write outside the project.",
+        (Item(name, check.command) for name, check in checks if check.unconfined),
+    )
+    required = [item.mechanical for item in situation.contract.required_criteria]
+    if required and all(check and check.regression for check in required):
+        yield Point("Only regression checks", "No required check had to fail before the work, so none shows it.")
+
+
+def _about_files(situation: Situation) -> Iterator[Point]:
+    task = situation.task
+    yield from listing(
+        "Changed tests",
+        "The user accepted these changes to tests that were there before.",
+        (Item("", sentence) for sentence in dict.fromkeys(task.adopted_tests.values())),
+    )
+    yield from listing(
+        "Tests that were free to change",
+        "The contract names them, so their changes were not guarded.",
+        map(Item, situation.contract.execution.test_changes),
+    )
+    yield from listing("Adopted files", "The user accepted these changes outside the scope.", map(Item, task.adopted))
+    yield from listing(
+        "Paths set aside", "They were left to other work, and no change there was examined.", map(Item, task.set_aside)
+    )
+    yield from listing(
+        "Work of other tasks",
+        "Other tasks changed these, and this one does not answer for that.",
+        map(Item, sorted({*task.others_work, *task.inherited})),
+    )
+
+
+def _about_approvals(situation: Situation) -> Iterator[Point]:
+    task, ledger = situation.task, live_entries(situation.ledger)
+    texts = {entry.id: entry.text for entry in ledger}
+    if task.quick:
+        was_asked = any(entry.kind == "question" for entry in ledger)
+        how = "the interview's topics and audits were skipped" if was_asked else "the user was asked no questions"
+        yield Point("No full interview" if was_asked else "No interview", f"This was a quick task: {how}.")
+    yield from listing(
+        "Deferred questions",
+        "The user left these undecided.",
+        (
+            Item(entry.id, " → ".join([*(texts[name] for name in entry.resolves if name in texts), entry.text]))
+            for entry in ledger
+            if entry.kind == "deferral"
+        ),
+    )
+    if task.plan_receipt and task.plan_receipt.actor != "user":
+        yield Point("Plan approved by policy", "The contract allowed that, so the user was not asked about the plan.")
+    receipts = (("contract", task.contract_receipt), ("plan", task.plan_receipt))
+    if scripted := [name for name, receipt in receipts if receipt and receipt.channel == "script"]:
+        yield Point("Approved by a script", f"It may be that nobody read the {' or the '.join(scripted)}.")
+    if task.changed_before_approval:
+        yield Point("Work began before approval", "Files had changed already when the contract was approved.")
+    yield from listing(
+        "Steps with effects",
+        "What these did may not show in a diff.",
+        (Item(step.id, f"{step.outcome} ({', '.join(step.effects)})") for step in task.steps if step.effects),
+    )

@@ -1,0 +1,178 @@
+"""The contents of a report, which the page and the Markdown both draw."""
+
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from geness.model.checks.evidence import Verdict
+from geness.model.lifecycle import State
+
+# Every report has this near its start, so that a later one may replace it.
+MARKER = "<!-- geness report -->"
+
+Tone = Literal["good", "bad", "doubt", "plain"]
+
+
+class Look(NamedTuple):
+    word: str
+    mark: str
+    tone: Tone
+
+
+# From the worst to the best.
+LOOKS = {
+    Verdict.FAIL: Look("Failed", "✗", "bad"),
+    Verdict.INDETERMINATE: Look("Unclear", "?", "doubt"),
+    Verdict.NOT_RUN: Look("No fresh evidence", "○", "plain"),
+    Verdict.PASS: Look("Passed", "✓", "good"),
+}
+
+
+@frozen
+class Item:
+    name: str
+    text: str = ""
+
+
+@frozen
+class Point:
+    """Something that no check settles."""
+
+    title: str
+    why: str
+    items: tuple[Item, ...] = ()
+
+
+@frozen
+class Run:
+    title: str
+    verdict: Verdict
+    facts: str
+    detail: str
+    # One of the two: what Geness ran, or what someone was asked to do.
+    command: str
+    procedure: str
+    output: str
+    excerpt: str
+    gap: str
+    artifacts: tuple[Item, ...]
+
+
+@frozen
+class CriterionReview:
+    id: str
+    outcome: str
+    required: bool
+    verdict: Verdict
+    basis: str
+    runs: tuple[Run, ...]
+    # Links are positions in the review's lists: a name may be redacted, and is no safe anchor.
+    decisions: tuple[int, ...]
+
+
+@frozen
+class DecisionReview:
+    id: str
+    statement: str
+    sources: tuple[Item, ...]
+
+
+@frozen
+class StepReview:
+    id: str
+    outcome: str
+    finished: bool
+    criteria: tuple[int, ...]
+    files: tuple[int, ...]
+
+
+@frozen
+class Line:
+    sign: Literal["+", "-", " ", "@"]
+    old: int | None
+    new: int | None
+    text: str
+
+
+@frozen
+class Diff:
+    lines: tuple[Line, ...] = ()
+    added: int = 0
+    removed: int = 0
+    # What is not shown, and why.
+    gap: str = ""
+
+
+@frozen
+class FileReview:
+    path: str
+    change: str
+    diff: Diff
+    # Why it needs a closer look.
+    flag: str = ""
+
+
+@frozen
+class Moment:
+    at: str
+    text: str
+    tone: Tone = "plain"
+    items: tuple[Item, ...] = ()
+
+
+@frozen
+class Summary:
+    id: str
+    request: str
+    state: State
+    branch: str
+    began: str
+    verdict: str
+    tone: Tone
+    passed: int
+    required: int
+    attempts: int
+    points: tuple[Point, ...]
+
+    @property
+    def title(self) -> str:
+        return self.request.strip().split("\n")[0].lstrip("# ")
+
+    @property
+    def tally(self) -> str:
+        noun = "criterion" if self.required == 1 else "criteria"
+        return f"{self.passed} of {self.required} required {noun} passed" if self.required else "No criteria yet"
+
+
+@frozen
+class Review:
+    summary: Summary
+    goal: str
+    holds: tuple[Item, ...]
+    terms: tuple[Point, ...]
+    decisions: tuple[DecisionReview, ...]
+    criteria: tuple[CriterionReview, ...]
+    steps: tuple[StepReview, ...]
+    files: tuple[FileReview, ...]
+    timeline: tuple[Moment, ...]
+    gaps: tuple[str, ...]
+    digests: tuple[Item, ...]
+
+    @property
+    def worst_first(self) -> list[tuple[int, CriterionReview]]:
+        """The criteria, each with its position."""
+        return sorted(enumerate(self.criteria), key=lambda pair: list(LOOKS).index(pair[1].verdict))
+
+
+@frozen
+class Lane:
+    title: str
+    tasks: tuple[Summary, ...]
+
+
+@frozen
+class Board:
+    project: str
+    lanes: tuple[Lane, ...]
+    # Task folders that came through git, of which this machine has no record.
+    unrecorded: tuple[str, ...]

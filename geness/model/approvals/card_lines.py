@@ -1,0 +1,118 @@
+"""A contract or a plan as the lines of a card, whole or as the difference from an earlier one."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from geness.model.spec.contract import Contract, Criterion, Decision, Retry
+from geness.model.spec.digest import projection
+from geness.model.spec.ledger import REQUEST_ID, Entry
+from geness.model.spec.plan import Step
+from geness.model.wording import shortened
+
+# Heading, then item, then the item's lines.
+Outline = Mapping[str, Mapping[str, Sequence[str]]]
+
+_LISTS = {
+    "non_goals": "Not doing",
+    "constraints": "Constraints",
+    "execution.allowed_scope": "May change",
+    "execution.forbidden_scope": "Must not change",
+    "execution.generated": "Generated, and so not compared",
+    "execution.test_changes": "Existing tests that may change",
+}
+
+
+def contract_outline(contract: Contract, ledger: Sequence[Entry]) -> Outline:
+    # Built from the projection, so that no field which is not at its default can be left off the card.
+    fields = dict(_flattened(projection(contract)))
+    for shown_apart in ("goal", "decisions", "acceptance_criteria"):
+        fields.pop(shown_apart, None)
+    if contract.execution.retry == Retry():
+        del fields["execution.retry.max_successors"]
+    lists = {heading: {item: [item] for item in fields.pop(key, ())} for key, heading in _LISTS.items()}
+    entries = {entry.id: entry for entry in ledger}
+    return {
+        "Goal": {"goal": [contract.goal]},
+        "Not doing": lists.pop("Not doing"),
+        "Constraints": lists.pop("Constraints"),
+        "Decisions": {item.id: list(_decision_lines(item, entries)) for item in contract.decisions},
+        "Criteria": {item.id: list(criterion_lines(item)) for item in contract.acceptance_criteria},
+        **lists,
+        "Also set": {key: [_setting(key, value)] for key, value in fields.items()},
+    }
+
+
+def plan_outline(steps: Sequence[Step]) -> Outline:
+    return {"Plan": {step.id: list(_step_lines(step)) for step in steps}}
+
+
+def whole(outline: Outline) -> Iterator[str]:
+    for heading, items in outline.items():
+        if items:
+            yield heading
+            yield from (f"  {line}" for lines in items.values() for line in lines)
+
+
+def difference(old: Outline, new: Outline) -> Iterator[str]:
+    for heading, items in new.items():
+        before = old[heading]
+        lines = [line for key in {**before, **items} for line in _changes(before.get(key, ()), items.get(key, ()))]
+        if not lines and list(before) != list(items):
+            lines = ["  (the same, in another order)"]
+        if lines:
+            yield from (heading, *lines)
+
+
+def criterion_lines(criterion: Criterion) -> Iterator[str]:
+    fields = dict(_flattened(projection(criterion)))
+    yield f"{fields.pop('id')}{'' if fields.pop('required') else ' (optional)'}: {fields.pop('outcome', '')}"
+    if sources := fields.pop("source_refs", None):
+        yield f"  covers {', '.join(sources)}"
+    if command := fields.pop("mechanical.command", None):
+        for number, line in enumerate(command.rstrip("\n").split("\n")):
+            yield f"  {'>' if number else '$'} {line}"
+    for key, value in fields.items():
+        method, _, name = key.partition(".")
+        yield f"  {method}: {value}" if name == "procedure" else f"  {_setting(name or key, value)}"
+
+
+def _decision_lines(decision: Decision, entries: Mapping[str, Entry]) -> Iterator[str]:
+    yield f"{decision.id}: {decision.statement}"
+    for entry in (entries[name] for name in decision.source_refs if name in entries):
+        kind = "request" if entry.id == REQUEST_ID else entry.kind
+        said = "you said" if entry.quote else f"recorded as your {kind}" if entry.is_users else kind
+        # A bare "yes" says nothing without what it answered.
+        asked = next((f' to "{shortened(entries[name].text, 120)}"' for name in entry.resolves), "")
+        yield f'  {entry.id}, {said}: "{shortened(entry.quote or entry.text, 400)}"{asked}'
+
+
+def _step_lines(step: Step) -> Iterator[str]:
+    fields = projection(step)
+    yield f"{fields.pop('id')}: {fields.pop('outcome', '')}"
+    if fields:
+        yield "  " + "; ".join(f"{key}: {', '.join(value)}" for key, value in fields.items())
+
+
+def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    if old == new:
+        return
+    if old[:1] == new[:1]:
+        yield f"  {old[0]}"
+    for change, old_start, old_end, new_start, new_end in SequenceMatcher(a=old, b=new).get_opcodes():
+        if change != "equal":
+            yield from (f"- {line}" for line in old[old_start:old_end])
+            yield from (f"+ {line}" for line in new[new_start:new_end])
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _setting(key: str, value: Any) -> str:
+    return f"{key.removeprefix('execution.')} = {json.dumps(value, ensure_ascii=False)}"

@@ -1,0 +1,79 @@
+"""The tree as a task sees it: its baseline, and the work done since."""
+
+from attrs import Factory
+
+from geness.model import scope
+from geness.model.boundary.manifest import ABSENT, Contents, Manifest
+from geness.model.spec.contract import Contract
+from geness.model.task import Task
+from geness.model.values import frozen
+
+CACHE_NAMES = frozenset(
+    {
+        "__pycache__",
+        ".coverage",
+        ".DS_Store",
+        ".eslintcache",
+        ".hypothesis",
+        ".import_linter_cache",
+        ".ipynb_checkpoints",
+        ".mypy_cache",
+        ".nox",
+        ".nyc_output",
+        ".pytest_cache",
+        ".ruff_cache",
+        ".tox",
+        "node_modules",
+        "Thumbs.db",
+    }
+)
+CACHE_SUFFIXES = (".egg-info", ".swp")
+
+
+@frozen
+class Baseline:
+    """The tree when the task began."""
+
+    files: Manifest
+    # The commit of each repository, by the prefix of its paths: "" for the project's own.
+    commits: dict[str, str]
+    untracked: list[str]
+    # Where the files differed from the commit, so that git does not have their bytes.
+    dirty: list[str]
+    # Ignored files outside ignored folders, for a contract that comes to forbid one.
+    ignored: dict[str, str]
+    ignore_rules: dict[str, str]
+    # Whether the commit had files that were not checked out.
+    is_partial: bool
+
+
+@frozen
+class Work:
+    """The tree as it is now, seen from one task."""
+
+    tree: str
+    # What the task answers for: nobody else's work, and not adopted.
+    changes: Contents
+    added: frozenset[str] = frozenset()
+    files: int = 0
+    # Against the stored baseline, whoever made it.
+    difference: dict[str, str] = Factory(dict)
+    # What each of the changes was before, and for content that was pulled, its blob id or its bytes.
+    before: dict[str, str] = Factory(dict)
+    origins: dict[str, str | bytes] = Factory(dict)
+
+    def what_happened(self, path: str) -> str:
+        return "added" if path in self.added else "deleted" if self.changes[path] == ABSENT else "changed"
+
+
+def is_cache(name: str) -> bool:
+    return name in CACHE_NAMES or name.endswith(CACHE_SUFFIXES)
+
+
+def is_anothers(task: Task, path: str, content: str) -> bool:
+    accepted = (task.adopted.get(path), task.others_work.get(path))
+    return content in accepted or scope.is_under(task.set_aside, path)
+
+
+def violations(work: Work, contract: Contract) -> list[str]:
+    return [path for path in work.changes if not contract.execution.covers(path)]

@@ -1,0 +1,1 @@
+"""Evidence, verdicts, proofs and the budget of attempts."""

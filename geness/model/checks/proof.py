@@ -1,0 +1,32 @@
+"""Whether a check has been seen to fail without the work, which is what makes its pass mean something."""
+
+from geness.model.checks.evidence import Evidence, Verdict
+from geness.model.spec.contract import Criterion
+from geness.model.values import frozen
+
+
+@frozen
+class Proof:
+    """For one check that passed on one tree."""
+
+    criterion: str
+    tree: str
+    contract_digest: str
+    # A digest of the check and the task's tests, which is what a waiver covers.
+    subject: str
+    # The run that failed. Empty where there is none, and then `lack` says why.
+    evidence_id: str
+    lack: str = ""
+    # Whether trying again on this tree could give anything else.
+    is_settled: bool = True
+
+
+def needs_proof(criterion: Criterion) -> bool:
+    return criterion.required and criterion.mechanical is not None and not criterion.mechanical.regression
+
+
+def is_failure(evidence: Evidence) -> bool:
+    """Outside a scratch copy, a missing command or a crash may as well be the machine's fault."""
+    if evidence.purpose == "proof":
+        return evidence.verdict is not Verdict.PASS
+    return evidence.verdict is Verdict.FAIL or evidence.cause == "timeout"

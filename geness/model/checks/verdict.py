@@ -1,0 +1,124 @@
+"""The verdict on one run of a check."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import frozen
+
+from geness.model.checks.evidence import Verdict
+from geness.model.spec.contract import Mechanical
+from geness.model.wording import counted, listed
+
+# How runners say that nothing ran: pytest, unittest, node:test, Jest, Vitest, Mocha, go test, cargo test.
+_NO_TEST_RAN = (
+    r"(?m)^=* ?no tests ran in |^=* ?(?:\d+ (?:skipped|deselected|warnings?),? )+in [\d.]+s"
+    r"|^Ran 0 tests in |^[#\u2139] pass 0\n[#\u2139] fail 0$|^No tests found|^No test files found"
+    r"|^ *Tests:? +\d+ (?:skipped|todo)(?:, \d+ total| \(\d+\))$|^ +0 passing\b"
+    r"|\[no tests? (?:to run|files)\]$|^test result: ok\. 0 passed"
+)
+_SOME_TEST_RAN = (
+    r"(?m)\b[1-9]\d* (?:passed|failed|passing|failing|xfailed|xpassed|errors?)\b"
+    r"|^Ran [1-9]\d* tests? in |^[#\u2139] (?:pass|fail) [1-9]"
+    r"|^ok\s+\S+\s+\S+(?:\s+coverage:.*statements)?$|^(?:--- )?FAIL\b"
+)
+_ALL_UNITTESTS_SKIPPED = r"(?m)^Ran (\d+) tests? in .*\n\n(?:OK|NO TESTS RAN) \(skipped=\1\)$"
+# How a launcher says, in place of the shell, that the runner is not there: `python -m`, npm, npx, cargo.
+_NO_SUCH_RUNNER = (
+    r"(?m)^\S*python[\d.]*: (No module named \S+)$|^npm (?:error|ERR!) (Missing script: .*|could not determine exec.*)$"
+    r"|^error: (no such (?:sub)?command: .*)$"
+)
+_INSTALL_IT = "If it is installed in a virtual environment, activate that, or name it, as in `.venv/bin/python`."
+# bash reports a child's death by signal N as 128 + N.
+_SIGNAL_STATUSES = frozenset(128 + number for number in (1, 2, 3, 4, 6, 7, 8, 9, 11, 13, 14, 15, 24, 25))
+
+
+@frozen
+class Run:
+    """What happened when a command ran."""
+
+    exit_status: int
+    timed_out: bool
+    seconds: float
+    output: str
+    # The expected and unwanted texts that occurred anywhere in the whole, unredacted output.
+    seen: frozenset[str]
+
+
+class TestCounts(NamedTuple):
+    executed: int
+    failed: int
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    cause: str
+    detail: str
+
+
+def judge(
+    check: Mechanical,
+    run: Run,
+    *,
+    written: Sequence[str],
+    missing_artifacts: Sequence[str],
+    report: TestCounts | None,
+) -> Judgement:
+    if doubt := _doubt(check, run, report):
+        return Judgement(Verdict.INDETERMINATE, *doubt)
+    if written:
+        detail = f"The tree changed while it ran: {listed(written)}. If that is its output, list it in `generated`."
+        return Judgement(Verdict.INDETERMINATE, "tree_changed", detail)
+    if failure := _failure(check, run, missing_artifacts, report):
+        return Judgement(Verdict.FAIL, *failure)
+    if check.junit and report is None:
+        return Judgement(Verdict.INDETERMINATE, "no_report", f"It wrote no readable JUnit report at {check.junit}.")
+    return Judgement(Verdict.PASS, "met", "Every expectation was met.")
+
+
+def _doubt(check: Mechanical, run: Run, report: TestCounts | None) -> tuple[str, str] | None:
+    status = run.exit_status
+    if run.timed_out:
+        return (
+            "timeout",
+            f"It was stopped after {counted(check.timeout_seconds, 'second')} (`timeout_seconds`).",
+        )
+    if status != check.expect.exit_code:
+        if status < 0 or status in _SIGNAL_STATUSES:
+            return "signal", f"It was ended by signal {-status if status < 0 else status - 128}."
+        if status in (126, 127):
+            return "not_found", f"Its command was not found or cannot be executed (exit {status}). {_INSTALL_IT}"
+        if said := _missing_runner(run.output):
+            return "not_found", f"Its command was not found ({said}). {_INSTALL_IT}"
+    if report.executed == 0 if report else _ran_no_test(run.output):
+        return "no_tests", "It executed no test."
+    return None
+
+
+def _failure(
+    check: Mechanical, run: Run, missing_artifacts: Sequence[str], report: TestCounts | None
+) -> tuple[str, str] | None:
+    expect = check.expect
+    if run.exit_status != expect.exit_code:
+        return "exit_code", f"It exited with {run.exit_status}, not {expect.exit_code}."
+    if lacking := [f"`{text}`" for text in expect.output_contains if text not in run.seen]:
+        return "output", f"Its output lacks {listed(lacking)}."
+    if unwanted := [f"`{text}`" for text in expect.output_lacks if text in run.seen]:
+        return "output", f"Its output contains {listed(unwanted)}."
+    if report and report.failed and expect.exit_code == 0:
+        return "report", f"Its JUnit report has {counted(report.failed, 'failed test')}."
+    if missing_artifacts:
+        return "artifact", f"The artifact {listed(missing_artifacts)} does not exist."
+    return None
+
+
+def _missing_runner(output: str) -> str | None:
+    """A test that only printed such a line has a summary after it."""
+    found = re.search(_NO_SUCH_RUNNER, last := output[-2000:])
+    return found[found.lastindex or 0] if found and not re.search(_SOME_TEST_RAN, last) else None
+
+
+def _ran_no_test(output: str) -> bool:
+    # Summaries come last, and a bounded text keeps the patterns quick.
+    output = re.sub(_ALL_UNITTESTS_SKIPPED, "Ran 0 tests in ", output[-200_000:])
+    return bool(re.search(_NO_TEST_RAN, output)) and not re.search(_SOME_TEST_RAN, output)

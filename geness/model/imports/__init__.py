@@ -1,1 +1,0 @@
-"""Reading the specs of other tools, and drafting a task from them."""

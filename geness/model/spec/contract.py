@@ -1,0 +1,112 @@
+"""The contract. Its field names and defaults are frozen with the digest profile."""
+
+from typing import Literal
+
+from geness.model import scope
+from geness.model.spec.fields import Command, Count, ExitCode, Name, PathPattern, Prose, Seconds, Verbatim
+from geness.model.values import frozen
+
+# Of the ids of criteria that come from enforced lessons.
+GUARD_PREFIX = "lesson:"
+
+
+@frozen
+class Expect:
+    exit_code: ExitCode = 0
+    output_contains: tuple[Verbatim, ...] = ()
+    output_lacks: tuple[Verbatim, ...] = ()
+
+
+@frozen
+class Mechanical:
+    command: Command
+    timeout_seconds: Seconds = 600
+    expect: Expect = Expect()
+    junit: PathPattern = ""
+    regression: bool = False
+    preflight: bool = True
+    unconfined: bool = False
+
+
+@frozen
+class Observed:
+    procedure: Name
+
+
+@frozen
+class Criterion:
+    id: Name
+    outcome: Prose = ""
+    required: bool = True
+    source_refs: tuple[Name, ...] = ()
+    mechanical: Mechanical | None = None
+    acting: Observed | None = None
+    manual: Observed | None = None
+    artifacts: tuple[PathPattern, ...] = ()
+
+    @property
+    def is_guard(self) -> bool:
+        return self.id.startswith(GUARD_PREFIX)
+
+    @property
+    def procedures(self) -> tuple[str, ...]:
+        return tuple(method.procedure for method in (self.acting, self.manual) if method)
+
+
+@frozen
+class Decision:
+    id: Name
+    statement: Prose = ""
+    source_refs: tuple[Name, ...] = ()
+
+
+@frozen
+class Context:
+    relevant_paths: tuple[PathPattern, ...] = ()
+    verified_facts: tuple[Prose, ...] = ()
+
+
+@frozen
+class Retry:
+    max_successors: Count = 5
+
+
+@frozen
+class Execution:
+    allowed_scope: tuple[PathPattern, ...] = ()
+    forbidden_scope: tuple[PathPattern, ...] = ()
+    generated: tuple[PathPattern, ...] = ()
+    test_changes: tuple[PathPattern, ...] = ()
+    test_policy: Prose = ""
+    plan_approval: Literal["user", "policy"] = "user"
+    retry: Retry = Retry()
+
+    def covers(self, path: str) -> bool:
+        return scope.in_scope(self.allowed_scope, self.forbidden_scope, path)
+
+
+@frozen
+class Contract:
+    goal: Prose = ""
+    non_goals: tuple[Prose, ...] = ()
+    constraints: tuple[Prose, ...] = ()
+    profile: Literal["auto", "cross-model", "claude-only", "codex-only"] = "auto"
+    decisions: tuple[Decision, ...] = ()
+    context: Context = Context()
+    acceptance_criteria: tuple[Criterion, ...] = ()
+    execution: Execution = Execution()
+
+    @property
+    def required_criteria(self) -> tuple[Criterion, ...]:
+        return tuple(criterion for criterion in self.acceptance_criteria if criterion.required)
+
+    @property
+    def artifacts(self) -> tuple[str, ...]:
+        return tuple(path for criterion in self.acceptance_criteria for path in criterion.artifacts)
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """What checks are expected to write."""
+        checks = (criterion.mechanical for criterion in self.acceptance_criteria)
+        reports = (check.junit for check in checks if check and check.junit)
+        return (*self.execution.generated, *reports, *self.artifacts)

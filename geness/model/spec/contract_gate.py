@@ -1,0 +1,69 @@
+"""Whether a well-typed contract is complete enough to put before the user."""
+
+from collections.abc import Iterator, Sequence
+
+from geness.model import scope
+from geness.model.codes import Code
+from geness.model.result import Reason
+from geness.model.spec.cannot_fail import cannot_fail
+from geness.model.spec.contract import Contract, Criterion
+from geness.model.spec.ledger import Entry, live_entries
+
+
+def contract_reasons(contract: Contract, ledger: Sequence[Entry]) -> Iterator[Reason]:
+    if not contract.goal:
+        yield _incomplete("goal", "Say in `goal` what will be true when the task is done.")
+    if not contract.required_criteria:
+        yield _incomplete("acceptance_criteria", "Add at least one required criterion.")
+    sources = {entry.id for entry in ledger} | {decision.id for decision in contract.decisions}
+    for criterion in contract.acceptance_criteria:
+        yield from _criterion_reasons(criterion, sources)
+    yield from _decision_reasons(contract, ledger)
+    yield from _scope_reasons(contract)
+
+
+def _incomplete(subject: str, message: str) -> Reason:
+    return Reason(Code.CONTRACT_INCOMPLETE, subject, message)
+
+
+def _criterion_reasons(criterion: Criterion, sources: set[str]) -> Iterator[Reason]:
+    if not criterion.outcome:
+        yield _incomplete(criterion.id, "Say in `outcome` what this criterion shows.")
+    if not criterion.mechanical and not criterion.procedures:
+        yield _incomplete(criterion.id, "Give it a method: `mechanical`, `acting` or `manual`.")
+    for name in criterion.source_refs:
+        if name not in sources:
+            yield _incomplete(criterion.id, f"`source_refs` names {name}, which is no decision or ledger entry.")
+    if criterion.mechanical and cannot_fail(criterion.mechanical):
+        message = f"`{criterion.mechanical.command}` passes whatever the code does. Use a command that can fail."
+        yield Reason(Code.CHECK_CANNOT_FAIL, criterion.id, message)
+
+
+def _decision_reasons(contract: Contract, ledger: Sequence[Entry]) -> Iterator[Reason]:
+    recorded = {entry.id for entry in ledger}
+    users = {entry.id for entry in live_entries(ledger) if entry.is_users}
+    traced = {name for criterion in contract.acceptance_criteria for name in criterion.source_refs}
+    for decision in contract.decisions:
+        if not decision.statement:
+            yield _incomplete(decision.id, "Say in `statement` what was decided.")
+        if users.isdisjoint(decision.source_refs):
+            message = "Its `source_refs` name no standing entry from the user. Ask, record the answer and cite it."
+            yield Reason(Code.DECISION_WITHOUT_USER, decision.id, message)
+        elif unknown := [name for name in decision.source_refs if name not in recorded]:
+            yield _incomplete(decision.id, f"`source_refs` names {unknown[0]}, which is no ledger entry.")
+        if decision.id not in traced:
+            message = "No criterion covers it. Name it in the `source_refs` of the criterion that shows it."
+            yield Reason(Code.DECISION_UNTRACED, decision.id, message)
+
+
+def _scope_reasons(contract: Contract) -> Iterator[Reason]:
+    execution = contract.execution
+    if not execution.allowed_scope:
+        yield _incomplete("execution.allowed_scope", "List the files and folders that the work may change.")
+    tests = (pattern.partition("::")[0] for pattern in execution.test_changes)
+    for pattern in (*execution.allowed_scope, *execution.forbidden_scope, *contract.outputs, *tests):
+        if problem := scope.pattern_problem(pattern) or scope.misspelling(pattern):
+            yield _incomplete(pattern, f"`{pattern}` {problem}. Write it from the root, like `src/app.py`.")
+    for pattern in contract.outputs:
+        if not scope.pattern_problem(pattern) and not "".join(scope.segments(pattern)).strip("*"):
+            yield _incomplete(pattern, f"`{pattern}` would hide every new file. Name the output itself.")

@@ -1,0 +1,1 @@
+"""Compares a task's tests with what they were."""

@@ -1,0 +1,150 @@
+"""Whether new code still asks all that the old code asked: the same tokens, with only assertions and rows added."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from tree_sitter import Node
+
+from geness.model.testguard.additions import Additions
+from geness.model.testguard.language import Language, Unit, descendants, field, text
+
+SKIPPING = r"(?i)skip|xfail|expectedFailure|\b(?:todo|ignore|failing|fails|x(?:it|test|describe|context))\b"
+_CASE = r"#\[(?:case|test_case)\b"
+# Asking for one of these changes nothing until it is used.
+_IDLE_FIXTURES = ("capsys", "capfd", "caplog", "tmp_path", "tmpdir", "monkeypatch", "recwarn")
+
+
+class Matcher:
+    """For one old unit and one new one."""
+
+    def __init__(self, language: Language, old: Unit, new: Unit, renamed: Mapping[str, str]) -> None:
+        self._language, self._old, self._new, self._renamed = language, old, new, renamed
+        self._additions = Additions(language, old, new)
+
+    def holds(self) -> bool:
+        old, new = self._old, self._new
+        if old.value != new.value or not self._keeps_marks(old.marks, new.marks):
+            return False
+        before, after = ([node for node in unit.nodes if node.type not in self._language.noise] for unit in (old, new))
+        if self._keeps_each(before, after):
+            return True
+        if variables := self._renamed_variables():
+            self._renamed = {**self._renamed, **variables}
+            return self._keeps_each(before, after)
+        return False
+
+    def _keeps_marks(self, old: Sequence[Node], new: Sequence[Node]) -> bool:
+        """A skip may go, and a case may come."""
+        left = list(new)
+        for mark in old:
+            if twin := next((other for other in left if self._keeps(mark, other)), None):
+                left.remove(twin)
+            elif not re.search(SKIPPING, text(mark).partition("(")[0]):
+                return False
+        return all(re.match(_CASE, text(mark)) for mark in left)
+
+    def _keeps_each(self, old: Sequence[Node], new: Sequence[Node]) -> bool:
+        return len(old) == len(new) and all(map(self._keeps, old, new))
+
+    def _keeps(self, old: Node, new: Node) -> bool:
+        if (old.text == new.text and not self._renamed) or self._keeps_parts(old, new):
+            return True
+        shorter = self._language.without_added_assertion(new)
+        return shorter is not None and not self._additions.is_meant_to_fail(new) and self._keeps(old, shorter)
+
+    def _keeps_parts(self, old: Node, new: Node) -> bool:
+        language = self._language
+        old, new = self._bare(old), self._bare(new)
+        if old.type in language.strings and new.type in language.strings:
+            return language.string_value(old) == language.string_value(new)
+        if not (old.child_count and new.child_count):
+            before, after = (language.alike.get(token, token) for token in (text(old), text(new)))
+            return (self._renamed.get(before, before) if language.name_used(old) == before else before) == after
+        if language.alike.get(old.type, old.type) != language.alike.get(new.type, new.type):
+            return False
+        olds, news = language.parts(old), language.parts(new)
+        if old.type in language.blocks:
+            olds, news = ([part for part in parts if part.is_named] for parts in (olds, news))
+            return self._keeps_statements(olds, news, new)
+        if old.type == "parameters" and self._old.kind == "test":
+            news = [part for part in news if text(part) not in _IDLE_FIXTURES or text(part) in map(text, olds)]
+        if old.type in language.functions:
+            news = [part for part in news if not self._is_idle_parameter(part, old, new)]
+        if self._keeps_each(olds, news):
+            return True
+        if old.type in language.tables:
+            is_table = self._is_table(old) and self._is_table(new)
+            return is_table and not self._additions.is_meant_to_fail(new) and self._keeps_rows(olds, news)
+        return False
+
+    def _is_idle_parameter(self, part: Node, old: Node, new: Node) -> bool:
+        """A callback that named none of its arguments may name a few, so as to assert on them."""
+        given, body = field(new, "parameters"), field(new, "body")
+        if not (given and body and part.parent == given and text(field(old, "parameters")) == "()"):
+            return False
+        is_fresh = not re.search(rf"\b{re.escape(text(part))}\b", text(old))
+        # A test's or a hook's would be `done`, and a fourth makes an error handler.
+        is_callback = self._old.kind != "hook" and not self._language.is_test_body(body)
+        return is_fresh and is_callback and given.named_child_count < 4 and part.type == "identifier"
+
+    def _bare(self, node: Node) -> Node:
+        while node.type in _WRAPPERS and len(inner := [p for p in self._language.parts(node) if p.is_named]) == 1:
+            node = inner[0]
+        return node
+
+    def _keeps_statements(self, old: Sequence[Node], new: Sequence[Node], block: Node) -> bool:
+        waiting, kept = list(reversed(old)), set()
+        for at, statement in enumerate(new):
+            if waiting and self._keeps(waiting[-1], statement):
+                waiting.pop()
+                kept.add(at)
+        return not waiting and (len(old) == len(new) or self._additions.are_harmless(new, kept, block))
+
+    def _is_table(self, rows: Node) -> bool:
+        language, node = self._language, rows
+        while node.parent and node.parent.type in _HOLDERS:
+            node = node.parent
+        if language.is_iterated(node):
+            return True
+        declaration = node.parent
+        if declaration is None or declaration.type not in language.declarations:
+            return False
+        names = language.bound_in(declaration, language.declarations)[:1]
+        within = declaration
+        while within.parent and within.type not in language.functions:
+            within = within.parent
+        uses = [
+            use
+            for use in descendants(within)
+            if use.type in language.names and [text(use)] == names and use.start_byte >= declaration.end_byte
+        ]
+        return bool(uses) and all(map(language.is_iterated, uses))
+
+    def _keeps_rows(self, old: Sequence[Node], new: Sequence[Node]) -> bool:
+        left = list(new)
+        for row in old:
+            twin = next((other for other in left if other.text == row.text), None)
+            twin = twin or next((other for other in left if self._keeps(row, other)), None)
+            if twin is None:
+                return False
+            left.remove(twin)
+        # A second row with the same key would take the first one's place.
+        keys = {text(field(row, "key")).strip("'\"") for row in old} - {""}
+        return not any(text(field(row, "key")).strip("'\"") in keys or "splat" in row.type for row in left)
+
+    def _renamed_variables(self) -> dict[str, str]:
+        """Those that are gone from the unit, paired in order with those that are new to it."""
+        language = self._language
+
+        def declared(unit: Unit, other: Unit) -> list[str]:
+            scopes = [unit.last, *(node for node in descendants(unit.last) if node.type in language.functions)]
+            names = dict.fromkeys(name for node in scopes for name in language.bound_in(node, language.declarations))
+            others = {language.name_used(node) for node in descendants(other.last)}
+            return [name for name in names if name not in others and name != unit.name and name[0] != "."]
+
+        return dict(zip(declared(self._old, self._new), declared(self._new, self._old), strict=False))
+
+
+_WRAPPERS = ("parenthesized_expression", "typed_parameter", "as_expression", "non_null_expression", "dynamic_type")
+# Between a literal's rows and where it is used.
+_HOLDERS = ("composite_literal", "expression_list", "reference_expression", "parenthesized_expression", "as_expression")

@@ -1,1 +1,0 @@
-"""Gathering a report from the runtime and the worktree, and writing it."""
