@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from faults import HERE, NEXT_RELEASE, forking, query
+from faults import HERE, NEXT_RELEASE, injecting, query
 from harness import CHECKOUT, FILES, Repo, contract, criterion, manual, skip_unless, step
 from lessons import RULE, recover, stumble, verified_events, write_log
 from sweep import FAULTS, Sweep
@@ -240,8 +240,8 @@ def doctor_repair(repo):
 
 
 @pytest.fixture(scope="module")
-def forked():
-    with forking() as kind:
+def faulty():
+    with injecting() as kind:
         yield kind
 
 
@@ -266,20 +266,20 @@ def strike_everywhere(sweep):
 
 
 @pytest.mark.parametrize("name", SCENES)
-def test_a_fault_leaves_a_checkpoint_and_the_next_command_goes_on(forked, base, name):
-    repo = forked.create(base, FILES)
+def test_a_fault_leaves_a_checkpoint_and_the_next_command_goes_on(faulty, base, name):
+    repo = faulty.create(base, FILES)
     strike_everywhere(Sweep(repo, SCENES[name](repo)))
 
 
 def test_a_fault_in_a_migration_leaves_the_old_version_or_the_new(base):
     Repo.create(base).start()
-    with forking(NEXT_RELEASE) as kind:
+    with injecting(NEXT_RELEASE) as kind:
         strike_everywhere(Sweep(kind(base / "repo", base), ("status",)))
 
 
 def fill_the_disk(disk):
     """Gives each command one more page of room at a time, until it has enough."""
-    with forking() as kind:
+    with injecting() as kind:
         for name in ("contract", "approve", "done", "lesson_propose"):
             repo = kind.create(Path(disk, name))
             sweep = Sweep(repo, SCENES[name](repo))
@@ -292,12 +292,14 @@ def test_a_disk_that_is_really_full(tmp_path):
     can_mount = sys.platform == "linux" and subprocess.run([*inside, tmp_path, "true"]).returncode == 0
     skip_unless(can_mount, "a small disk needs user namespaces")
     script = "import sys, test_crashes; test_crashes.fill_the_disk(sys.argv[1])"
-    ran = subprocess.run([*inside, tmp_path, sys.executable, "-c", script, tmp_path], cwd=HERE, capture_output=True)
+    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": os.pathsep.join(map(str, (HERE, Path(__file__).parent)))}
+    words = [*inside, tmp_path, sys.executable, "-c", script, tmp_path]
+    ran = subprocess.run(words, env=environment, capture_output=True)
     assert ran.returncode == 0, ran.stderr.decode()
 
 
-def test_a_hold_keeps_its_task_and_a_way_forward_when_the_last_commit_finds_no_room(forked, base):
-    repo = forked.create(base, FILES)
+def test_a_hold_keeps_its_task_and_a_way_forward_when_the_last_commit_finds_no_room(faulty, base):
+    repo = faulty.create(base, FILES)
     sweep = Sweep(repo, verify_that_verifies_a_lesson(repo))
     syncs = [
         at

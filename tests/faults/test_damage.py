@@ -6,7 +6,7 @@ import time
 
 import pytest
 from chat import Chat
-from faults import clock_jumped, forking, query, read_only
+from faults import clock_jumped, injecting, query, read_only
 from frozen import FROZEN, SESSION, thaw
 from harness import snapshot_of
 from lessons import RULE, memory_folder
@@ -193,8 +193,8 @@ def test_each_page_of_the_database_in_turn(task, kind):
     records = {table: query(task.database, f"SELECT * FROM {table}") for table in tables}
     indexes = query(task.database, "SELECT rootpage - 1 FROM sqlite_master WHERE type = 'index'")
     saved_counts = set()
-    with forking() as forked:
-        repo = forked(task.path, task.base)
+    with injecting() as faulty:
+        repo = faulty(task.path, task.base)
         for page in range(len(sound) // PAGE):
             for path, content in home.items():
                 path.parent.mkdir(parents=True, exist_ok=True)

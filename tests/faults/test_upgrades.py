@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from chat import Chat
-from faults import NEXT_RELEASE, forking, query, read_only
+from faults import NEXT_RELEASE, injecting, query, read_only
 from frozen import FROZEN, SESSION, freeze, thaw
 from harness import contract, criterion, snapshot_of, wait_until
 from lessons import RULE, memory_folder
@@ -133,12 +133,12 @@ def test_a_new_database_is_made_at_the_latest_version(repo):
 
 
 def test_a_read_only_home_can_be_read_after_a_crash_in_mid_commit(tmp_path):
-    with forking() as kind:
+    with injecting() as kind:
         repo = kind.create(tmp_path)
         repo.start()
-        points = repo.run(["write-checkpoint", "--note", "Kept."], ("none", 0))[3]
+        points = repo.meet("none", 0, ["write-checkpoint", "--note", "Kept."])[1]
         commit = next(number for number, point in enumerate(points, 1) if re.fullmatch("unlink .*-journal", point))
-        assert repo.run(["write-checkpoint", "--note", "Lost."], ("kill", commit))[0] == -signal.SIGKILL
+        assert repo.meet("kill", commit, ["write-checkpoint", "--note", "Lost."])[0].returncode == -signal.SIGKILL
     assert repo.stored("state.sqlite-journal")
     with read_only(repo.home) as bound:
         assert repo.at(repo.path).clear("status", prefix=bound).data["note"] == "Kept."

@@ -100,8 +100,8 @@ def leaks(places):
 class Watched(Repo):
     """Searches after every command, since a later one may overwrite what leaked."""
 
-    def finish(self, process, stdin=None):
-        outcome = super().finish(process, stdin)
+    def outcome(self, ran):
+        outcome = super().outcome(ran)
         self.search(outcome.stdout.encode(), outcome.stderr.encode())
         return outcome
 
@@ -113,9 +113,9 @@ class Watched(Repo):
 
     def look_everywhere(self, form):
         for words in map(shlex.split, LOOKS):
-            process = self.launch(*words, form)
-            self.search(*process.communicate())
-            assert process.returncode < 2, words
+            ran = self.run(*words, form)
+            self.search(ran.stdout, ran.stderr)
+            assert ran.returncode < 2, words
 
 
 def test_the_search_sees_free_pages_and_compressed_files(tmp_path):

@@ -1,6 +1,5 @@
 """Faults from outside the program: the library that causes them, and a repository whose commands meet them."""
 
-import json
 import os
 import shutil
 import sqlite3
@@ -9,9 +8,9 @@ import sys
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
-from harness import Outcome, Repo, skip_unless
+from harness import GENESS, Repo, skip_unless, warm_server
 
 HERE = Path(__file__).parent
 # A prefix under which the command is a later release, whose database has one more version.
@@ -59,39 +58,28 @@ def query(database, statement, *values):
         return connection.execute(statement, values).fetchall()
 
 
-class Forked(Repo):
-    """Its commands cost a fork instead of a start of Python, and can be given a fault."""
+class Faulty(Repo):
+    """Its commands are forked with faults.c preloaded, and can be given a fault."""
 
     server = None
 
-    def run(self, arguments, fault=None, session=None):
-        """The exit status, stdout, stderr, and the points that were reached."""
+    def run(self, *arguments, session=None, fault=None, trace=None):
         (temporary := self.base / "tmp").mkdir(exist_ok=True)
         # With the clock ahead, every file counts as settled, so the stat cache is written alike on each run.
-        environment = self.environment | {"TMPDIR": str(temporary), "WALL_CLOCK_JUMP": "60"}
-        asked = {
-            "arguments": list(map(str, arguments)),
-            "folder": str(self.path),
-            "environment": environment | ({"GENESS_SESSION": session} if session else {}),
-            "fault": fault and (str(self.base), *fault),
-        }
-        print(json.dumps(asked), file=self.server.stdin, flush=True)
-        *ending, trace = json.loads(self.server.stdout.readline())
-        return *ending, trace.splitlines()
+        environment = self.environment_of(session, {"TMPDIR": str(temporary), "WALL_CLOCK_JUMP": "60"})
+        return self.server.run([GENESS, *map(str, arguments)], self.path, environment, fault=fault, trace=trace)
 
-    def geness(self, *arguments, session=None):
-        return self.outcome(*self.run(arguments, session=session)[:3])
-
-    def outcome(self, *ending):
-        outcome = Outcome(*ending)
-        assert "internal_error" not in outcome.codes, outcome
-        self.dir = outcome.task["dir"] if outcome.task else self.dir
-        return outcome
+    def meet(self, fault, point, arguments):
+        """Gives the ended process, and the points that it reached."""
+        # Not in the test's own folders, where the faults are.
+        with TemporaryFile("w+", dir="/tmp") as trace:
+            ran = self.run(*arguments, fault=(str(self.base), fault, point), trace=trace)
+            trace.seek(0)
+            return ran, trace.read().splitlines()
 
 
 @contextmanager
-def forking(prefix=(sys.executable,)):
+def injecting(prefix=(sys.executable,)):
     """Gives a kind of `Repo`."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*prefix, HERE / "forked.py"], env=preloaded(PYTHONUTF8="1"), text=True, **pipes) as server:
-        yield type("Forked", (Forked,), {"server": server})
+    with closing(warm_server(prefix, preloaded())) as server:
+        yield type("Faulty", (Faulty,), {"server": server})

@@ -1,5 +1,6 @@
 """A real git repository with a home of its own, driven through the installed `geness` command."""
 
+import atexit
 import json
 import os
 import shlex
@@ -7,12 +8,16 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from functools import cache
 from importlib import resources
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import jsonschema
 import pytest
 import tomli_w
+from forks import LOCALE, ForkServer, can_fork
 
 CHECKOUT = Path(__file__).parents[2]
 GENESS = str(Path(sys.executable).with_name("geness"))
@@ -103,6 +108,9 @@ class Outcome:
 
 
 class Repo:
+    # Whether every command is a real start of the installed program, and not a fork.
+    starts_afresh = bool(os.environ.get("GENESS_TEST_NO_FORKS"))
+
     def __init__(self, path, base):
         """`base` holds the home and scratch files, outside the repository."""
         self.path, self.base = Path(path), Path(base)
@@ -111,7 +119,7 @@ class Repo:
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "HOME": str(self.base / "user"),
             "GENESS_HOME": str(self.home),
-            "LANG": "C.UTF-8",
+            **LOCALE,
             "GIT_CONFIG_NOSYSTEM": "1",
             **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
             **{f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")},
@@ -177,27 +185,40 @@ class Repo:
         self.git("add", "--all")
         self.git("commit", "--quiet", "--message", message)
 
-    def launch(self, *arguments, session=None, env=None, prefix=(), **options):
-        environment = self.environment | ({"GENESS_SESSION": session} if session else {}) | (env or {})
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen([*prefix, GENESS, *map(str, arguments)], cwd=self.path, env=environment, **streams)
+    def environment_of(self, session=None, env=None):
+        return self.environment | ({"GENESS_SESSION": session} if session else {}) | (env or {})
 
-    def finish(self, process, stdin=None):
-        stdout, stderr = process.communicate(stdin, timeout=300)
-        outcome = Outcome(process.returncode, stdout.decode(), (stderr or b"").decode())
+    def launch(self, *arguments, session=None, env=None, prefix=(), **options):
+        """Starts the installed program, and does not wait for it."""
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        words = [*prefix, GENESS, *map(str, arguments)]
+        return subprocess.Popen(words, cwd=self.path, env=self.environment_of(session, env), **streams)
+
+    def finish(self, process):
+        return self.outcome(_ended(process))
+
+    def run(self, *arguments, stdin=None, session=None, env=None, prefix=(), **options):
+        """Gives the ended process. It is a fork, unless something is asked for that only a real start would heed."""
+        environment = self.environment_of(session, env)
+        if self.starts_afresh or prefix or options or not can_fork(environment):
+            piped = {} if stdin is None else {"stdin": subprocess.PIPE}
+            return _ended(self.launch(*arguments, env=environment, prefix=prefix, **piped, **options), stdin)
+        return _shared_server().run([GENESS, *map(str, arguments)], self.path, environment, stdin)
+
+    def outcome(self, ran):
+        outcome = Outcome(ran.returncode, ran.stdout.decode(), (ran.stderr or b"").decode())
         assert "internal_error" not in outcome.codes, outcome
         self.dir = outcome.task["dir"] if outcome.task else self.dir
         return outcome
 
-    def geness(self, *arguments, stdin=None, **options):
+    def geness(self, *arguments, **options):
         self.commands.append(arguments[0])
-        piped = {} if stdin is None else {"stdin": subprocess.PIPE}
-        return self.finish(self.launch(*arguments, **piped, **options), stdin)
+        return self.outcome(self.run(*arguments, **options))
 
     def text(self, *arguments):
-        stdout, stderr = self.launch(*arguments, "--text").communicate()
-        assert b"Traceback" not in stderr, stderr
-        return stdout.decode()
+        ran = self.run(*arguments, "--text")
+        assert b"Traceback" not in ran.stderr, ran.stderr
+        return ran.stdout.decode()
 
     def clear(self, *arguments, **options):
         outcome = self.geness(*arguments, **options)
@@ -246,6 +267,40 @@ class Repo:
 
     def stored(self, pattern):
         return sorted(self.home.glob(f"runtime/*/{pattern}"))
+
+
+def warm_server(*arguments):
+    """A fork server that has been through one task. The arguments are those of `ForkServer`."""
+    server = ForkServer(*arguments)
+
+    class Rehearsal(Repo):
+        def run(self, *arguments):
+            return server.rehearse([GENESS, *arguments], self.path, self.environment)
+
+    # If an ordinary task is broken, the tests of it say so more clearly.
+    with TemporaryDirectory() as base, suppress(AssertionError):
+        repo = Rehearsal.create(Path(base).resolve())
+        repo.start(steps=[step("S-1", "src")])
+        repo.geness("verify")
+        repo.fix()
+        repo.clear("impl", "--finish", "S-1")
+        repo.complete()
+        for command in ("status", "doctor"):
+            repo.geness(command)
+    server.end_rehearsal()
+    return server
+
+
+@cache
+def _shared_server():
+    server = warm_server()
+    atexit.register(server.close)
+    return server
+
+
+def _ended(process, stdin=None):
+    stdout, stderr = process.communicate(stdin, timeout=300)
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
 def snapshot_of(folder):

@@ -33,8 +33,8 @@ class Sweep:
         self._followed = set()
         self._restore()
         old_state, old_texts = self._records(), self._users_texts()
-        *ending, self.points = repo.run(arguments, ("none", 0))
-        self.expected = repo.outcome(*ending)
+        ran, self.points = repo.meet("none", 0, arguments)
+        self.expected = repo.outcome(ran)
         assert self.expected.decision != "ERROR", self.expected
         self._texts = {*old_texts, *self._users_texts()}
         self._new_texts, self._new_lessons = self._users_texts(), self._lessons()
@@ -43,7 +43,7 @@ class Sweep:
         for number, point in enumerate(self.points, 1):
             if re.fullmatch(r"unlink .*/state.sqlite-journal|(?:link|rename)\w* .*/state.sqlite", point):
                 self._restore()
-                repo.run(arguments, ("kill", number + 1))
+                repo.meet("kill", number + 1, arguments)
                 self._checkpoints.append(self._records())
 
     def chosen(self, fault):
@@ -55,20 +55,20 @@ class Sweep:
 
     def strike(self, fault, number):
         self._restore()
-        *ending, reached = self.repo.run(self.arguments, (fault, number))
+        ran, reached = self.repo.meet(fault, number, self.arguments)
         assert len(reached) >= number, "the point was never reached"
         if fault == "kill":
-            assert ending[0] == -signal.SIGKILL
-        self.judge(None if fault == "kill" else self.repo.outcome(*ending))
+            assert ran.returncode == -signal.SIGKILL
+        self.judge(None if fault == "kill" else self.repo.outcome(ran))
 
     def on_a_real_disk(self, free_bytes):
         """Whether that room was enough."""
         self._restore()
         room = os.statvfs(self.repo.base)
         (ballast := self.repo.base / "ballast").write_bytes(bytes(room.f_bavail * room.f_frsize - free_bytes))
-        *ending, _ = self.repo.run(self.arguments)
+        ran = self.repo.run(*self.arguments)
         ballast.unlink()
-        self.judge(outcome := self.repo.outcome(*ending))
+        self.judge(outcome := self.repo.outcome(ran))
         return outcome.codes == self.expected.codes and "io_failed" not in outcome.notices
 
     def judge(self, outcome):
