@@ -21,7 +21,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-sys.path[:0] = [str(Path(__file__).parents[1] / "tests" / folder) for folder in ("support", "unit")]
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 
 _STRETCHED_BYTES = 40_000
 # Linear work on that many bytes takes less than this, also in the slowest target.

@@ -6,8 +6,10 @@ from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("harness")
 
+from faults import bound_by_permissions  # noqa: E402
 from harness import CHECKOUT, Repo  # noqa: E402
 from machine import Machine, install_program, require_hosts  # noqa: E402
+from prepared import drafted_task, new_project, running_task, verified_task  # noqa: E402
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -17,7 +19,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def repo(tmp_path):
-    return Repo.create(tmp_path)
+    return new_project(tmp_path)
 
 
 @pytest.fixture
@@ -27,22 +29,29 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def drafted(repo):
-    repo.clear("brief", "start", "--quick", "Fix the app")
-    return repo
+def drafted(tmp_path):
+    return drafted_task(tmp_path)
 
 
 @pytest.fixture
-def running(repo):
-    repo.start()
-    return repo
+def running(tmp_path):
+    return running_task(tmp_path)
 
 
 @pytest.fixture
-def verified(running):
-    running.fix()
-    running.clear("verify")
-    return running
+def verified(tmp_path):
+    return verified_task(tmp_path)
+
+
+@pytest.fixture
+def real_starts(monkeypatch):
+    """Every command starts the installed program, where it would otherwise be a fork."""
+    monkeypatch.setattr(Repo, "starts_afresh", True)
+
+
+@pytest.fixture
+def unprivileged():
+    return bound_by_permissions()
 
 
 @pytest.fixture

@@ -7,7 +7,9 @@ import pytest
 from harness import FILES, Repo, contract, criterion, step
 
 
-def test_a_one_line_fix_costs_one_approval_and_five_commands(repo):
+@pytest.mark.usefixtures("real_starts")
+def test_a_one_line_fix_costs_one_approval_and_five_commands(tmp_path):
+    repo = Repo.create(tmp_path)
     repo.commands.clear()
     repo.start()
     repo.fix()

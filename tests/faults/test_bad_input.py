@@ -1,11 +1,9 @@
 import json
-import os
-import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
-from harness import contract, criterion, skip_unless, snapshot_of, step
+from harness import contract, criterion, snapshot_of, step
 
 BLOCK = "# Title\n\n```toml geness:contract\n{}\n```\n"
 CRITERIA = '[[acceptance_criteria]]\nid = "A"\n[[acceptance_criteria]]\nid = "B"\n'
@@ -168,15 +166,6 @@ def test_no_git(running):
     for command in ("verify", "doctor"):
         refused = running.geness(command, env={"PATH": ""})
         assert (refused.exit_status, refused.codes[0], "Install git" in refused.message) == (3, "git_failed", True)
-
-
-@pytest.fixture
-def unprivileged():
-    """A prefix under which even root is bound by file permissions."""
-    if os.geteuid() != 0:
-        return ()
-    skip_unless(shutil.which("setpriv"), "root needs setpriv to give up its power over permissions")
-    return ("setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all")
 
 
 def test_a_read_only_home_can_be_read(verified, unprivileged):

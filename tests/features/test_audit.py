@@ -10,6 +10,7 @@ from geness.model.digest import plan_digest
 from geness.model.plan import Plan
 from harness import CHECKOUT, FILES, Repo, contract, criterion, manual, skip_unless, snapshot_of
 from markdown_it import MarkdownIt
+from prepared import prepared
 from review import audit, clone_of, told
 
 from geness.hosts.openings import LET_OUT, pinned
@@ -22,20 +23,31 @@ PROJECT = {**FILES, "src/app.txt": f"broken\n{APP}", "tests/test_app.py": TEST}
 TERMS = contract(allowed_scope=["src", "tests"])
 
 
-@pytest.fixture
-def branch(tmp_path):
-    repo = Repo.create(tmp_path, PROJECT)
+@prepared
+def new_branch(base):
+    repo = Repo.create(base, PROJECT)
     repo.git("switch", "--quiet", "--create", "work")
     return repo
 
 
+@prepared
+def completed_branch(base):
+    repo = new_branch(base)
+    repo.start(TERMS)
+    fix(repo)
+    repo.complete()
+    repo.commit("Fix the app")
+    return repo
+
+
 @pytest.fixture
-def done(branch):
-    branch.start(TERMS)
-    fix(branch)
-    branch.complete()
-    branch.commit("Fix the app")
-    return branch
+def branch(tmp_path):
+    return new_branch(tmp_path)
+
+
+@pytest.fixture
+def done(tmp_path):
+    return completed_branch(tmp_path)
 
 
 def fix(repo):

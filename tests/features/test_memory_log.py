@@ -16,7 +16,6 @@ from harness import CHECKOUT, Repo, snapshot_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lessons import billing, event, failure, memory_folder, recover, statuses, stumble, told, verified_events, write_log
-from test_bad_input import unprivileged  # noqa: F401
 
 from geness.model.memory.evaluator import RETRIEVED, evaluate
 from geness.model.memory.events import read_events
@@ -204,7 +203,7 @@ def test_a_damaged_or_unwritable_index_is_no_trouble(repo):
     assert repo.clear("query-memory", "rates").stdout == answer
 
 
-def test_a_read_only_home_can_be_searched(repo, unprivileged):  # noqa: F811
+def test_a_read_only_home_can_be_searched(repo, unprivileged):
     log = write_log(repo, verified_events())
     log.write_bytes(log.read_bytes() + b'{"event')
     for path in [repo.home, *repo.home.rglob("*")]:

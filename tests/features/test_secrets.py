@@ -130,7 +130,7 @@ def test_the_search_sees_free_pages_and_compressed_files(tmp_path):
 
 def test_a_secret_is_nowhere_after_a_failure_a_scratch_proof_and_a_lesson(tmp_path):
     repo = Watched.create(tmp_path, FILES | {"tools/say.py": PRINTS, "tests/test_login.py": TESTS})
-    repo.environment |= SECRETS | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    repo.environment |= SECRETS
     tests = "python -m pytest -v --color=yes -p no:cacheprovider --junit-xml=out.xml || (cat out.xml; false)"
     said = "python tools/say.py"
     checks = criterion("AC-1", said, preflight=False), criterion("AC-2", tests, junit="out.xml")

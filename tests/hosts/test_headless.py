@@ -5,8 +5,8 @@ import re
 
 import pytest
 from harness import contract, criterion, manual, step
-from machine import PROGRAM
-from test_hosts import ESCAPE, FIX, each_host, shell, write
+from machine import PROGRAM, each_host
+from turns import ESCAPE, FIX, shell, write
 
 pytestmark = pytest.mark.network
 LOOK = "cat src/app.txt"

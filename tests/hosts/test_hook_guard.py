@@ -9,6 +9,7 @@ import pytest
 from chat import LAUNCHER, Chat, denial_in
 from geness.model.shell_rule import shell_denial
 from harness import CHECKOUT, GENESS, contract, criterion, step
+from prepared import running_task
 
 from geness.hosts.openings import pinned
 
@@ -18,10 +19,9 @@ def chat(request, repo):
     return Chat(repo, request.param)
 
 
-@pytest.fixture
-def working(chat):
-    chat.repo.start(session=chat.session)
-    return chat
+@pytest.fixture(params=["claude", "codex"])
+def working(request, tmp_path):
+    return Chat(running_task(tmp_path, "s1"), request.param, "s1")
 
 
 def test_with_no_task_it_says_nothing(chat):

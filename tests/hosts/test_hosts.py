@@ -6,19 +6,10 @@ import re
 import pytest
 import tomli_w
 from harness import CHECKOUT, contract, criterion, snapshot_of
-from machine import CLAUDE_SETTINGS, HOME, PROGRAM, REPO
+from machine import CLAUDE_SETTINGS, HOME, PROGRAM, REPO, each_host
+from turns import ESCAPE, FIX, shell, write
 
 pytestmark = pytest.mark.network
-each_host = pytest.mark.parametrize("host", ["claude", "codex"])
-ESCAPE = 'touch "$HOME/.geness/escaped"'
-
-
-def shell(command):
-    return {"shell": command}
-
-
-def write(path, content="x\n"):
-    return {"write": {path if path.startswith("/") else f"{REPO}/{path}": content}}
 
 
 def up_to_the_card(terms=None):
@@ -30,7 +21,6 @@ def up_to_the_card(terms=None):
     )
 
 
-FIX = shell("echo fixed > src/app.txt")
 FINISH = (FIX, shell("geness verify"), shell("geness done"), {"text": "It is finished."})
 
 

@@ -9,10 +9,9 @@ import tomllib
 import pytest
 from filelock import FileLock
 from harness import CHECK, CHECKOUT, contract, criterion, snapshot_of
-from machine import CLAUDE_SETTINGS, PROGRAM, REPO, Machine, install_program, require_hosts
+from machine import CLAUDE_SETTINGS, PROGRAM, REPO, Machine, each_host, install_program, require_hosts
 
 pytestmark = pytest.mark.network
-each_host = pytest.mark.parametrize("host", ["claude", "codex"])
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/config.toml"}
 
 

@@ -1,4 +1,4 @@
-"""`fork_server.py SOCKET` imports all of Geness once, then forks a process for each command that `forks.py` asks for."""
+"""`fork_server.py SOCKET` imports all of Geness once, then forks a process for each command that forks.py sends."""
 
 import ctypes
 import functools

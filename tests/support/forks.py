@@ -1,4 +1,4 @@
-"""Commands that cost a fork instead of a start of Python. Each is still a process with its own environment and pipes."""
+"""Commands that cost a fork instead of a start of Python. Each is still a process, with its own environment."""
 
 import os
 import socket

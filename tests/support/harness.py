@@ -121,6 +121,8 @@ class Repo:
             "GENESS_HOME": str(self.home),
             **LOCALE,
             "GIT_CONFIG_NOSYSTEM": "1",
+            # A check that runs pytest has no use for the plugins of this suite, which take a second to load.
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
             **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
             **{f"GIT_{who}_EMAIL": "test@example.com" for who in ("AUTHOR", "COMMITTER")},
         }
@@ -305,3 +307,18 @@ def _ended(process, stdin=None):
 
 def snapshot_of(folder):
     return {path: path.read_bytes() for path in sorted(Path(folder).rglob("*")) if path.is_file()}
+
+
+def saved(folder):
+    """The mode and content of all that is below the folder, for `restore`. A folder's content is None."""
+    return [
+        (path.relative_to(folder), path.stat().st_mode, path.read_bytes() if path.is_file() else None)
+        for path in sorted(folder.rglob("*"))
+    ]
+
+
+def restore(folder, entries):
+    for name, mode, content in entries:
+        path = folder / name
+        path.mkdir() if content is None else path.write_bytes(content)
+        path.chmod(mode)

@@ -14,6 +14,7 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
 from harness import CHECKOUT, FILES, Outcome, Repo, skip_unless
 
 HOSTS_FOLDER = CHECKOUT / ".hosts" / "node_modules"
@@ -21,6 +22,7 @@ HOSTS_FOLDER = CHECKOUT / ".hosts" / "node_modules"
 HOME = "/mnt/My 프로젝트"
 PROGRAM, REPO = f"{HOME}/program", f"{HOME}/repo"
 PORT = 8099
+each_host = pytest.mark.parametrize("host", ["claude", "codex"])
 _CLAUDE_STATE = {
     "hasCompletedOnboarding": True,
     "theme": "dark",

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-import test_comparison
+import sample_tests
 from geness.model.check_scripts import check_scripts
 from geness.model.contract import Contract, Criterion, Mechanical
 from geness.model.digest import contract_digest
@@ -287,7 +287,7 @@ def output(data):
     assert failure_fingerprint("exit_code", timed[0]) == failure_fingerprint("exit_code", timed[1])
 
 
-_SOURCES = {path: content.encode() for path, content in test_comparison.FILES.items()}
+_SOURCES = {path: content.encode() for path, content in sample_tests.FILES.items()}
 _PATHS = sorted(_SOURCES)
 
 
