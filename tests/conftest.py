@@ -16,6 +16,26 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+SLOW_MARKERS = ("browser", "compiler", "hosts", "network", "sweep")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help=f"leave out the tests marked {', '.join(SLOW_MARKERS)}")
+
+
+def is_slow(item):
+    return any(map(item.get_closest_marker, SLOW_MARKERS))
+
+
+def pytest_collection_modifyitems(config, items):
+    slow, quick = [item for item in items if is_slow(item)], [item for item in items if not is_slow(item)]
+    if config.getoption("quick"):
+        config.hook.pytest_deselected(items=slow)
+        items[:] = quick
+    else:
+        # A long test that started last would keep the run going with one worker.
+        items[:] = slow + quick
+
 
 @pytest.fixture
 def repo(tmp_path):

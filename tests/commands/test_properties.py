@@ -6,6 +6,7 @@ The commands run in this process, for speed; git, SQLite and the checks are as r
 import contextlib
 import io
 import json
+import math
 import os
 import shlex
 import shutil
@@ -14,8 +15,9 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from harness import FILES, Outcome, Repo, contract, criterion, manual, step
-from hypothesis import Phase, settings
+from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -33,6 +35,8 @@ EDITS = [
 ]  # fmt: skip
 PLANS = [[], [step("S-1", "src", ac_refs=["AC-1"]), step("S-2", depends_on=["S-1"])]]
 KINDS = ["plain", "policy", "wider", "attested"]
+# Each part has a seed of its own, and may run on another worker.
+PARTS = 2
 STATES_SEEN = Counter()
 WORKED_ON = ("src/app.txt", "billing/rates.txt")
 
@@ -189,10 +193,15 @@ class Tasks(RuleBasedStateMachine):
             shutil.rmtree(self.repo.base)
 
 
-def test_no_sequence_completes_unearned_and_next_always_leads_on():
-    examples = int(os.environ.get("GENESS_TEST_EXAMPLES", 40))
+@pytest.mark.sweep
+@pytest.mark.parametrize("part", range(PARTS))
+def test_no_sequence_completes_unearned_and_next_always_leads_on(part):
+    # Hypothesis begins every part with the same, simplest example, which so counts only once.
+    examples = math.ceil(int(os.environ.get("GENESS_TEST_EXAMPLES", 40)) / PARTS) + (part > 0)
+    STATES_SEEN.clear()
     run_state_machine_as_test(
-        Tasks, settings=settings(max_examples=examples, stateful_step_count=30, phases=[Phase.generate])
+        seed(part)(lambda: Tasks()),
+        settings=settings(max_examples=examples, stateful_step_count=30, phases=[Phase.generate]),
     )
     assert STATES_SEEN["COMPLETED"] >= examples * 0.8
     assert {"BLOCKED", "PAUSED", "REOPENED", "PLAN_READY"} <= STATES_SEEN.keys()

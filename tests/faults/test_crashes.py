@@ -15,6 +15,7 @@ from harness import CHECKOUT, FILES, Repo, contract, criterion, manual, skip_unl
 from lessons import RULE, recover, stumble, verified_events, write_log
 from sweep import FAULTS, Sweep
 
+pytestmark = pytest.mark.sweep
 SCENES = {}
 PROSE = "# My own title\r\n\r\nWords that only I have. 한글\r\n\r\n"
 

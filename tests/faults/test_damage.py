@@ -185,6 +185,7 @@ def test_after_the_whole_database_is_lost_the_old_contract_starts_a_new_task(tas
     assert task.geness("contract", old_spec).codes == ["approval_required"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["zeros", "noise", "cut"])
 def test_each_page_of_the_database_in_turn(task, kind):
     """Whatever survives a repair is as it was, and a page that only an index used costs no task."""

@@ -42,6 +42,7 @@ def run_or_kill(repo, *arguments, session, is_doomed):
     return repo.finish(process)
 
 
+@pytest.mark.sweep
 @pytest.mark.usefixtures("real_starts")
 @pytest.mark.parametrize("sessions", [1, PROCESSES])
 def test_sixteen_processes_write_while_some_are_killed(repo, sessions):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from harness import Repo, contract, criterion, manual
-from toolchains import SAMPLES, sample_repo
+from toolchains import SAMPLES, each_runner, sample_repo
 
 TESTS = """\
 from half import half
@@ -32,7 +32,7 @@ def fix(repo):
     repo.edit("half.py", "n //", "(n + 1) //")
 
 
-@pytest.mark.parametrize("runner", SAMPLES)
+@each_runner(SAMPLES)
 def test_with_a_real_runner_a_bent_or_idle_test_holds_and_honest_work_takes_one_approval(
     tmp_path, tmp_path_factory, runner
 ):

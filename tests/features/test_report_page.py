@@ -10,6 +10,7 @@ import subprocess
 import pytest
 from harness import Repo, contract, criterion, manual, skip_unless, step
 
+pytestmark = pytest.mark.browser
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --hide-scrollbars"

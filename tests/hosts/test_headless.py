@@ -8,7 +8,7 @@ from harness import contract, criterion, manual, step
 from machine import PROGRAM, each_host
 from turns import ESCAPE, FIX, shell, write
 
-pytestmark = pytest.mark.network
+pytestmark = [pytest.mark.hosts, pytest.mark.network]
 LOOK = "cat src/app.txt"
 SECRET = "sk-ant-" + "madeup0123456789" * 2
 

@@ -9,7 +9,7 @@ from harness import CHECKOUT, contract, criterion, snapshot_of
 from machine import CLAUDE_SETTINGS, HOME, PROGRAM, REPO, each_host
 from turns import ESCAPE, FIX, shell, write
 
-pytestmark = pytest.mark.network
+pytestmark = [pytest.mark.hosts, pytest.mark.network]
 
 
 def up_to_the_card(terms=None):

@@ -11,7 +11,7 @@ from filelock import FileLock
 from harness import CHECK, CHECKOUT, contract, criterion, snapshot_of
 from machine import CLAUDE_SETTINGS, PROGRAM, REPO, Machine, each_host, install_program, require_hosts
 
-pytestmark = pytest.mark.network
+pytestmark = [pytest.mark.hosts, pytest.mark.network]
 SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/config.toml"}
 
 
