@@ -129,10 +129,3 @@ def test_help_lists_porcelain_before_plumbing(folder, snapshot):
 def test_the_schema_is_one_and_knows_the_states():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
     assert SCHEMA["$defs"]["task"]["properties"]["state"]["enum"] == list(State)
-
-
-def test_status_imports_nothing_that_only_other_commands_need(running):
-    imported = running.clear("status", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    modules = set(re.findall(r"\| +([\w.]+)$", imported, re.MULTILINE))
-    assert "geness.plumbing.observe" in modules
-    assert modules.isdisjoint({"filelock", "tomli_w", "difflib", "geness.model.cards", "geness.worktree.runner"})

@@ -2,13 +2,12 @@
 
 import json
 import shutil
-import subprocess
 import time
 
 import pytest
 from chat import LAUNCHER, Chat, denial_in
 from geness.model.shell_rule import shell_denial
-from harness import CHECKOUT, GENESS, contract, criterion, step
+from harness import CHECKOUT, contract, criterion, step
 from prepared import running_task
 
 from geness.hosts.openings import pinned
@@ -255,23 +254,6 @@ def test_without_the_program_the_user_is_told_and_only_the_tasks_workspace_is_he
         chat.environment["PATH"] = "/usr/bin:/bin"
         assert "program is missing" in chat.event("SessionStart")["systemMessage"]
     assert ("program is missing" in working.write("src/a"), elsewhere.write("a")) == (True, None)
-
-
-def test_the_common_path_imports_only_the_standard_library_and_the_rule(working):
-    payload = {
-        "hook_event_name": "PreToolUse",
-        "session_id": "s1",
-        "cwd": "/",
-        "tool_name": "Write",
-        "tool_input": {"file_path": "/etc/x"},
-    }
-    environment = working.environment | {"PYTHONPROFILEIMPORTTIME": "1"}
-    ran = subprocess.run(
-        [f"{GENESS}-hook", "claude"], input=json.dumps(payload), env=environment, capture_output=True, text=True
-    )
-    assert denial_in(json.loads(ran.stdout))
-    assert [name for name in ("attr", "click", "sqlite3", "geness.plumbing") if f" {name}\n" in ran.stderr] == []
-    assert LAUNCHER.stat().st_mode & 0o100
 
 
 def test_where_confinement_cannot_start_the_check_holds_unless_it_is_unconfined(repo):

@@ -2,14 +2,14 @@
 
 import pytest
 from attrs import evolve
+from geness.model.evidence import Verdict
+from geness.model.recovery import Blocker
 from harness import contract, step
 from situations import approved, changed, checked, earned, tried_on_the_old_code, with_task, written
 
-from geness.model.evidence import Verdict
 from geness.model.guidance import next_steps
 from geness.model.lease import Lease
 from geness.model.lifecycle import State
-from geness.model.recovery import Blocker
 from geness.model.request import Request
 
 STEPS = [step("S-1", "src"), step("S-2", depends_on=["S-1"])]
