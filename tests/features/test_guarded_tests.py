@@ -1,4 +1,4 @@
-"""Existing tests are guarded: whole tasks, through the installed command."""
+"""Existing tests are guarded: whole tasks, through the command."""
 
 import subprocess
 import sys

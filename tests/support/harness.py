@@ -1,4 +1,4 @@
-"""A real git repository with a home of its own, driven through the installed `geness` command."""
+"""A real git repository with a home of its own, driven through the `geness` command."""
 
 import atexit
 import json
