@@ -16,8 +16,9 @@ from pathlib import Path
 
 from weaken import KINDS, weakenings
 
+from geness.model.languages.registry import language_of
 from geness.model.testguard.changes import Comparison
-from geness.model.testguard.files import Before, Edit, compare, language_of
+from geness.model.testguard.files import Before, Edit, compare
 from geness.model.testguard.roles import Role, role_of
 
 BAR = 0.17

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from geness.model.testguard.files import language_of
-from geness.model.testguard.language import descendants
+from geness.model.languages.language import descendants
+from geness.model.languages.registry import language_of
 
 KINDS = ("delete test", "delete assertion", "loosen", "skip", "return early", "swallow", "rebind", "uncollect")
 

@@ -71,10 +71,10 @@ def fuzz(name: str, seconds: int, corpus: Path) -> None:
     with atheris.instrument_imports(include=["geness"]):
         from parser_properties import TARGETS
 
-        import geness.model.testguard.go
-        import geness.model.testguard.javascript
-        import geness.model.testguard.python
-        import geness.model.testguard.rust  # noqa: F401
+        import geness.model.languages.go
+        import geness.model.languages.javascript
+        import geness.model.languages.python
+        import geness.model.languages.rust  # noqa: F401
 
     check, seeds = TARGETS[name]
     for number, seed in enumerate(seeds):

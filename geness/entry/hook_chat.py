@@ -13,9 +13,9 @@ from geness.engine.task.observe import observe
 from geness.engine.task.sessions import mark_shown, note_sending_back
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
-from geness.model.approvals.subjects import pending_requests
-from geness.model.gates import holding_reasons
-from geness.model.guidance import next_steps
+from geness.model.approvals.requests import pending_requests
+from geness.model.guidance import answering, next_steps
+from geness.model.holds.gates import holding_reasons
 from geness.model.request import Answer, Request
 from geness.model.result import Next, Result
 from geness.model.wording import listed, shortened, visible
@@ -44,11 +44,12 @@ def opening_note(workspace: Workspace) -> Reply:
     if task.state not in lifecycle.ACTIVE:
         return Reply()
     scope = shortened(listed(contract.execution.allowed_scope, 8), 180) if task.is_approved else "nothing yet"
-    step = next_steps(situation, pending_requests(situation))[0]
+    pending = pending_requests(situation)
+    step = next_steps(situation, pending)[0]
     note = (
         f"Geness: the task {task.slug} is {task.state} ({task.folder}). "
         f"Its goal: {shortened(contract.goal or situation.ledger[0].text, 180)} May change: {scope}. "
-        f"If the user wants to go on with it: {_told(step)}"
+        f"If the user wants to go on with it: {_told(step, pending)}"
     )
     return Reply(agent=shortened(visible(note), _LONGEST_NOTE))
 
@@ -70,7 +71,7 @@ def stop(workspace: Workspace, chat: Chat, *, may_send_back: bool, was_sent_back
     reasons = (f"{reason.code} {reason.subject}" for reason in holding_reasons(situation))
     verdict = visible(f"Geness: {task.slug} is not done ({listed(reasons, 4) or task.state}).")
     if may_send_back and step.actor == "agent" and note_sending_back(workspace, situation, step):
-        return Reply(block=f"{verdict} {_told(step)} If you need the user first, ask them and stop.")
+        return Reply(block=f"{verdict} {_told(step, pending)} If you need the user first, ask them and stop.")
     return Reply(user=verdict) if was_sent_back else Reply()
 
 
@@ -83,10 +84,11 @@ def typed_answer(workspace: Workspace, chat: Chat, verb: str, rest: str) -> Repl
             block=f"Nothing was approved. Send {chat.skill_prefix}geness:approve alone, or with the card's code."
         )
     action = partial(_answer, chat=chat, answer=answer, code=code and code.lower(), note=note)
-    result = respond(verb, workspace, action, changes=True).result
+    report = respond(verb, workspace, action, changes=True)
+    result = report.result
     if result.reasons:
         return Reply(block=f"Nothing was {answer}. {' '.join(reason.message for reason in result.reasons)}")
-    step = _told(result.next[0]) if result.next else "The task has ended."
+    step = _told(result.next[0], report.requests) if result.next else "The task has ended."
     return Reply(user=f"Geness: you {answer} {result.data}.", agent=f"Geness: the user {answer} {result.data}. {step}")
 
 
@@ -123,11 +125,9 @@ def _room(chat: Chat) -> int:
     return chat.longest_message - 100
 
 
-def _told(step: Next) -> str:
+def _told(step: Next, pending: Sequence[Request]) -> str:
+    if step in map(answering, pending):
+        return "It is waiting for the user. Say so, and end your turn."
     if step.actor == "user":
-        return (
-            "It is waiting for the user. Say so, and end your turn."
-            if " approve " in step.run
-            else f"The user is needed: {step.do}"
-        )
+        return f"The user is needed: {step.do}"
     return f"{step.do} Then run `{step.run}`." if step.do else f"Run `{step.run}`."

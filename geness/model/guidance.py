@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from shlex import quote
 
-from geness.model import gates, lifecycle
-from geness.model.boundary.tree import violations
+from geness.model import lifecycle
+from geness.model.approvals.requests import asks_again
 from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
+from geness.model.holds.documents import document_reasons
+from geness.model.holds.hold import Hold
+from geness.model.holds.table import holds_in_force
 from geness.model.lease import lease_reasons
 from geness.model.lifecycle import State
 from geness.model.request import Request
@@ -22,15 +25,12 @@ _AS_ENTRIES = "as ledger entries in a FILE outside the project (`geness brief re
 
 def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, ...]:
     """For an unfinished task."""
-    asked = [
-        Next(
-            "user",
-            f"geness approve {request.code}",
-            f"Read the {request.kind} card and answer it. An agent stops here.",
-        )
-        for request in pending
-    ]
-    return tuple(asked) or (_heeding_rejection(situation, next(_agents_steps(situation))),)
+    return tuple(map(answering, pending)) or (_heeding_rejection(situation, next(_agents_steps(situation))),)
+
+
+def answering(request: Request) -> Next:
+    do = f"Read the {request.kind} card and answer it. An agent stops here."
+    return Next("user", f"geness approve {request.code}", do)
 
 
 def after_outage(command: str, reasons: Sequence[Reason]) -> tuple[Next, ...]:
@@ -47,7 +47,7 @@ def _heeding_rejection(situation: Situation, step: Next) -> Next:
         return step
     if last.kind == "unblock" and situation.task.state is State.BLOCKED and step.run == "geness resume":
         return Next("user", "geness cancel", "Or change the contract, or run `geness resume` to be asked again.")
-    if step.run != f"geness {last.kind}":
+    if not asks_again(last, step.run):
         return step
     why = f": {last.note.rstrip('.')}." if last.note else ". Ask them why."
     return Next(step.actor, step.run, f"The user rejected the last {last.kind} card{why} {step.do or ''}".strip())
@@ -62,7 +62,7 @@ def _agents_steps(situation: Situation) -> Iterator[Next]:
         yield Next("agent", "geness resume --takeover", "Make sure that the other session has stopped.")
     if task.state is State.FAILED or situation.lost:
         yield Next("agent", "geness reopen")
-    for reason in gates.document_reasons(task, situation.written):
+    for reason in document_reasons(task, situation.written):
         yield _document_step(situation, reason)
     if task.state not in lifecycle.PLANNED:
         yield from (_document_step(situation, reason) for reason in situation.written.plan_problems)
@@ -70,9 +70,8 @@ def _agents_steps(situation: Situation) -> Iterator[Next]:
         yield from _brief_steps(situation)
     if task.blocker:
         yield Next("agent", "geness resume", task.blocker.action if task.blocker.owner == "agent" else None)
-    if strays := violations(situation.work, task.contract):
-        do = f"Undo what you changed in {listed(strays)}. Leave the user's own changes for them to adopt."
-        yield Next("agent", "geness adopt", do)
+    if early := _advised(situation, only_before_work=True):
+        yield Next("agent", _way_out(early), _advice(situation, early))
     if task.state not in lifecycle.WORKING:
         yield from _plan_steps(situation)
     if situation.lease.holder is None:
@@ -149,21 +148,34 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
         within = listed(task.contract.execution.allowed_scope)
         yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
     if task.state is State.VERIFYING and all(standing.method != "mechanical" for standing in holding):
-        yield from _adoption_steps(situation)
+        yield from _mending_steps(situation)
     attested = (standing.criterion for standing in holding if standing.method != "mechanical")
     if missing := [path for criterion in attested for path in situation.missing_artifacts(criterion)]:
         yield Next("agent", "geness verify", f"Make {listed(missing)}, unless a check does.")
     yield Next("agent", "geness verify" if holding or task.state is State.RUNNING else "geness done")
 
 
-def _adoption_steps(situation: Situation) -> Iterator[Next]:
+def _mending_steps(situation: Situation) -> Iterator[Next]:
     """These come after the checks, so that one card covers all that is left."""
     if len(situation.waivable) < len(situation.unproven):
         yield Next("agent", "geness verify")
-    mends = []
-    if tests := listed(change.subject for change in situation.changed_tests):
-        mends.append(f"Restore {tests}, unless the task needs that change.")
-    if checks := listed(situation.unproven):
-        mends.append(f"Make {checks} fail on the old code, with a test of what changed.")
-    if mends:
-        yield Next("agent", "geness adopt", f"{' '.join(mends)} Then verify again; ask the user only for what is left.")
+    if holds := _advised(situation):
+        is_for_user = any(hold.adoption for hold in holds)
+        then = " Then verify again; ask the user only for what is left." if is_for_user else ""
+        yield Next("agent", _way_out(holds), _advice(situation, holds) + then)
+
+
+def _advised(situation: Situation, *, only_before_work: bool = False) -> list[Hold]:
+    """Returns the holds to mend next. What the user cannot accept comes first, so that no card is asked in vain."""
+    holds = [hold for hold in holds_in_force(situation, only_before_work=only_before_work) if hold.advice]
+    return [hold for hold in holds if not hold.adoption] or holds
+
+
+def _advice(situation: Situation, holds: Sequence[Hold]) -> str:
+    return " ".join(hold.advice(situation) for hold in holds if hold.advice)
+
+
+def _way_out(holds: Sequence[Hold]) -> str:
+    if holds[0].adoption:
+        return "geness adopt"
+    return "geness status" if holds[0].precedes_work else "geness verify"

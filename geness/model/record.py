@@ -74,9 +74,7 @@ def record_of(task: Task, time: str, baseline: Baseline | None, difference: Cont
         *task.digests,
         commit=baseline.commits.get("", "") if baseline else "",
         files=tuple(_files(task, baseline, difference)),
-        adopted_tests=tuple(
-            AdoptedTest(sentence[1 : sentence.rindex("`")], key) for key, sentence in task.adopted_tests.items()
-        ),
+        adopted_tests=tuple(AdoptedTest(task.adopted_subjects.get(key, ""), key) for key in task.adopted_tests),
         waived_proofs=tuple(
             Waiver(proof.criterion, proof.subject) for proof in proofs if proof and task.is_waived(proof)
         ),

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from attrs import evolve
+
 from geness.model.boundary.tree import Work
 from geness.model.checks.evidence import Evidence, Present, Standing, Verdict, standings
 from geness.model.checks.proof import Proof, needs_proof
@@ -51,6 +53,14 @@ class Situation:
     @property
     def contract(self) -> Contract:
         return self.written.governing(self.task)
+
+    @property
+    def verified_task(self) -> Task:
+        """The task, with this tree as the one that was last verified."""
+        work = self.work
+        return evolve(
+            self.task, verified_tree=work.tree, verified_changes=dict(work.changes), verified_before=work.before
+        )
 
     def missing_artifacts(self, criterion: Criterion) -> list[str]:
         return [path for path in criterion.artifacts if path not in (self.present.artifacts or {})]

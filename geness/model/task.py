@@ -7,24 +7,15 @@ from attrs import Factory, evolve
 
 from geness.model import lifecycle
 from geness.model.checks.proof import Proof
-from geness.model.checks.recovery import Attempt, Blocker
+from geness.model.checks.recovery import Attempt, Blocker, blocker_after
 from geness.model.codes import Code
 from geness.model.lifecycle import State
 from geness.model.result import Reason, require_none
 from geness.model.scope import TASKS_FOLDER
 from geness.model.spec.contract import Contract
 from geness.model.spec.plan import Plan, Step
+from geness.model.spec.receipt import Receipt
 from geness.model.values import frozen
-
-
-@frozen
-class Receipt:
-    digest: str
-    profile: str
-    revision: int
-    actor: str
-    channel: str
-    time: str
 
 
 @frozen
@@ -78,7 +69,7 @@ class Task:
     others_work: dict[str, str] = Factory(dict)
     inherited: dict[str, str] = Factory(dict)
     set_aside: tuple[str, ...] = ()
-    # What the user accepted: changes to tests, by their keys, and the subjects of missing proofs.
+    # What the user accepted: a sentence on each change to a test, by its key, and the subjects of missing proofs.
     adopted_tests: dict[str, str] = Factory(dict)
     waived: tuple[str, ...] = ()
     proofs: tuple[Proof, ...] = ()
@@ -89,6 +80,8 @@ class Task:
     verified_changes: dict[str, str] = Factory(dict)
     # What each of those was before, by which a report finds both sides of a diff in git.
     verified_before: dict[str, str] = Factory(dict)
+    # The file or test that each of `adopted_tests` is about, by the same keys.
+    adopted_subjects: dict[str, str] = Factory(dict)
 
     @property
     def folder(self) -> str:
@@ -133,6 +126,15 @@ class Task:
     @property
     def awaits_successor(self) -> bool:
         return self.state is State.VERIFYING and any(attempt.failed for attempt in self.counted_attempts[-1:])
+
+    @property
+    def blocker_due(self) -> Blocker | None:
+        """The block that the newest attempt has earned, if it has."""
+        return blocker_after(self.counted_attempts, self.contract.execution.retry.max_successors)
+
+    def keeps_approval_for(self, contract_digest: str) -> bool:
+        """Whether that contract needs no card: the user approved it, and nothing since calls for their word."""
+        return contract_digest == self.digests[0] and not (self.approval_withdrawn or self.blocker)
 
     def proof_of(self, criterion: str, tree: str) -> Proof | None:
         wanted = (criterion, tree, self.digests[0])

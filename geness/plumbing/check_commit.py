@@ -15,7 +15,7 @@ from geness.model.boundary.commit_gate import commit_reasons, passes_by_name
 from geness.model.codes import Code
 from geness.model.formats.readers import read_contract
 from geness.model.formats.text import decode
-from geness.model.gates import contract_change_reasons
+from geness.model.holds.documents import contract_change_reasons
 from geness.model.result import Next, Reason, Refusal, Result, refusal
 from geness.model.situation import Written
 from geness.model.task import Task

@@ -5,7 +5,7 @@ from geness.engine.task.written import contract_in, plan_in
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.inputs import read_optional_file
 from geness.model.formats.text import Text
-from geness.model.gates import contract_change_reasons
+from geness.model.holds.documents import contract_change_reasons
 from geness.model.result import Result
 from geness.model.spec.digest import plan_digest
 from geness.model.spec.plan_gate import plan_reasons

@@ -4,7 +4,8 @@ from geness.engine.command.decorator import command
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model.boundary.tree import violations
-from geness.model.gates import contract_change_reasons, scope_reasons
+from geness.model.holds.documents import contract_change_reasons
+from geness.model.holds.strays import scope_reasons
 from geness.model.result import Result
 
 

@@ -6,9 +6,11 @@ from geness.engine.command.decorator import command
 from geness.engine.task.begin import begin
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model import gates, lifecycle
+from geness.model import lifecycle
 from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
+from geness.model.holds.criteria import flaky
+from geness.model.holds.documents import document_reasons
 from geness.model.result import Next, Result, refusal, require_none
 
 
@@ -20,7 +22,7 @@ class CheckRun:
 
 def run_check(workspace: Workspace, name: str) -> Result[CheckRun]:
     situation = begin(workspace, lifecycle.WORKING, "running a check")
-    require_none(gates.document_reasons(situation.task, situation.written))
+    require_none(document_reasons(situation.task, situation.written))
     (criterion,) = criteria_named(situation.contract, [name])
     if criterion.mechanical is None:
         message = f"{name} has no command to run. `geness verify` has it observed."
@@ -30,7 +32,7 @@ def run_check(workspace: Workspace, name: str) -> Result[CheckRun]:
     return Result(
         CheckRun(standing.verdict, standing.evidence.id if standing.evidence else None),
         (*filter(None, [standing.reason]), *attempt.reasons),
-        (gates.flaky(name),) if standing.flaky else attempt.notices,
+        (flaky(name),) if standing.flaky else attempt.notices,
     )
 
 

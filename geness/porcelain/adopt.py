@@ -7,8 +7,10 @@ from geness.engine.approvals.requests import ask_user
 from geness.engine.command.decorator import command
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model import gates, lifecycle, scope
+from geness.model import lifecycle, scope
 from geness.model.codes import Code
+from geness.model.holds import gates
+from geness.model.holds.table import adoptions, is_adoptable
 from geness.model.result import Result, refusal, require_none, unchanged
 from geness.plumbing.check_scope import check_scope
 
@@ -16,10 +18,8 @@ from geness.plumbing.check_scope import check_scope
 def adopt(workspace: Workspace) -> Result[None]:
     """It only asks, so it needs no lease: the user can adopt while an agent holds the task."""
     require_none(gates.state_reasons(workspace.task(), lifecycle.APPROVED, "adopting changes"))
-    compared = check_scope(workspace)
-    require_none(reason for reason in compared.reasons if reason.code is not Code.OUT_OF_SCOPE)
-    situation = observe(workspace)
-    if not (compared.data.violations or situation.changed_tests or situation.waivable):
+    require_none(reason for reason in check_scope(workspace).reasons if not is_adoptable(reason))
+    if not adoptions(observe(workspace)):
         return Result(None, notices=(unchanged("scope", "There is nothing to adopt."),))
     return Result(None, (ask_user(workspace, "adopt"),))
 

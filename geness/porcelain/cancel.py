@@ -2,7 +2,7 @@ from geness.engine.approvals.requests import ask_user
 from geness.engine.command.decorator import command
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
-from geness.model.gates import state_reasons
+from geness.model.holds.gates import state_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Result, require_none, unchanged
 

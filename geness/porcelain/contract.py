@@ -2,18 +2,16 @@ import click
 from attrs import evolve
 
 from geness.engine.agents.reviewer import review_contract
-from geness.engine.approvals.requests import ask_user
+from geness.engine.approvals.submission import submit_contract
 from geness.engine.command.decorator import command
 from geness.engine.memory.guards import add_guards
 from geness.engine.task.begin import begin
-from geness.engine.task.changes import change_state
 from geness.engine.task.write_blocks import write_contract
 from geness.engine.task.written import contract_in, plan_in
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.inputs import read_optional_file
 from geness.model import lifecycle
 from geness.model.formats.text import Text
-from geness.model.lifecycle import State
 from geness.model.result import Result, require_none, unchanged
 from geness.model.spec.plan_gate import plan_reasons
 from geness.plumbing.check_brief import check_brief
@@ -26,25 +24,15 @@ def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]
         write_contract(workspace, given)
     add_guards(workspace)
     checked = check_contract(workspace)
-    is_as_approved = checked.data.digest == task.digests[0]
-    if is_as_approved and task.state in lifecycle.APPROVED:
+    if checked.data.digest == task.digests[0] and task.state in lifecycle.APPROVED:
         return Result(checked.data, notices=(unchanged("contract", "This contract is approved already."),))
     require_none((*check_brief(workspace).reasons, *checked.reasons))
     if review_contract(workspace):
         require_none(check_brief(workspace).reasons)
-    task = workspace.task()
     # An invalid plan only stays off the card; the plan gate holds it later.
     plan_notices = tuple(plan_reasons(plan_in(workspace, None), contract_in(workspace, None)))
-
-    with workspace.transaction():
-        if task.state in lifecycle.APPROVED:
-            task = change_state(workspace, task, State.REOPENED, "The contract was changed.")
-        if task.state is not State.SPEC_READY:
-            task = change_state(workspace, task, State.SPEC_READY, "The contract is ready for the user.")
-        if is_as_approved and not (task.approval_withdrawn or task.blocker):
-            change_state(workspace, task, State.SPEC_APPROVED, "The approved contract was restored.")
-            return checked
-        return evolve(checked, reasons=(ask_user(workspace, "contract"),), notices=plan_notices)
+    asked = submit_contract(workspace, checked.data.digest)
+    return evolve(checked, reasons=asked, notices=plan_notices) if asked else checked
 
 
 @command("contract", changes=True)

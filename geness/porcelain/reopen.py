@@ -1,9 +1,7 @@
-from attrs import evolve
-
 from geness.engine.approvals.requests import ask_user
 from geness.engine.command.decorator import command
 from geness.engine.task.begin import begin
-from geness.engine.task.changes import change_state
+from geness.engine.task.transitions import withdraw_approval
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.lifecycle import State
@@ -16,7 +14,7 @@ def reopen(workspace: Workspace) -> Result[None]:
         return Result(None, (ask_user(workspace, "reopen"),))
     if task.state is State.REOPENED:
         return Result(None, notices=(unchanged("task", "The task is reopened already."),))
-    change_state(workspace, evolve(task, approval_withdrawn=True), State.REOPENED, "Reopened.")
+    withdraw_approval(workspace, task)
     return Result(None)
 
 

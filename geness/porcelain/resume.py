@@ -1,16 +1,17 @@
 import click
-from attrs import evolve
 
 from geness.engine.approvals.requests import ask_user
-from geness.engine.checks.attempts import ask_to_unblock, open_successor
+from geness.engine.checks.attempts import ask_to_unblock
 from geness.engine.command.decorator import command
 from geness.engine.task.begin import begin
-from geness.engine.task.changes import change_state
 from geness.engine.task.lease import take_turn
 from geness.engine.task.observe import observe
 from geness.engine.task.tasks import end_pause
+from geness.engine.task.transitions import lift_dependency, open_successor, reopen_interview
 from geness.engine.workspace.context import Workspace
-from geness.model import gates, lifecycle
+from geness.model import lifecycle
+from geness.model.holds import gates
+from geness.model.holds.documents import document_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Reason, Result
 from geness.model.task import Task
@@ -24,7 +25,7 @@ def resume(workspace: Workspace, *, takeover: bool = False) -> Result[Status]:
     acquire_lease(workspace, takeover=takeover).require()
     asked = _go_on(workspace, begin(workspace, lifecycle.ACTIVE, "`resume`").task)
     situation = observe(workspace)
-    reasons = (*situation.lost, *gates.document_reasons(situation.task, situation.written), *asked)
+    reasons = (*situation.lost, *document_reasons(situation.task, situation.written), *asked)
     notices = tuple(reason for reason in gates.holding_reasons(situation) if reason not in reasons)
     return Result(status_of(workspace, situation), reasons, notices)
 
@@ -35,9 +36,9 @@ def _go_on(workspace: Workspace, task: Task) -> tuple[Reason, ...]:
     if task.state is State.BLOCKED and task.blocker:
         if task.blocker.owner == "user":
             return ask_to_unblock(workspace)
-        task = change_state(workspace, evolve(task, blocker=None), task.progress, "The dependency is there.")
+        task = lift_dependency(workspace, task)
     if task.state is State.REOPENED:
-        change_state(workspace, task, State.INTERVIEWING, "The interview is open again.")
+        reopen_interview(workspace, task)
     open_successor(workspace, task)
     return ()
 

@@ -7,8 +7,9 @@ from geness.engine.task.history import list_tasks, read_note
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
-from geness.model.approvals.subjects import pending_requests
-from geness.model.gates import evidence_notices, holding_reasons
+from geness.model.approvals.requests import pending_requests
+from geness.model.holds.criteria import evidence_notices
+from geness.model.holds.gates import holding_reasons
 from geness.model.result import Result
 from geness.model.situation import Situation
 from geness.model.task import Task

@@ -13,9 +13,13 @@ from geness.engine.memory.recall import lessons_for_failures
 from geness.engine.task.begin import begin
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model import gates, lifecycle
+from geness.model import lifecycle
 from geness.model.checks.evidence import Verdict
 from geness.model.checks.proof import needs_proof
+from geness.model.holds.criteria import evidence_notices
+from geness.model.holds.documents import document_reasons
+from geness.model.holds.hold import Verification
+from geness.model.holds.table import notices_after_verify, reasons_after_verify, reasons_against_work
 from geness.model.memory.retrieval import Told
 from geness.model.result import Result, require_none
 
@@ -29,8 +33,8 @@ class Verified:
 
 def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = False) -> Result[Verified]:
     before = begin(workspace, lifecycle.WORKING, "`verify`")
-    if changed := tuple(gates.document_reasons(before.task, before.written)):
-        require_none((*changed, *gates.scope_reasons(before)))
+    if any(document_reasons(before.task, before.written)):
+        require_none(reasons_against_work(before))
     wanted = {item.id for item in criteria_named(before.contract, names) or before.contract.acceptance_criteria}
     due = [
         standing
@@ -43,25 +47,17 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
     attempt = make_attempt(workspace, checks, acting if verifies else ())
     after = observe(workspace)
     asked = ask_attestations(workspace, after, names, again=rerun, has_verifier=verifies)
-    unproven = (reason for reason in gates.evidence_reasons(after) if reason.subject in wanted - asked.keys())
+    held = reasons_after_verify(after, Verification(wanted, asked, was_cut_short=bool(attempt.reasons)))
     return Result(
         Verified(after.work.tree, criterion_statuses(after), lessons_for_failures(workspace, after)),
-        (
-            *gates.document_reasons(after.task, after.written),
-            *gates.scope_reasons(after),
-            *gates.bent_test_reasons(after),
-            *unproven,
-            *(reason for reason in gates.proof_reasons(after) if reason.subject in wanted and not attempt.reasons),
-            *asked.values(),
-            *attempt.reasons,
-        ),
-        (*attempt.notices, *gates.evidence_notices(after), *gates.step_reasons(after.task)),
+        (*held, *asked.values(), *attempt.reasons),
+        (*attempt.notices, *evidence_notices(after), *notices_after_verify(after)),
     )
 
 
 def verify_red(workspace: Workspace, names: Sequence[str] = ()) -> Result[Verified]:
     before = begin(workspace, lifecycle.WORKING, "`verify`")
-    require_none(gates.document_reasons(before.task, before.written))
+    require_none(document_reasons(before.task, before.written))
     criteria = criteria_named(before.contract, names) or list(filter(needs_proof, before.contract.acceptance_criteria))
     ran, after = run_red(workspace, criteria), observe(workspace)
     return Result(Verified(after.work.tree, criterion_statuses(after), ()), ran.reasons, next=ran.next)

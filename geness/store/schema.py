@@ -3,9 +3,11 @@
 import sqlite3
 from collections.abc import Callable
 
+from geness.store import migrations
+
 # The one at index N leads from version N + 1 to the next. It runs inside a transaction, so it must neither commit
 # nor call `executescript`. What has been released is never edited: a change to a table or a record is a new entry.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = []
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [migrations.name_what_sentences_told]
 
 # Values are JSON in `body`. The other columns are there to find them.
 _FIRST_VERSION = """

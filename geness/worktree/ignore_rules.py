@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from geness.model.formats.text import unmarked
 from geness.worktree.git import Repository
 
 GLOBAL = ".git/global"
@@ -50,7 +51,7 @@ def as_option(repository: Repository, rules: Mapping[str, str]) -> Iterator[str]
 
 def _read(path: Path) -> str:
     try:
-        return os.fsdecode(path.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+        return os.fsdecode(unmarked(path.read_bytes()).replace(b"\r\n", b"\n"))
     except OSError:
         return ""
 

@@ -35,6 +35,7 @@ def test_each_kind_of_break_is_seen(line, why):
 def test_a_moved_module_is_one_module_under_both_names():
     import geness.model.report.graph
     import geness.worktree.comparison.files
+
     from geness.engine.task import observe as moved
     from geness.plumbing import observe
 

@@ -84,14 +84,13 @@ def run_session(
         arguments, files = launch(host, role, schema, turns, folder, hook, workspace.environment)
         for name, content in (files | {"prompt": prompt}).items():
             home.write(folder / name, content.encode("utf-8", "replace"), durable=False)
-        ending = run_program(
-            workspace.root, [program, *arguments], environment, seconds, stream.add, tick, folder / "prompt"
-        )
+        with workspace.tree_cache.changing():
+            words = [program, *arguments]
+            ending = run_program(workspace.root, words, environment, seconds, stream.add, tick, folder / "prompt")
     except _OutOfTurnsError:
         stream.is_out_of_turns, ending = True, None
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-        workspace.forget_tree()
     stream.add(b"\n")
     session = session._replace(seconds=round(time.monotonic() - started, 3))
     limit = "worker" if role == "worker" else "verifier"

@@ -3,15 +3,14 @@
 from attrs import evolve
 
 from geness.engine.agents.headless import outage, record_usage, run_session
-from geness.engine.task.changes import change_state, record
+from geness.engine.task.changes import record
 from geness.engine.task.lease import heartbeat
 from geness.engine.task.tasks import append_entries
+from geness.engine.task.transitions import reopen_for_amendment
 from geness.engine.task.written import contract_in
 from geness.engine.workspace.context import Workspace
 from geness.hosts.profiles import named_host
-from geness.model import lifecycle
 from geness.model.agents.reviewer import SCHEMA, questions_in, reviewers_prompt
-from geness.model.lifecycle import State
 from geness.model.wording import counted
 
 
@@ -33,6 +32,6 @@ def review_contract(workspace: Workspace) -> bool:
             workspace, session, f"{host} reviewed the contract, and had {counted(len(questions), 'question')}."
         )
         task = record(workspace, evolve(workspace.task(), is_reviewed=True), "checkpoint", "The review is over.")
-        if questions and task.state in lifecycle.APPROVED:
-            change_state(workspace, task, State.REOPENED, "The contract was changed.")
+        if questions:
+            reopen_for_amendment(workspace, task)
         return bool(append_entries(workspace, questions, "the review"))

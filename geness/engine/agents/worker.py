@@ -12,7 +12,7 @@ from geness.engine.workspace.context import Workspace
 from geness.hosts.caller import WORKER_VARIABLE
 from geness.model.agents.worker import SCHEMA, Report, handoff, report_in
 from geness.model.codes import Code
-from geness.model.lease import worker_of
+from geness.model.lease import Lease, worker_of
 from geness.model.result import Reason, refusal
 
 
@@ -39,15 +39,15 @@ def run_worker(workspace: Workspace, to_mend: Sequence[Reason]) -> Report:
 def _lent(workspace: Workspace, task_id: str) -> Iterator[tuple[str, Callable[[float], None]]]:
     """The worker's name, and what renews its lease or raises once the user has given the task to another."""
     runtime = workspace.runtime
-    worker, renewed = worker_of(workspace.caller, workspace.epoch or 0), time.monotonic()
+    worker, renewed = worker_of(workspace.caller, workspace.writer.epoch or 0), time.monotonic()
 
-    def hand(giver: str, taker: str) -> int | None:
+    def hand(giver: str, taker: str) -> Lease | None:
         with workspace.transaction():
             if (lease := runtime.lease(task_id)).holder != giver:
                 return None
             runtime.save_lease(task_id, lease := lease.held_by(taker, time.time()))
         write_guard(workspace)
-        return lease.epoch
+        return lease
 
     def renew(_: float) -> None:
         nonlocal renewed
@@ -62,4 +62,5 @@ def _lent(workspace: Workspace, task_id: str) -> Iterator[tuple[str, Callable[[f
         hand(workspace.caller, worker)
         yield worker, renew
     finally:
-        workspace.epoch = hand(worker, workspace.caller) or workspace.epoch
+        if returned := hand(worker, workspace.caller):
+            workspace.writer.took_back(returned)

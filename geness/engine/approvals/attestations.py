@@ -6,7 +6,7 @@ from geness.engine.approvals.requests import ask_user
 from geness.engine.workspace.context import Workspace
 from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
-from geness.model.gates import is_premature
+from geness.model.holds.gates import is_premature
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.wording import listed

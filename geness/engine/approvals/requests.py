@@ -6,7 +6,7 @@ from geness.engine.approvals.pending import pending_about_lessons
 from geness.engine.task.changes import note_event
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model.approvals.subjects import pending_requests, request_code
+from geness.model.approvals.requests import card, pending_requests, request_code
 from geness.model.codes import Code
 from geness.model.request import NO_TASK, Answer, Kind, Request
 from geness.model.result import Reason, Refusal, refusal
@@ -70,6 +70,4 @@ def stale(subject: str, message: str) -> Refusal:
 
 
 def _with_card(situation: Situation, request: Request) -> Request:
-    from geness.model.approvals.cards import card
-
     return evolve(request, card=card(situation, request.kind, request.about, request.code))

@@ -1,6 +1,6 @@
 """An attempt: the checks that one `verify` runs, and what their failure costs."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from attrs import evolve
@@ -12,13 +12,15 @@ from geness.engine.checks.runs import run_and_record
 from geness.engine.memory.learning import learn_from_attempts
 from geness.engine.task.changes import change_state, record
 from geness.engine.task.observe import observe
+from geness.engine.task.transitions import open_successor
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
+from geness.model.checks.attempts import attempt_of
 from geness.model.checks.evidence import PASSES_AFTER_FAILURE, Evidence, Method, Standing, Verdict
-from geness.model.checks.output import fingerprint_of
-from geness.model.checks.recovery import Attempt, Blocker, blocker_after
+from geness.model.checks.recovery import Blocker
 from geness.model.codes import Code
-from geness.model.gates import block_reasons, flaky, is_premature
+from geness.model.holds.criteria import flaky
+from geness.model.holds.gates import block_reasons, is_premature
 from geness.model.lifecycle import State
 from geness.model.result import Reason, Refusal, Result, refusal
 from geness.model.situation import Situation
@@ -33,12 +35,6 @@ def criteria_named(contract: Contract, names: Sequence[str]) -> list[Criterion]:
         if name not in by_id:
             raise refusal(Code.INVALID_INPUT, name, f"The contract has no criterion {name}. {suggestion(name, by_id)}")
     return [by_id[name] for name in dict.fromkeys(names)]
-
-
-def open_successor(workspace: Workspace, task: Task) -> Task:
-    if not task.awaits_successor:
-        return task
-    return change_state(workspace, task, State.RUNNING, f"Attempt {len(task.attempts) + 1} began.")
 
 
 def make_attempt(
@@ -122,13 +118,15 @@ def _until_settled(
 def _conclude(
     workspace: Workspace, situation: Situation, results: Sequence[Evidence], *, is_cut_short: bool
 ) -> Blocker | None:
-    task, work = situation.task, situation.work
-    verified = evolve(task, verified_tree=work.tree, verified_changes=dict(work.changes), verified_before=work.before)
-    # A verifier that gave no verdict says nothing about the work, and so costs no budget.
-    judged = [item for item in results if item.method == "mechanical" or item.verdict is not Verdict.INDETERMINATE]
-    attempt = _attempt(situation, judged)
-    if attempt and not attempt.failed and (is_cut_short or judged != list(results)):
-        attempt = None
+    task, verified = situation.task, situation.verified_task
+    attempt = attempt_of(
+        results,
+        situation.standings,
+        task.attempts,
+        tree=verified.verified_tree,
+        at=timestamp(),
+        was_cut_short=is_cut_short,
+    )
     if attempt is None:
         if verified != task:
             record(workspace, verified, "tree", "The tree was compared with the evidence.")
@@ -140,35 +138,6 @@ def _conclude(
         "attempt",
         f"Attempt {attempt.number} {outcome}.",
     )
-    blocker = blocker_after(task.counted_attempts, task.contract.execution.retry.max_successors)
-    if blocker:
+    if blocker := task.blocker_due:
         write_block(workspace, task, blocker)
     return blocker
-
-
-def _attempt(situation: Situation, results: Sequence[Evidence]) -> Attempt | None:
-    """None where no required check failed, but not all of them have passed either."""
-    task = situation.task
-    observed = {evidence.criterion for evidence in results if evidence.method == "observed"}
-    checks = [
-        item
-        for item in situation.standings
-        if item.criterion.required
-        and (item.method == "mechanical" or (item.method == "observed" and item.criterion.id in observed))
-    ]
-    required = {item.criterion.id for item in checks}
-    unproven = {item.criterion.id for item in checks if item.verdict is not Verdict.PASS}
-    ran = [evidence for evidence in results if evidence.criterion in required]
-    failures = [evidence for evidence in ran if evidence.verdict is not Verdict.PASS]
-    if not ran or (unproven and not failures):
-        return None
-    # Leaving a failed check out of the run does not make it progress.
-    still_failed: Collection[str] = unproven.intersection(task.attempts[-1].failed) if task.attempts else ()
-    return Attempt(
-        number=len(task.attempts) + 1,
-        tree=situation.work.tree,
-        at=timestamp(),
-        failed=tuple(sorted({*still_failed, *(evidence.criterion for evidence in failures)})),
-        fingerprint=fingerprint_of(sorted(f"{e.criterion} {e.fingerprint}" for e in failures)) if failures else "",
-        evidence_ids=tuple(evidence.id for evidence in failures or ran),
-    )

@@ -1,6 +1,6 @@
 """Whether a task may complete, and the transaction that completes it."""
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from geness.engine.checks.criteria import CriterionStatus, criterion_statuses
 from geness.engine.memory.learning import learn_from_completion
@@ -8,7 +8,8 @@ from geness.engine.task.changes import change_state
 from geness.engine.task.documents import write_projections
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model.gates import completion_reasons, evidence_notices
+from geness.model.holds.criteria import evidence_notices
+from geness.model.holds.gates import completion_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Result
 
@@ -36,9 +37,7 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         ready.require()
         # A task whose record cannot be written does not complete.
         write_projections(workspace)
-        situation = observe(workspace)
-        task = evolve(situation.task, verified_tree=situation.work.tree, verified_changes=dict(situation.work.changes))
-        task = evolve(task, verified_before=situation.work.before)
+        task = observe(workspace).verified_task
         change_state(workspace, task, State.COMPLETED, "Completed, on fresh evidence for every required criterion.")
         learn_from_completion(workspace, task)
     return ready

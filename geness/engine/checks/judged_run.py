@@ -1,6 +1,7 @@
 """One run of a check, and its verdict. Whether that is recorded is the caller's business."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
@@ -40,7 +41,8 @@ def run_and_judge(
     moved = evolve(check, command=copy.moved(check.command)) if copy else check
     junit = root / check.junit
     report_before = outputs.written_at(junit)
-    run = run_command(root, moved, environment, on_tick, wrapper)
+    with nullcontext() if copy else workspace.tree_cache.changing():
+        run = run_command(root, moved, environment, on_tick, wrapper)
     if copy:
         run = evolve(run, output=run.output.replace(str(root), "."))
     written = find_written()

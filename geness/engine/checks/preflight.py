@@ -6,9 +6,9 @@ from geness.engine.checks.runs import run_and_record
 from geness.engine.task.changes import change_state
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model import gates
 from geness.model.checks.evidence import Evidence, Verdict
 from geness.model.codes import Code
+from geness.model.holds.strays import scope_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Next, Reason, Result
 from geness.model.spec.contract import Mechanical
@@ -19,7 +19,7 @@ def preflight(workspace: Workspace) -> Result[None]:
     situation = observe(workspace)
     if situation.task.state is State.SPEC_APPROVED:
         change_state(workspace, situation.task, State.PREFLIGHT, "Preflight began.")
-    strays = tuple(gates.scope_reasons(situation))
+    strays = tuple(scope_reasons(situation))
     if operation := workspace.repository.operation_under_way():
         busy = Reason(Code.GIT_BUSY, operation, f"A {operation} is under way. Finish or abort it first.")
         return Result(None, (busy, *strays), next=(Next("user", "geness plan", f"Finish or abort the {operation}."),))

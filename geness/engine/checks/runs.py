@@ -63,8 +63,6 @@ def run_in(
     before, started_at = observe(workspace), timestamp()
 
     def find_written() -> list[str]:
-        if not copy:
-            workspace.forget_tree()
         return paths_between(before.work.difference, observe(workspace).work.difference)
 
     with wrapper_for(workspace, check, copy.root if copy else workspace.root) as wrapper:
@@ -84,7 +82,7 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
     passed, folder = judgement.verdict is Verdict.PASS, workspace.runtime.task_folder(situation.task.id)
     summary = workspace.portable(excerpt(run.output, passed=passed))
     keep_files(workspace, situation.task.id, tests.changed if tests else {})
-    said = map(workspace.relocated, (run.output, finished.check.command, judgement.detail))
+    said = map(workspace.redactor.relocated, (run.output, finished.check.command, judgement.detail))
     fingerprint = "" if passed else failure_fingerprint(judgement.cause, *said)
     with workspace.transaction():
         require_tenure(workspace, situation.task)

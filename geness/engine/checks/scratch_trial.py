@@ -2,27 +2,12 @@
 
 import re
 from collections.abc import Callable
-from enum import Enum, auto
-from typing import NamedTuple
 
 from geness.engine.task.changed_tests import ChangedTests
 from geness.model.checks.evidence import Verdict
+from geness.model.checks.proving import Outcome, Trial
 from geness.model.spec.contract import Contract, Mechanical
 from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
-
-
-class Outcome(Enum):
-    FAILS_WITHOUT_THE_WORK = auto()
-    PASSES_WITHOUT_THE_WORK = auto()
-    FAILS_IN_ANY_COPY = auto()
-    ONLY_TESTS_CHANGED = auto()
-    INSTALLS_PACKAGES = auto()
-    OLD_CODE_MISSING = auto()
-
-
-class Trial(NamedTuple):
-    outcome: Outcome
-    missing_path: str = ""
 
 
 def try_without_the_work(

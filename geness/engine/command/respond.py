@@ -10,7 +10,7 @@ from geness.engine.approvals.pending import pending_about_lessons
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
-from geness.model.approvals.subjects import pending_requests
+from geness.model.approvals.requests import pending_requests
 from geness.model.codes import Code, exit_status
 from geness.model.guidance import START, after_outage, next_steps
 from geness.model.lifecycle import State

@@ -8,9 +8,9 @@ from geness.engine.memory.requests import ask_about_lesson, ending_event
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
 from geness.model import limits, scope
+from geness.model.approvals.requests import lesson_request
 from geness.model.codes import Code
 from geness.model.formats.text import invalid
-from geness.model.memory.cards import lesson_request
 from geness.model.memory.evaluator import MOST_PATHS, RETIRED, RETRIEVED, Lesson, Status, lesson_id_of
 from geness.model.memory.events import PROPOSAL, LessonEvent
 from geness.model.memory.learning import failed_checks, guard_events

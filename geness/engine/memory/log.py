@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from geness.model.codes import Code
+from geness.model.formats.text import unmarked
 from geness.model.memory.events import LessonEvent, event_in_line, line_of
 from geness.model.result import Refusal
 from geness.store import files
@@ -29,7 +30,7 @@ def stamp(path: Path) -> str:
 
 
 def read(path: Path) -> Log:
-    *whole, last = path.read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    *whole, last = unmarked(path.read_bytes()).split(b"\n")
     torn = last if _is_torn(last) else b""
     log = Log([], [], torn)
     for number, raw in enumerate(whole if torn else [*whole, last], 1):
@@ -42,7 +43,7 @@ def read(path: Path) -> Log:
             reason = refused.result.reasons[0]
             if reason.code is Code.FORMAT_TOO_NEW:
                 raise
-            log.damage.append(reason.message if f"line {number}" in reason.message else f"Line {number}: {refused}")
+            log.damage.append(reason.message)
     return log
 
 

@@ -5,9 +5,11 @@ from attrs import evolve
 from geness.engine.memory.lookup import add_events, find_lesson, lesson_named, memory_optional
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
+from geness.model.approvals.card import Reply
+from geness.model.approvals.kinds import lesson_card
+from geness.model.approvals.requests import lesson_request
 from geness.model.codes import Code
-from geness.model.memory.cards import lesson_request
-from geness.model.memory.events import ENFORCEMENT, LessonEvent
+from geness.model.memory.events import LessonEvent, ending_at
 from geness.model.request import NO_TASK, Answer, Request
 from geness.model.result import Next, Result, refusal
 
@@ -37,23 +39,13 @@ def answer_lesson_request(workspace: Workspace, request: Request, answer: Answer
         is_open = any(other.code == request.code and other.answer is None for other in stored)
         if not (is_open and _as_of_now(workspace, request)):
             raise refusal(Code.REQUEST_STALE, request.code, f"What the {request.kind} card showed has changed since.")
-        if answer == "approved":
-            add_events(workspace, [_effect(workspace, request)._replace(channel=channel)])
+        lesson, reply = lesson_named(workspace, request.about[0]), Reply(request, channel, timestamp())
+        add_events(workspace, lesson_card(request.kind).answered(lesson, answer, reply))
         workspace.runtime.save_request(NO_TASK, evolve(request, answer=answer, note=workspace.portable(note)))
 
 
 def ending_event(lesson_id: str, status: str, reason: str, successor: str) -> LessonEvent:
-    name = f"{status}:{lesson_id}"
-    return LessonEvent(name, f"lesson_{status}", lesson_id, timestamp(), reason=reason, superseded_by=successor)
-
-
-def _effect(workspace: Workspace, request: Request) -> LessonEvent:
-    if request.kind == "retire":
-        return ending_event(*request.about)
-    lesson = lesson_named(workspace, request.about[0])
-    # It carries what the card showed, so that nothing recorded later can change what is enforced.
-    event = LessonEvent(f"enforced:{lesson.lesson_id}:{request.code}", ENFORCEMENT, lesson.lesson_id, timestamp())
-    return event._replace(actual_rule=lesson.text, paths=lesson.paths, guard=lesson.guard)
+    return ending_at(timestamp(), lesson_id, status, reason, successor)
 
 
 def _as_of_now(workspace: Workspace, request: Request) -> Request | None:

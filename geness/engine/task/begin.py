@@ -7,7 +7,7 @@ from geness.engine.task.lease import take_lease, take_turn
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model.codes import Code
-from geness.model.gates import state_reasons
+from geness.model.holds.gates import state_reasons
 from geness.model.lease import lease_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Next, Reason, Result, require_none

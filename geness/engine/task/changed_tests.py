@@ -72,7 +72,7 @@ class ChangedTests(ABC):
         old = self.originals.get(path)
         if old is None or path not in self.changed:
             return old
-        return b"\n".join([_split(old)[0], _split(present_bytes(self.root, path))[1]])
+        return b"\n".join([_split(path, old)[0], _split(path, present_bytes(self.root, path))[1]])
 
     @cached_property
     def tree(self) -> Manifest:
@@ -103,12 +103,12 @@ class ChangedTests(ABC):
 
         edit, role = Edit(self.originals.get(path), present_bytes(self.root, path)), role_of(path)
         if role is Role.INLINE:
-            return _split(edit.old)[1] != _split(edit.new)[1]
+            return _split(path, edit.old)[1] != _split(path, edit.new)[1]
         return role is not Role.SETTINGS or path in self.scripts or steers_the_runner(path, edit, self.scripts)
 
     def _has_other_code(self, path: str) -> bool:
         versions = (self.originals.get(path), present_bytes(self.root, path))
-        return role_of(path) is Role.INLINE and len({b"".join(_split(one)[0].split()) for one in versions}) > 1
+        return role_of(path) is Role.INLINE and len({b"".join(_split(path, one)[0].split()) for one in versions}) > 1
 
 
 class TaskTests(ChangedTests):
@@ -140,7 +140,8 @@ class TaskTests(ChangedTests):
         return known
 
 
-def _split(source: bytes | None) -> tuple[bytes, bytes]:
-    from geness.model.testguard.rust import split_tests
+def _split(path: str, source: bytes | None) -> tuple[bytes, bytes]:
+    from geness.model.languages.registry import language_of
 
-    return split_tests(source or b"")
+    language = language_of(path)
+    return language.split_tests(source or b"") if language else (source or b"", b"")

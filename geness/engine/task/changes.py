@@ -41,12 +41,7 @@ def note_event(workspace: Workspace, task: Task, kind: str, summary: str, operat
 
 
 def require_tenure(workspace: Workspace, task: Task) -> None:
-    """Refuses what a command brings back after its lease was taken over or released."""
-    lease = workspace.runtime.lease(task.id)
-    if workspace.epoch is not None and (lease.holder, lease.epoch) != (workspace.caller, workspace.epoch):
-        code = Code.LEASE_HELD if lease.holder else Code.LEASE_MISSING
-        message = "This session lost the lease while the command ran, so its result was not recorded."
-        raise refusal(code, lease.holder or "lease", message)
+    workspace.writer.require_tenure(workspace.runtime.lease(task.id))
 
 
 def stale_revision(expected: int, current: int) -> Refusal:

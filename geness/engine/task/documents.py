@@ -14,7 +14,8 @@ from geness.model.formats.blocks import with_block
 from geness.model.formats.text import Text
 from geness.model.record import Record, read_record, record_of
 from geness.model.result import Refusal, Result
-from geness.model.task import Event, Receipt, Task
+from geness.model.spec.receipt import Receipt
+from geness.model.task import Event, Task
 from geness.store import files
 from geness.store.baselines import load_baseline
 from geness.store.documents import read_document

@@ -10,7 +10,7 @@ from geness.engine.workspace.clock import lease_time
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.codes import Code
-from geness.model.gates import state_reasons
+from geness.model.holds.gates import state_reasons
 from geness.model.lease import Lease, lease_reasons
 from geness.model.result import Next, Result, refusal, require_none
 from geness.model.task import Task
@@ -26,14 +26,14 @@ class Tenure:
 
 def take_turn(workspace: Workspace) -> Task:
     """Waits for this session's earlier commands on the task, and gives the task as they left it."""
-    if not workspace.has_turn:
+    if not workspace.writer.has_turn:
         task = workspace.task()
         notice = "Waiting for another command of this session to finish."
         turn = locks.turn(
             workspace.runtime.folder, task.id, workspace.caller, lambda: workspace.progress(notice, False)
         )
         workspace.held.enter_context(turn)
-        workspace.has_turn = True
+        workspace.writer.has_turn = True
     return workspace.task()
 
 
@@ -47,8 +47,7 @@ def take_lease(workspace: Workspace, *, takeover: bool = False) -> Result[Tenure
         if held and not (takeover and lease.has_lapsed(lease_time(), workspace.config.lease_grace_seconds)):
             return Result(Tenure(lease.holder, lease.epoch), held)
         lease = hand_lease(workspace, task, workspace.caller)
-        # A command keeps the tenure that it began under.
-        workspace.epoch = workspace.epoch or lease.epoch
+        workspace.writer.took(lease)
         return Result(Tenure(lease.holder, lease.epoch))
 
 

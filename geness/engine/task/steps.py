@@ -5,8 +5,8 @@ from attrs import evolve
 from geness.engine.task.changes import record
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model import gates
 from geness.model.codes import Code
+from geness.model.holds.steps import finish_reasons
 from geness.model.result import Result, refusal, unchanged
 from geness.model.wording import suggestion
 
@@ -20,7 +20,7 @@ def finish_step(workspace: Workspace, name: str, *, is_unchanged: bool) -> Resul
     step = steps[name]
     if step in task.finished_steps:
         return Result(None, notices=(unchanged(name, "This step is finished already."),))
-    reasons = tuple(gates.finish_reasons(situation, step, unchanged=is_unchanged))
+    reasons = tuple(finish_reasons(situation, step, unchanged=is_unchanged))
     if not reasons:
         summary = f"Finished {name}{', said to need no change' if is_unchanged else ''}."
         record(workspace, evolve(task, finished_steps=(*task.finished_steps, step)), "step", summary)

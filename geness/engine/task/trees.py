@@ -19,11 +19,9 @@ from geness.worktree.survey import survey, take_baseline
 
 
 def compare_tree(workspace: Workspace, task: Task, contract: Contract) -> Work | None:
-    """None where the baseline is lost. The tree is read once, until the workspace is told to forget it."""
+    """Returns the task's work, or None where its baseline is lost."""
     basis = (task.id, task.baseline_digest, contract, task.adopted, task.others_work, task.set_aside)
-    if workspace.surveyed is None or workspace.surveyed[0] != basis:
-        workspace.surveyed = (basis, _compare(workspace, task, contract))
-    return workspace.surveyed[1]
+    return workspace.tree_cache.work(basis, partial(_compare, workspace, task, contract))
 
 
 def files_without_task(workspace: Workspace) -> Manifest:

@@ -7,7 +7,7 @@ from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.boundary.write_rule import Guard
 from geness.model.codes import Code
-from geness.model.gates import document_reasons
+from geness.model.holds.documents import document_reasons
 from geness.model.lifecycle import State
 from geness.model.task import Task
 from geness.store import guards, home

@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from geness.engine.workspace.tree_cache import TreeCache
+from geness.engine.workspace.writer import Writer
 from geness.hosts.caller import caller
-from geness.model import lifecycle, redaction
-from geness.model.boundary.tree import Work
+from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.config import Config, Project
 from geness.model.guidance import START
@@ -19,11 +21,20 @@ from geness.store import home
 from geness.store.guards import home_path
 from geness.store.project import load_project
 from geness.store.runtime import Runtime
-from geness.worktree.git import Repository, open_repository
+from geness.worktree.git import Repository
 from geness.worktree.targets import find_root
+
+if TYPE_CHECKING:
+    from geness.engine.workspace.redactor import Redactor
 
 # A line of progress, and whether the next one may overwrite it.
 Progress = Callable[[str, bool], None]
+
+
+def _part(owner: str, name: str) -> property:
+    return property(
+        lambda self: getattr(getattr(self, owner), name), lambda self, value: setattr(getattr(self, owner), name, value)
+    )
 
 
 class Workspace:
@@ -45,11 +56,8 @@ class Workspace:
         self.held = ExitStack()
         # What came up on the way, for the result to tell.
         self.notices: list[Reason] = []
-        self.has_turn = False
-        # The tenure of the lease under which this command writes.
-        self.epoch: int | None = None
-        # The last comparison of the tree, with what it depended on.
-        self.surveyed: tuple[object, Work | None] | None = None
+        self.writer = Writer(self.caller)
+        self.tree_cache = TreeCache()
         # The task as it was last read outside a transaction, which could still have been rolled back.
         self.last_seen: Task | None = None
         self._task_id: str | None = None
@@ -82,9 +90,19 @@ class Workspace:
     def config(self) -> Config:
         return home.load_config(self.home)
 
-    @cached_property
+    @property
     def repository(self) -> Repository:
-        return open_repository(self.root)
+        return self.tree_cache.repository(self.root)
+
+    @repository.setter
+    def repository(self, opened: Repository) -> None:
+        self.tree_cache.opened = opened
+
+    @cached_property
+    def redactor(self) -> "Redactor":
+        from geness.engine.workspace.redactor import Redactor
+
+        return Redactor(self.environment, self.home, self.root)
 
     @cached_property
     def runtime(self) -> Runtime:
@@ -126,27 +144,9 @@ class Workspace:
         task = self.runtime.default_task(self.id)
         return task if task and task.state in lifecycle.ACTIVE else None
 
-    def forget_tree(self) -> None:
-        """For when time has passed, or a check has run."""
-        self.surveyed = None
-        self.__dict__.pop("repository", None)
-
     def portable(self, text: str) -> str:
-        """Text that is fit for a committed document: no secret, and no path of this machine."""
-        return self.relocated(redaction.redact(text, self._secrets))
-
-    def relocated(self, text: str) -> str:
-        places = {
-            self.environment.get("HOME", "").rstrip("/"): "~",
-            self.environment.get("TMPDIR", "").rstrip("/"): "$TMPDIR",
-            str(self.home): "$GENESS_HOME",
-            str(self.root): ".",
-        }
-        return redaction.relocate(text, places)
-
-    @cached_property
-    def _secrets(self) -> list[str]:
-        return redaction.secret_values(self.environment)
+        """Returns text that is fit for a committed document."""
+        return self.redactor.portable(text)
 
     def _named(self, name: str) -> Task:
         tasks = self.runtime.tasks_named(self.id, os.path.basename(name.rstrip("/")))
@@ -158,3 +158,14 @@ class Workspace:
             raise refusal(Code.NO_TASK, name, "No task of this workspace has this id or slug.", listing)
         message = f"Several tasks have this slug. Name one by its id: {listed(task.id for task in tasks)}."
         raise refusal(Code.INVALID_INPUT, name, message, listing)
+
+    if not TYPE_CHECKING:
+        # 0.1.0 offered these. Hidden from the type check, so that no new code comes to use them.
+        epoch, has_turn = _part("writer", "epoch"), _part("writer", "has_turn")
+        surveyed = _part("tree_cache", "compared")
+
+        def forget_tree(self):
+            self.tree_cache.forget()
+
+        def relocated(self, text):
+            return self.redactor.relocated(text)

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from attrs import evolve
 
 from geness.engine.checks.judged_run import run_and_judge
-from geness.engine.checks.scratch_trial import Outcome, try_without_the_work
+from geness.engine.checks.scratch_trial import try_without_the_work
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.files import BranchFiles, BranchTests
 from geness.features.audit.findings import AuditedCriterion, CommittedTask
 from geness.model.boundary.manifest import ABSENT
 from geness.model.checks.evidence import Verdict
-from geness.model.checks.output import excerpt
+from geness.model.checks.output import counts_failures, excerpt
 from geness.model.checks.proof import needs_proof
+from geness.model.checks.proving import Outcome
 from geness.model.checks.verdict import Judgement
 from geness.model.codes import Code
 from geness.model.result import Reason
@@ -72,7 +73,7 @@ class BranchChecks:
 
     def _superseding(self, task: CommittedTask, check: Mechanical, outcome: _Ran) -> CommittedTask | None:
         """A check that still runs must still pass, whatever a later task changed."""
-        if re.search(r"\b[1-9]\d* (?:failed|failing)\b", outcome.excerpt):
+        if counts_failures(outcome.excerpt):
             return None
         tasks = self._files.claims.tasks
         for later in tasks[tasks.index(task) + 1 :]:

@@ -15,7 +15,7 @@ from geness.model.spec.contract import Contract, Criterion
 from geness.model.spec.contract_gate import contract_reasons
 from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
 from geness.model.spec.plan import Plan
-from geness.model.task import Receipt
+from geness.model.spec.receipt import Receipt
 
 
 @frozen

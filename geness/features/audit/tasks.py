@@ -10,7 +10,7 @@ from geness.features.audit.branch import Branch
 from geness.features.audit.findings import CommittedTask, Findings, task_notices, task_reasons
 from geness.model.codes import Code
 from geness.model.formats.readers import read_contract, read_defaults, read_plan, read_receipt
-from geness.model.formats.text import Text, decode, invalid
+from geness.model.formats.text import decode, invalid, text_of
 from geness.model.record import Record, read_record
 from geness.model.result import Reason, Refusal
 from geness.model.scope import TASK_DOCUMENTS, TASKS_FOLDER
@@ -94,7 +94,7 @@ def _bytes(branch: Branch, commit: str, path: str) -> bytes:
 
 def _record(content: bytes, source: str) -> Record:
     # It grows with the number of files, so the limit on what people write does not apply.
-    return read_record(Text(source, content.decode("utf-8-sig", "replace")))
+    return read_record(text_of(content, source, "replace"))
 
 
 def _damaged(folder: str, reason: Reason) -> Reason:

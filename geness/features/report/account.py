@@ -21,7 +21,7 @@ from geness.model import lifecycle, scope
 from geness.model.checks.evidence import Evidence, Standing, Verdict, deciding
 from geness.model.codes import Code
 from geness.model.documents.markdown import moment
-from geness.model.gates import completion_reasons, holding_reasons
+from geness.model.holds.gates import completion_reasons, holding_reasons
 from geness.model.lifecycle import State
 from geness.model.situation import Situation
 from geness.model.task import Event

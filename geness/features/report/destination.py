@@ -46,11 +46,12 @@ def write_report(workspace: Workspace, given: str, content: str) -> tuple[Reason
         if task.state in lifecycle.UNFINISHED and _would_disturb(workspace, task, path, is_outside=is_outside):
             raise _disturbs(given, task)
     earlier = file.read_bytes() if file.exists() else None
-    files.replace(file, content.encode())
+    with workspace.tree_cache.changing():
+        files.replace(file, content.encode())
     # An ignore rule that is newer than the task does not count for it, and only a look at the tree tells.
     if (active := workspace.active_task()) and _is_in_tree(workspace, active, path):
-        file.unlink() if earlier is None else files.replace(file, earlier)
-        workspace.forget_tree()
+        with workspace.tree_cache.changing():
+            file.unlink() if earlier is None else files.replace(file, earlier)
         raise _disturbs(given, active)
     message = (
         f"`{path}` is now a change that no task covers. Leave it out of the commit, or write it outside the project."
@@ -89,7 +90,6 @@ def _would_disturb(workspace: Workspace, task: Task, path: str, *, is_outside: b
 
 def _is_in_tree(workspace: Workspace, active: Task, path: str) -> bool:
     reported = workspace.task()
-    workspace.forget_tree()
     workspace.select(active.id)
     try:
         return path in observe(workspace).work.difference

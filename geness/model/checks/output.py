@@ -4,32 +4,21 @@ import hashlib
 import re
 from collections.abc import Iterable
 
+from geness.model.runners.table import RUNNERS, of_any_runner
+
 _EXCERPT_LINES = 12
 _LINE_LENGTH = 200
 _TERMINAL_CODES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]{0,2000}+(?:\x07|\x1b\\)|[()][0-~]|[78=>])"
-_FAILING_LINE = (
-    r"^E {2,}|^\s*(?:--- )?(?:FAIL(?:ED|URE)?|ERROR|not ok|panic:|error(?:\[\w+\])?:|[\u2715\u2716\u2717\u25cf] )"
-    r"|\w(?:Error|Exception)\b|\bpanicked at\b|\berror:|\b[1-9]\d* (?:failed|failing)\b|\.\.\. FAILED"
-    r"|^\s*(?:[Ee]xpected|[Rr]eceived|actual|left|right):|^\s+\S+_test\.go:\d+:"
-)
 _LONGEST_COMPARED = 1000
-_PASSING_LINE = (
-    r"^\s*(?:ok\b|--- (?:PASS|SKIP)|PASS\b|=== [A-Z]+ |# Subtest:|[\u2713\u2714] )|\bPASSED\b|\.\.\. (?:ok|ignored)$"
-    r"|\[ *\d+%\]$|^[.sxFE]{4,}$|^collected \d+ item|^Ran \d+ tests? in |^running \d+ tests?$|^test result: "
+_COUNTS_FAILURES = r"\b[1-9]\d* (?:failed|failing)\b"
+_FAILING_LINE = of_any_runner(
+    lambda runner: runner.failing_line,
+    r"^\s*(?:--- )?(?:FAIL(?:ED|URE)?|ERROR|not ok|panic:|error(?:\[\w+\])?:|[\u2715\u2716\u2717\u25cf] )",
+    r"\w(?:Error|Exception)\b|\berror:|^\s*(?:[Ee]xpected|[Rr]eceived|actual|left|right):",
+    _COUNTS_FAILURES,
 )
-_LOGS_OF_A_PASSING_GO_TEST = r"(?m)^=== RUN +(\S+)\n(?: {4}.*\n)++(?=--- (?:PASS|SKIP): \1 )"
-# For each runner, how it names a failed test, and where it gives the messages.
-_RUNNERS = (
-    # pytest
-    (r"^(?:FAILED|ERROR) (\S+\.py\b.*?)(?: - .*)?$", r"^E {2,}+(?!Use -v|\.\.\.Full output)(.*)"),
-    # node --test, as TAP and as the spec reporter prints it
-    (r"^ *not ok \d+ - (?!.* # TODO)(.*)", r"^( +)error: (?:[|>]-?((?:\n\1 .*|\n$)*+)|(?!'\d+ subtests? failed)(.*))"),
-    (r"^ *\u2716 (.*) \([\d.]+m?s\)$", r"^ +(\w*Error\b.*(?:\n(?! +at | *[\u2714\u2716\u2139]).*){0,40}+)"),
-    # go test
-    (r"^ *--- FAIL: (\S+)", r"^( +)(\S+\.go:\d+:.*(?:\n\1 {4}(?!--- ).*)*+)|^(panic: .*)"),
-    # cargo test
-    (r"^---- (.+) stdout ----$", r"^thread .* panicked at (.*(?:\n(?!note: |stack backtrace:).+)*+)|^(Error: .*)"),
-)
+_PASSING_LINE = of_any_runner(lambda runner: runner.passing_line, r"^\s*(?:ok\b|PASS\b|[\u2713\u2714] )")
+_PASSING_LOGS = "(?m)" + of_any_runner(lambda runner: runner.passing_logs)
 # In order, because the later patterns would break up what the earlier ones look for.
 _VOLATILE = (
     r"(?:/private)?(?:/tmp|/var/tmp|/var/folders|\$TMPDIR)/[^\s'\":]*",
@@ -73,6 +62,11 @@ def failure_fingerprint(cause: str, output: str, command: str = "", detail: str 
     return fingerprint_of([cause, " ".join(command.split()), unmet, *_steady(lines)])
 
 
+def counts_failures(output: str) -> bool:
+    """Whether a runner's summary in the output says that tests ran and failed."""
+    return bool(re.search(_COUNTS_FAILURES, output))
+
+
 def met_confinement(output: str) -> bool:
     signs = ("read-only file system", "network is unreachable", "name resolution", "not resolve host", "not permitted")
     return any(map(output[-100_000:].lower().__contains__, signs))
@@ -94,8 +88,8 @@ def _failing_lines(output: str) -> list[str]:
 def _failed_tests(output: str) -> list[str]:
     """The names of the tests that failed and what each said, or nothing where no known runner names one."""
     found = []
-    output = re.sub(_LOGS_OF_A_PASSING_GO_TEST, "", output)
-    for names, messages in _RUNNERS:
+    output = re.sub(_PASSING_LOGS, "", output)
+    for names, messages in (patterns for runner in RUNNERS for patterns in runner.failures):
         if failed := re.findall(names, output, re.MULTILINE):
             said = ("".join(filter(None, match.groups())) for match in re.finditer(messages, output, re.MULTILINE))
             found += [*failed, *(line for text in said for line in text.split("\n"))]

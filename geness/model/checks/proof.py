@@ -14,11 +14,13 @@ class Proof:
     contract_digest: str
     # A digest of the check and the task's tests, which is what a waiver covers.
     subject: str
-    # The run that failed. Empty where there is none, and then `lack` says why.
+    # The run that failed. Empty where there is none, and then `lack` says why and what to do.
     evidence_id: str
     lack: str = ""
     # Whether trying again on this tree could give anything else.
     is_settled: bool = True
+    # Why there is none, without the advice.
+    cause: str = ""
 
 
 def needs_proof(criterion: Criterion) -> bool:

@@ -7,27 +7,16 @@ from typing import NamedTuple
 from attrs import frozen
 
 from geness.model.checks.evidence import Verdict
+from geness.model.runners.table import of_any_runner
 from geness.model.spec.contract import Mechanical
 from geness.model.wording import counted, listed
 
-# How runners say that nothing ran: pytest, unittest, node:test, Jest, Vitest, Mocha, go test, cargo test.
-_NO_TEST_RAN = (
-    r"(?m)^=* ?no tests ran in |^=* ?(?:\d+ (?:skipped|deselected|warnings?),? )+in [\d.]+s"
-    r"|^Ran 0 tests in |^[#\u2139] pass 0\n[#\u2139] fail 0$|^No tests found|^No test files found"
-    r"|^ *Tests:? +\d+ (?:skipped|todo)(?:, \d+ total| \(\d+\))$|^ +0 passing\b"
-    r"|\[no tests? (?:to run|files)\]$|^test result: ok\. 0 passed"
+_NO_TEST_RAN = "(?m)" + of_any_runner(lambda runner: runner.ran_none)
+_SOME_TEST_RAN = "(?m)" + of_any_runner(
+    lambda runner: runner.ran_some, r"\b[1-9]\d* (?:passed|failed|passing|failing|xfailed|xpassed|errors?)\b"
 )
-_SOME_TEST_RAN = (
-    r"(?m)\b[1-9]\d* (?:passed|failed|passing|failing|xfailed|xpassed|errors?)\b"
-    r"|^Ran [1-9]\d* tests? in |^[#\u2139] (?:pass|fail) [1-9]"
-    r"|^ok\s+\S+\s+\S+(?:\s+coverage:.*statements)?$|^(?:--- )?FAIL\b"
-)
-_ALL_UNITTESTS_SKIPPED = r"(?m)^Ran (\d+) tests? in .*\n\n(?:OK|NO TESTS RAN) \(skipped=\1\)$"
-# How a launcher says, in place of the shell, that the runner is not there: `python -m`, npm, npx, cargo.
-_NO_SUCH_RUNNER = (
-    r"(?m)^\S*python[\d.]*: (No module named \S+)$|^npm (?:error|ERR!) (Missing script: .*|could not determine exec.*)$"
-    r"|^error: (no such (?:sub)?command: .*)$"
-)
+_ALL_SKIPPED = "(?m)" + of_any_runner(lambda runner: runner.skipped_all)
+_NO_SUCH_RUNNER = "(?m)" + of_any_runner(lambda runner: runner.is_missing)
 _INSTALL_IT = "If it is installed in a virtual environment, activate that, or name it, as in `.venv/bin/python`."
 # bash reports a child's death by signal N as 128 + N.
 _SIGNAL_STATUSES = frozenset(128 + number for number in (1, 2, 3, 4, 6, 7, 8, 9, 11, 13, 14, 15, 24, 25))
@@ -120,5 +109,5 @@ def _missing_runner(output: str) -> str | None:
 
 def _ran_no_test(output: str) -> bool:
     # Summaries come last, and a bounded text keeps the patterns quick.
-    output = re.sub(_ALL_UNITTESTS_SKIPPED, "Ran 0 tests in ", output[-200_000:])
-    return bool(re.search(_NO_TEST_RAN, output)) and not re.search(_SOME_TEST_RAN, output)
+    output, all_skipped = re.subn(_ALL_SKIPPED, "", output[-200_000:])
+    return bool(all_skipped or re.search(_NO_TEST_RAN, output)) and not re.search(_SOME_TEST_RAN, output)

@@ -9,7 +9,8 @@ from geness.model.formats.readers import toml_of, toml_value
 from geness.model.spec.contract import Contract
 from geness.model.spec.defaults import DEFAULTS_FILE
 from geness.model.spec.digest import projection
-from geness.model.task import Receipt, Task
+from geness.model.spec.receipt import Receipt
+from geness.model.task import Task
 from geness.model.wording import shortened
 
 _CONTRACT = """\

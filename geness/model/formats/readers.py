@@ -18,7 +18,7 @@ from geness.model.result import require_none
 from geness.model.spec.contract import Contract
 from geness.model.spec.ledger import Entry
 from geness.model.spec.plan import Plan
-from geness.model.task import Receipt
+from geness.model.spec.receipt import Receipt
 
 T = TypeVar("T")
 _LONGEST_LISTS = {"acceptance_criteria": limits.CRITERIA, "steps": limits.STEPS}

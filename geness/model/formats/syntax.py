@@ -16,27 +16,30 @@ STRINGS_AND_COMMENTS = (
 )
 
 
-def load_json(content: str, source: str, first_line: int = 1) -> Any:
+def load_json(content: str, source: str, first_line: int = 1, *, is_one_line: bool = False) -> Any:
+    """Parses JSON that begins on `first_line` of its source. Where it `is_one_line`, every error names that line."""
+    named = f"{source}, line {first_line}" if is_one_line else source
+
     def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
             if key in found:
-                raise invalid(source, f"key `{shortened(key, 60)}`", "it appears twice in one object. Keep one.")
+                raise invalid(named, f"key `{shortened(key, 60)}`", "it appears twice in one object. Keep one.")
             found[key] = value
         return found
 
     def not_a_number(word: str) -> None:
-        raise invalid(source, f"value `{word}`", "JSON has no such number. Use a finite one.")
+        raise invalid(named, f"value `{word}`", "JSON has no such number. Use a finite one.")
 
     content = with_newlines(content)
-    _refuse_deep_text(content, source)
+    _refuse_deep_text(content, named)
     try:
         return json.loads(content, object_pairs_hook=table, parse_constant=not_a_number)
     except json.JSONDecodeError as error:
         cause = f"{error.msg.partition(' (')[0].removesuffix(' at')}, column {error.colno}"
         raise _syntax_error(content, source, error.lineno, first_line, "JSON", cause) from None
     except ValueError:
-        raise invalid(source, "", "a number has too many digits. Write it as a string.") from None
+        raise invalid(named, "", "a number has too many digits. Write it as a string.") from None
 
 
 def load_toml(content: str, source: str, first_line: int = 1) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Text as its author saved it: the encoding, byte-order mark and line endings are kept."""
 
 import codecs
+import json
 import re
 from typing import NamedTuple
 
@@ -8,14 +9,6 @@ from geness.model import limits
 from geness.model.codes import Code
 from geness.model.result import Reason, Refusal, Result
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 # RTF, .docx and .odt, .doc, PDF.
 _NOT_TEXT = (b"{\\rtf1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-")
 
@@ -35,26 +28,38 @@ class Text(NamedTuple):
         return self.mark + self.content.encode(self.encoding)
 
 
+def text_of(raw: bytes, source: str = "", errors: str = "strict") -> Text:
+    """Turns a saved file into text: UTF-8, unless a byte-order mark names another encoding."""
+    found = json.detect_encoding(raw)
+    # The byte order is spelt out, so that an edit keeps it. A guess from NULs alone would misread binary data.
+    encoding = f"{found}-{'le' if raw[0] == 0xFF else 'be'}" if found in ("utf-16", "utf-32") else "utf-8"
+    marked = raw.decode(encoding, errors)
+    content = marked.lstrip("\ufeff")
+    return Text(source, content, encoding, marked[: len(marked) - len(content)].encode(encoding))
+
+
+def unmarked(raw: bytes) -> bytes:
+    """Drops the mark from a file that its reader, such as git or a parser, takes for UTF-8 in any case."""
+    return raw.removeprefix(codecs.BOM_UTF8)
+
+
 def decode(raw: bytes, source: str, most: int = limits.DOCUMENT_BYTES) -> Text:
+    """Turns a file that someone wrote into text, or refuses it with the cause and the way out."""
     if len(raw) > most:
         raise limits.exceeded(source, f"is larger than {most >> 20} MiB", "Shorten it, or split it.")
     if raw.startswith(_NOT_TEXT):
         raise invalid(source, "", "this is a word processor's file or a PDF. Save it as plain text, in UTF-8.")
-    mark, encoding = next((pair for pair in _MARKS if raw.startswith(pair[0])), (b"", "utf-8"))
-    # A tool that takes the first mark for text adds another.
-    mark *= 2 if raw.startswith(mark * 2) else 1
-    body = raw[len(mark) :]
-    if not mark and re.match(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}", body):
+    if re.match(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}", raw):
         raise invalid(source, "", "it has NUL characters, like UTF-16 with no byte-order mark. Save it as UTF-8.")
     try:
-        content = body.decode(encoding)
+        text = text_of(raw, source)
     except UnicodeDecodeError as error:
-        line = line_after(body[: error.start].decode(encoding, "replace"))
-        raise invalid(source, f"line {line}", f"this is not {encoding.upper()}. Save the file as UTF-8.") from None
-    if "\0" in content:
-        line = line_after(content[: content.index("\0")])
+        place = f"line {line_after(raw[: error.start].decode(error.encoding, 'replace'))}"
+        raise invalid(source, place, f"this is not {error.encoding.upper()}. Save the file as UTF-8.") from None
+    if "\0" in text.content:
+        line = line_after(text.content.partition("\0")[0])
         raise invalid(source, f"line {line}", "it has a NUL character. Save the file as UTF-8 text.")
-    return Text(source, content, encoding, mark)
+    return text
 
 
 def with_newlines(text: str) -> str:

@@ -71,6 +71,11 @@ _KINDS: dict[str, type] = {
 _KIND_NAMES = {str: "text in quotes", bool: "true or false, without quotes", list: "a list of texts", dict: "a table"}
 
 
+def ending_at(time: str, lesson_id: str, status: str, reason: str, successor: str) -> LessonEvent:
+    name = f"{status}:{lesson_id}"
+    return LessonEvent(name, f"lesson_{status}", lesson_id, time, reason=reason, superseded_by=successor)
+
+
 def line_of(event: LessonEvent) -> str:
     required = _REQUIRED[event.type]
     fields = {name: value for name, value in event._asdict().items() if value or name in required}
@@ -84,7 +89,7 @@ def event_in_line(line: str, source: str, number: int = 1) -> LessonEvent:
         row = json.loads(line)
     except (ValueError, RecursionError):
         # The strict reader is slower, and says what is wrong.
-        row = load_json(line, source, number)
+        row = load_json(line, source, number, is_one_line=True)
     return _event(row, source, number)
 
 

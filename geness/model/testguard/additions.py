@@ -6,7 +6,7 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from geness.model.testguard.language import Language, Unit, descendants, field, text
+from geness.model.languages.language import Language, Unit, descendants, field, text
 
 _STOPPING = r"(?i)\b(?:\w*skip\w*|xfail|todo|_?exit|goexit)\s*\(|\bSkipTest\b|\byield\b"
 _TAMPERING = r"(?i)\b(?:patch(?:\.\w+)?|(?:set|del)(?:attr|item|env)|stub\w*|spyOn|mock[IR]\w+|recover|exec|eval)\s*\("

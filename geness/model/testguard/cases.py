@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from geness.model.languages.language import Unit, descendants, text
 from geness.model.testguard.changes import Change
-from geness.model.testguard.language import Unit, descendants, text
 from geness.model.testguard.lines import change_between
 from geness.model.testguard.outline import Case, Outline, Surroundings
 from geness.model.testguard.tokens import SKIPPING, Matcher
@@ -163,7 +163,7 @@ class Versions:
 
     def _only_skips(self, unit: Unit) -> bool:
         said = [text(mark) for mark in unit.marks] if unit.kind == "group" else [self._old.text_of(unit)[:80]]
-        is_mark = (unit.kind == "group" and not unit.nodes) or unit.name == "pytestmark"
+        is_mark = (unit.kind == "group" and not unit.nodes) or unit.name in self._old.language.module_marks
         return is_mark and all(re.search(SKIPPING, part) for part in said)
 
     def _concerns_only_new_names(self, unit: Unit, old: Surroundings, new: Surroundings) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from geness.model.runners.table import of_any_runner
 from geness.model.shell_words import OPERATORS, tokens_of, unquoted
 from geness.model.spec.contract import Contract
 
@@ -15,7 +16,7 @@ _RECIPES = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile"
 _RUNNERS_OWN = {"tox": "tox.ini", "nox": "noxfile.py"}
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _CHECKING_NAME = r"(?i)(?<![a-z])(?:(?:run)?tests?|checks?|verify|ci|smoke|e2e|spec|accept(?:ance)?)(?![a-z])"
-_RUNS_TESTS = r"(?m)^[^#\n]*\b(?:pytest|-m unittest|jest|vitest|mocha|node --test|(?:npm|yarn|pnpm|go|cargo) test)\b"
+_RUNS_TESTS = rf"(?m)^[^#\n]*\b(?:{of_any_runner(lambda runner: runner.started_by)})\b"
 _DEEPEST = 3
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 
+from geness.model.formats.text import text_of
 from geness.model.testguard.changes import Change
 
 _LONGEST_DIFF = 200
@@ -22,8 +23,7 @@ _SNAPSHOT_ENTRY = {".snap": r"(?m)^(?=exports\[)", ".snapshot": r"(?m)^(?=export
 
 
 def decoded(source: bytes) -> str:
-    encoding = "utf-16" if source.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return source.decode(encoding, "backslashreplace").replace("\r\n", "\n")
+    return text_of(source, errors="backslashreplace").content.replace("\r\n", "\n")
 
 
 def only_gained_lines(old: str, new: str) -> bool:

@@ -7,13 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from geness.model.testguard.language import Language, Unit
-
-LARGEST_PARSED = 1024 * 1024
-
-
-class UnparsedError(Exception):
-    """Its text says why, after "it"."""
+from geness.model.languages.language import Language, Unit
 
 
 class Surroundings:
@@ -50,16 +44,8 @@ class Case(NamedTuple):
 class Outline:
     def __init__(self, language: Language, source: bytes, *, inline: bool, like: "Outline | None" = None) -> None:
         """`like` is another version of the file, from whose tree this one is parsed faster."""
-        if len(source) > LARGEST_PARSED:
-            raise UnparsedError("is too large to parse")
-        try:
-            source.decode()
-        except UnicodeDecodeError:
-            raise UnparsedError("is not UTF-8") from None
         self.language, self.source = language, source
-        self.tree = language.parser.parse(source, like._tree_for(source)) if like else language.parser.parse(source)
-        if self.tree.root_node.has_error:
-            raise UnparsedError("does not parse")
+        self.tree = language.parse(source, like._tree_for if like else None)
         self.top = Surroundings(language.units(self.tree.root_node, inline=inline))
         self.cases = list(self._cases(self.top))
 

@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from geness.model.runners.table import of_any_runner
+
 
 class Role(Enum):
     # Code that runs only as or for tests.
@@ -19,13 +21,8 @@ _CODE = (
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|groovy|cs|fs|rb|php|swift|dart|exs?|erl|hs|clj[sc]?|lua|jl|zig"
     r"|c|cc|cpp|cxx|h|hpp|mm?|p[lm]|t|[rR]|sh|bash|bats|ps1|feature|robot)$"
 )
-_SETTINGS = (
-    r"\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|(?:site|user)customize\.py|package\.json|Cargo\.toml"
-    r"|(?:jest|vitest|ava|karma|playwright)\.(?:[\w-]+\.)?(?:config|conf|setup|workspace)\.\w+|vite\.config\.\w+"
-    r"|\.mocharc\.\w+|mocha\.opts|setupTests\.\w+|nextest\.toml|\.rspec|phpunit\.xml(?:\.dist)?"
-)
-# In the root, the first two take the runner's place under `python -m`.
-_SETTINGS_AT = r"(?:pytest|unittest)(?:\.py|/.*)|(?:.*/)?\.cargo/config(?:\.toml)?|node\.config\.json"
+_SETTINGS = of_any_runner(lambda runner: runner.settings_names)
+_SETTINGS_AT = of_any_runner(lambda runner: runner.settings_paths)
 _CASES = (
     r"(?:tests?|test[_-].*|.*[_.](?:test|spec|unittest)|.*-test|.*\w(?:Tests?|Spec|IT))\.\w+"
     r"|.*\.(?:bats|t|feature|robot)"
@@ -61,3 +58,17 @@ def has_cases(path: str) -> bool:
 
 def is_in_test_folder(path: str) -> bool:
     return bool(re.search(_TEST_FOLDERS, path))
+
+
+def is_collected(path: str) -> bool:
+    """Whether a runner takes the file's tests, for its name or for its place."""
+    return has_cases(path) or bool(re.fullmatch(of_any_runner(lambda runner: runner.collected_by_place), path))
+
+
+def is_loaded_unasked(path: str) -> bool:
+    return bool(re.fullmatch(of_any_runner(lambda runner: runner.loaded_unasked), path))
+
+
+def may_hold_tests(path: str) -> bool:
+    """Whether the file is code that has tests or serves them. The first pattern spares most paths the others."""
+    return bool(re.search(r"(?i)test|spec|e2e|\.rs$", path)) and role_of(path) in (Role.TESTS, Role.INLINE)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from tree_sitter import Node
 
+from geness.model.languages.language import Language, Unit, descendants, field, text
 from geness.model.testguard.additions import Additions
-from geness.model.testguard.language import Language, Unit, descendants, field, text
 
 SKIPPING = r"(?i)skip|xfail|expectedFailure|\b(?:todo|ignore|failing|fails|x(?:it|test|describe|context))\b"
 _CASE = r"#\[(?:case|test_case)\b"

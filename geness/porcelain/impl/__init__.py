@@ -3,18 +3,17 @@ from functools import partial
 import click
 from attrs import evolve, frozen
 
-from geness.engine.checks.attempts import open_successor
 from geness.engine.command.decorator import command
 from geness.engine.memory.recall import lessons_for_work
 from geness.engine.task.begin import begin
-from geness.engine.task.changes import change_state
 from geness.engine.task.history import read_note
 from geness.engine.task.observe import observe
 from geness.engine.task.steps import finish_step
+from geness.engine.task.transitions import begin_work
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.inputs import words
-from geness.model import gates, lifecycle
-from geness.model.lifecycle import State
+from geness.model import lifecycle
+from geness.model.holds.documents import document_reasons
 from geness.model.memory.retrieval import Told
 from geness.model.result import Result, require_none
 from geness.model.spec.plan import Step
@@ -41,11 +40,8 @@ def impl(workspace: Workspace, *, finish: str = "", is_unchanged: bool = False, 
         return planned
     situation = observe(workspace)
     task = situation.task
-    require_none(gates.document_reasons(task, situation.written))
-    if task.state is State.PLAN_APPROVED:
-        change_state(workspace, task, State.RUNNING, "Work began.")
-    else:
-        open_successor(workspace, task)
+    require_none(document_reasons(task, situation.written))
+    begin_work(workspace, task)
     finished = finish_step(workspace, finish, is_unchanged=is_unchanged) if finish else Result(None)
     if note and not finished.reasons and read_note(workspace) != workspace.portable(note):
         write_checkpoint(workspace, note=note)

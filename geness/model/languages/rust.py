@@ -7,8 +7,7 @@ from itertools import pairwise
 import tree_sitter_rust
 from tree_sitter import Node
 
-from geness.model.testguard.language import Language, Unit, all_but, field, text, words
-from geness.model.testguard.outline import Outline, UnparsedError
+from geness.model.languages.language import Language, Unit, UnparsedError, all_but, field, text, words
 
 _TEST = r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b"
 _FOR_TESTS = r"#\[cfg\((?:all\(.*?)?(?<!not\()(?<!any\()\btest\b"
@@ -34,6 +33,7 @@ class Rust(Language):
         r"(?:\w+::)*(?:(?:debug_|prop_)?assert\w*!|(?:assert|check|verify)\w*\(|e?println!)(?![\s\S]*\breturn\b)"
     )
     expecting_failure = r"should_panic|catch_unwind"
+    inline_marker = "#[cfg(test)]"
 
     def grammar(self) -> object:
         return tree_sitter_rust.language()
@@ -61,6 +61,22 @@ class Rust(Language):
     def is_test_body(self, block: Node) -> bool:
         attribute = block.parent.prev_named_sibling if block.parent and block.parent.type == "function_item" else None
         return bool(re.match(_TEST, text(attribute)))
+
+    def split_tests(self, source: bytes) -> tuple[bytes, bytes]:
+        try:
+            units = self.units(self.parse(source).root_node, inline=True)
+        except UnparsedError:
+            code, *tests = source.partition(self.inline_marker.encode())
+            return code, b"".join(tests)
+        spans = {
+            (unit.first.start_byte, unit.last.end_byte)
+            for unit in units
+            if re.search(f"{_FOR_TESTS}|{_TEST}", source[unit.first.start_byte : unit.last.start_byte].decode())
+        }
+        items = b"\n".join(source[start:end] for start, end in sorted(spans))
+        for start, end in sorted(spans, reverse=True):
+            source = source[:start] + source[end:]
+        return source, items
 
     def parts(self, node: Node) -> list[Node]:
         if node.type != "token_tree":
@@ -140,21 +156,3 @@ def _used(node: Node | None, prefix: str) -> Iterator[tuple[str, str]]:
 
 
 RUST = Rust()
-
-
-def split_tests(source: bytes) -> tuple[bytes, bytes]:
-    """A source file without the test items at its top level, and those items."""
-    try:
-        units = Outline(RUST, source, inline=True).top.members
-    except UnparsedError:
-        code, *tests = source.partition(b"#[cfg(test)]")
-        return code, b"".join(tests)
-    spans = {
-        (unit.first.start_byte, unit.last.end_byte)
-        for unit in units
-        if re.search(f"{_FOR_TESTS}|{_TEST}", source[unit.first.start_byte : unit.last.start_byte].decode())
-    }
-    items = b"\n".join(source[start:end] for start, end in sorted(spans))
-    for start, end in sorted(spans, reverse=True):
-        source = source[:start] + source[end:]
-    return source, items

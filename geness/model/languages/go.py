@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from posixpath import dirname
 
 import tree_sitter_go
 from tree_sitter import Node
 
-from geness.model.testguard.language import Language, Unit, all_but, descendants, field, text, words
+from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
+
+_CONDITIONAL = (
+    r"(?:^|/)[_.]|_(?:windows|darwin|linux|\w*bsd|plan9|solaris|aix|ios|android|js|wasm|arm\w*|amd64|386)_test\.go"
+)
 
 _TEST = r"(?:Test|Fuzz|Example)(?![a-z])\w*"
 _HOOK = r"init|TestMain|(?:Setup|TearDown)(?:Test|Suite|SubTest)|(?:Before|After)Test"
@@ -58,6 +63,18 @@ class Go(Language):
 
     def reaches_neighbours(self, path: str, unit: Unit, package: bytes) -> bool:
         return unit.name in ("init", "TestMain", "_")
+
+    def can_reach(self, path: str, unit: Unit | None, other: str) -> bool:
+        return dirname(other) == dirname(path)
+
+    def shares_names(self, path: str) -> bool:
+        return path.endswith("_test.go")
+
+    def package_of(self, path: str) -> str | None:
+        return dirname(path) if path.endswith("_test.go") else None
+
+    def is_conditional(self, path: str, source: bytes) -> bool:
+        return bool(re.search(_CONDITIONAL, path) or re.search(rb"//(?:go:| \+)build ", source))
 
     def parts(self, node: Node) -> list[Node]:
         parts = super().parts(node)

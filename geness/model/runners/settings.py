@@ -6,7 +6,9 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
-_PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest")
+from geness.model.runners.table import RUNNERS
+
+_PACKAGE_KEYS = tuple(runner.package_key for runner in RUNNERS if runner.package_key)
 # These only name things, or make a run stricter or louder.
 _PYTEST_IDLE = ("markers", "minversion", "log_cli", "log_cli_level", "log_level", "console_output_style")
 

@@ -1,9 +1,8 @@
 """A contract or a plan as the lines of a card, whole or as the difference from an earlier one."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from geness.model.spec.contract import Contract, Criterion, Decision, Retry
 from geness.model.spec.digest import projection
@@ -22,6 +21,19 @@ _LISTS = {
     "execution.generated": "Generated, and so not compared",
     "execution.test_changes": "Existing tests that may change",
 }
+
+
+class Caution(NamedTuple):
+    """A warning. A card gathers these at its end, where a small screen keeps them."""
+
+    text: str
+
+
+Line = str | Caution
+
+
+def indented(lines: Iterable[str]) -> Iterator[str]:
+    return (f"  {line}" for line in lines)
 
 
 def contract_outline(contract: Contract, ledger: Sequence[Entry]) -> Outline:
@@ -96,6 +108,8 @@ def _step_lines(step: Step) -> Iterator[str]:
 
 
 def _changes(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    from difflib import SequenceMatcher
+
     if old == new:
         return
     if old[:1] == new[:1]:

@@ -4,11 +4,12 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from posixpath import dirname
 
 import tree_sitter_python
 from tree_sitter import Node
 
-from geness.model.testguard.language import Language, Unit, all_but, descendants, field, text, words
+from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
 
 _HOOK = (
     r"(?:async)?(?:[sS]et[uU]p|[tT]ear[dD]own)(?:_?(?:[mM]odule|[cC]lass|method|function))?|load_tests|pytest_\w+"
@@ -39,6 +40,7 @@ class Python(Language):
     )
     expecting_failure = r"\braises\(|assertRaises|\bxfail|expectedFailure|suppress\(|^try\b"
     redefines = True
+    module_marks = words("pytestmark")
 
     def grammar(self) -> object:
         return tree_sitter_python.language()
@@ -75,6 +77,17 @@ class Python(Language):
         is_wide = any(re.search(r"scope *= *.(?:session|package)", text(mark)) for mark in unit.marks)
         patches = r"\w+(?:\.\w+)+ *=(?!=)|sys\.modules\[|.*(?:\.start\(\)|setattr\(|exit\()"
         return is_wide or unit.name == "pytest_plugins" or (not unit.marks and bool(re.match(patches, said)))
+
+    def can_reach(self, path: str, unit: Unit | None, other: str) -> bool:
+        # A conftest's fixtures serve its own folder, and all else in it the whole run.
+        is_fixture = self.shares_names(path) and (unit is None or bool(unit.marks and "pytest_" not in unit.name))
+        return not (is_fixture and dirname(path)) or other.startswith(f"{dirname(path)}/")
+
+    def shares_names(self, path: str) -> bool:
+        return path.endswith("conftest.py")
+
+    def steers_the_run(self, path: str) -> bool:
+        return path.endswith("conftest.py")
 
     def parts(self, node: Node) -> list[Node]:
         parts = super().parts(node)

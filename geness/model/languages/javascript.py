@@ -7,7 +7,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from geness.model.testguard.language import Language, Unit, all_but, descendants, field, text, words
+from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
 
 _TEST = r"[xf]?(?:it|test|specify)"
 _GROUP = r"[xf]?(?:describe|context|suite)"
@@ -43,6 +43,7 @@ class JavaScript(Language):
     expecting_failure = r"\.(?:throws|rejects)$|^expect$|^(?:failing|fails)$|^try\b"
     focus = rf"\b(?:{_TEST}|{_GROUP})(?:\.\w+)?\.only\b|(?<![.\w])f(?:it|describe)\(['\"`]|\bonly: *true"
     runs_out_of_order = True
+    manifest = "package.json"
 
     def __init__(self, grammar: Callable[[], object]) -> None:
         self._grammar = grammar

@@ -2,12 +2,18 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 import tree_sitter
-from tree_sitter import Node
+from tree_sitter import Node, Tree
+
+LARGEST_PARSED = 1024 * 1024
+
+
+class UnparsedError(Exception):
+    """Its text says why, after "it"."""
 
 
 class Unit(NamedTuple):
@@ -79,6 +85,12 @@ class Language(ABC):
     runs_out_of_order = False
     # Whether a later test of the same name replaces an earlier one.
     redefines = False
+    # The names under which a file sets marks for all of its tests.
+    module_marks = words("")
+    # The project's file that `reaches_neighbours` is given.
+    manifest = ""
+    # What begins the tests inside a source file, for one that cannot be parsed.
+    inline_marker = ""
 
     @abstractmethod
     def grammar(self) -> object: ...
@@ -95,8 +107,32 @@ class Language(ABC):
     def is_test_body(self, block: Node) -> bool: ...
 
     def reaches_neighbours(self, path: str, unit: Unit, package: bytes) -> bool:
-        """Whether the unit, at the top of its file, acts on the tests of other files. `package` is package.json."""
+        """Whether the unit, at the top of its file, acts on the tests of other files. `package` is the `manifest`."""
         return False
+
+    def can_reach(self, path: str, unit: Unit | None, other: str) -> bool:
+        """Whether the file, or that unit of it, is in a place to act on the tests of the `other` file."""
+        return True
+
+    def shares_names(self, path: str) -> bool:
+        """Whether other test files see the file's names without importing them."""
+        return False
+
+    def steers_the_run(self, path: str) -> bool:
+        """Whether the runner obeys the file as it would its settings."""
+        return False
+
+    def package_of(self, path: str) -> str | None:
+        """Returns the package whose test files run as one, so that a test may move freely between them."""
+        return None
+
+    def is_conditional(self, path: str, source: bytes) -> bool:
+        """Whether some builds leave the file out of its package."""
+        return False
+
+    def split_tests(self, source: bytes) -> tuple[bytes, bytes]:
+        """Returns a source file without the tests that are inside it, and those tests."""
+        return source, b""
 
     def parts(self, node: Node) -> list[Node]:
         """The children that bear on what a test accepts."""
@@ -117,6 +153,19 @@ class Language(ABC):
     @cached_property
     def parser(self) -> tree_sitter.Parser:
         return tree_sitter.Parser(tree_sitter.Language(self.grammar()))
+
+    def parse(self, source: bytes, earlier: Callable[[bytes], Tree] | None = None) -> Tree:
+        """Raises `UnparsedError` for what it cannot read. `earlier` gives another version's tree, to parse faster."""
+        if len(source) > LARGEST_PARSED:
+            raise UnparsedError("is too large to parse")
+        try:
+            source.decode()
+        except UnicodeDecodeError:
+            raise UnparsedError("is not UTF-8") from None
+        tree = self.parser.parse(source, earlier(source)) if earlier else self.parser.parse(source)
+        if tree.root_node.has_error:
+            raise UnparsedError("does not parse")
+        return tree
 
     def bound_in(self, node: Node, targets: Mapping[str, str]) -> list[str]:
         """The names that the node binds in its own scope. For `a.b = 1`, those are `a` and `.b`."""

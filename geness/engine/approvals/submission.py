@@ -1,0 +1,39 @@
+"""Submitting a contract or a plan that has passed its gate. Each step returns the request that it raised, if any."""
+
+from geness.engine.approvals.answers import with_plan_approved
+from geness.engine.approvals.requests import ask_user
+from geness.engine.task.changes import change_state
+from geness.engine.task.observe import observe
+from geness.engine.task.transitions import reopen_for_amendment
+from geness.engine.task.written import plan_in
+from geness.engine.workspace.context import Workspace
+from geness.model.lifecycle import State
+from geness.model.result import Reason
+from geness.model.spec.plan_gate import policy_approves
+
+
+def submit_contract(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
+    with workspace.transaction():
+        task = reopen_for_amendment(workspace, workspace.task())
+        if task.state is not State.SPEC_READY:
+            task = change_state(workspace, task, State.SPEC_READY, "The contract is ready for the user.")
+        if not task.keeps_approval_for(digest):
+            return (ask_user(workspace, "contract"),)
+        change_state(workspace, task, State.SPEC_APPROVED, "The approved contract was restored.")
+    return ()
+
+
+def submit_plan(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
+    with workspace.transaction():
+        task = workspace.task()
+        if task.state is not State.PLAN_READY:
+            task = change_state(workspace, task, State.PLAN_READY, "The plan passed its gate.")
+        was_changed = task.changed_before_approval
+        if digest == task.digests[1]:
+            change_state(workspace, task, State.PLAN_APPROVED, "The plan has its approval already.")
+        elif policy_approves(plan_in(workspace, None), task.contract, changed_before_approval=was_changed):
+            approved = with_plan_approved(observe(workspace), task, "policy", "policy")
+            change_state(workspace, approved, State.PLAN_APPROVED, "Policy approved the plan.")
+        else:
+            return (ask_user(workspace, "plan"),)
+    return ()

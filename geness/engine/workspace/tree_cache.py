@@ -1,0 +1,36 @@
+"""What one command has read of the user's repository."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from geness.model.boundary.tree import Work
+from geness.worktree.git import Repository, open_repository
+
+
+class TreeCache:
+    """Reads git and the tree once. Whatever lets the files change, such as a check, runs inside `changing`."""
+
+    def __init__(self) -> None:
+        self.opened: Repository | None = None
+        # The last comparison of the tree, with what it depended on.
+        self.compared: tuple[object, Work | None] | None = None
+
+    def repository(self, root: Path) -> Repository:
+        self.opened = self.opened or open_repository(root)
+        return self.opened
+
+    def work(self, basis: object, compare: Callable[[], Work | None]) -> Work | None:
+        if self.compared is None or self.compared[0] != basis:
+            self.compared = (basis, compare())
+        return self.compared[1]
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self.forget()
+
+    def forget(self) -> None:
+        self.opened = self.compared = None

@@ -1,0 +1,74 @@
+"""The cards about a lesson. Such a request belongs to the project, and outlives any task."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from geness.model.approvals.card import About, Card, Reply
+from geness.model.memory.evaluator import Lesson, Status
+from geness.model.memory.events import ENFORCEMENT, LessonEvent, ending_at
+from geness.model.memory.guards import guard_criterion
+from geness.model.memory.retrieval import one_line
+from geness.model.spec.card_lines import Caution, Line, criterion_lines, indented
+from geness.model.wording import counted
+
+
+class LessonCard(Card[Lesson, Sequence[LessonEvent]]):
+    """An answer to one leads to events, which the engine records."""
+
+    def heading(self, lesson: Lesson) -> str:
+        return f"Lesson: {lesson.lesson_id}"
+
+    def identity(self, lesson: Lesson) -> list[str] | None:
+        return None if lesson.guard is None else []
+
+
+class EnforceCard(LessonCard):
+    def subject(self, lesson: Lesson, about: About) -> object:
+        return list(_body(lesson)) if lesson.status is Status.VERIFIED else None
+
+    def lines(self, lesson: Lesson, about: About) -> Iterator[Line]:
+        yield "Enforce this lesson?"
+        yield from _body(lesson)
+        if not any(event.reproducible and event.guard == lesson.guard for event in lesson.events):
+            occurred = f"The failure occurred in {counted(len(lesson.failed_runs), 'task')}."
+            yield Caution(f"{occurred} Geness has not seen this guard fail twice and then pass twice.")
+        if lesson.guard and lesson.guard.unconfined:
+            yield Caution("The guard runs unconfined.")
+        yield Caution("The guard joins every later contract whose scope touches these paths.")
+
+    def approved(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
+        name = lesson.lesson_id
+        event = LessonEvent(f"enforced:{name}:{reply.request.code}", ENFORCEMENT, name, reply.time)
+        # It carries what the card showed, so that nothing recorded later can change what is enforced.
+        return [event._replace(actual_rule=lesson.text, paths=lesson.paths, guard=lesson.guard, channel=reply.channel)]
+
+    def rejected(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
+        return []
+
+
+class RetireCard(LessonCard):
+    """It is about the lesson's id, its new status, the reason, and the lesson that takes its place."""
+
+    def subject(self, lesson: Lesson, about: About) -> object:
+        return list(_body(lesson)) if lesson.status is Status.ENFORCED else None
+
+    def lines(self, lesson: Lesson, about: About) -> Iterator[Line]:
+        _, status, reason, successor = about
+        yield f"Mark this enforced lesson as {status}{f' by {successor}' if successor else ''}?"
+        yield from _body(lesson)
+        yield Caution(f'The reason given: "{reason}"')
+        yield Caution("Its guard will join no more contracts.")
+
+    def approved(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
+        return [ending_at(reply.time, *reply.request.about)._replace(channel=reply.channel)]
+
+    def rejected(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
+        return []
+
+
+def _body(lesson: Lesson) -> Iterator[str]:
+    yield from ("It says, in words that Geness has not checked", f'  "{one_line(lesson.text)}"')
+    yield from ("Paths", *indented(lesson.paths))
+    guard = evolve(guard_criterion(lesson), outcome="required, and run by `verify`")
+    yield from ("Guard", *indented(criterion_lines(guard)))

@@ -1,0 +1,134 @@
+"""The cards that fix a task's terms: its contract and its plan."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from geness.model.approvals.card import MOST_NAMED, About, Effect, Reply, TaskCard
+from geness.model.boundary.tree import violations
+from geness.model.holds.documents import contract_change_reasons
+from geness.model.lifecycle import State
+from geness.model.situation import Situation
+from geness.model.spec import card_lines
+from geness.model.spec.card_lines import Caution, Line
+from geness.model.spec.digest import PROFILE
+from geness.model.spec.plan import Plan
+from geness.model.spec.plan_gate import plan_reasons
+from geness.model.spec.receipt import Receipt
+from geness.model.task import Task
+from geness.model.wording import listed, shortened
+
+
+class ContractCard(TaskCard):
+    asked_by = "geness contract"
+
+    def subject(self, situation: Situation, about: About) -> object:
+        contract_digest, plan_digest = situation.written_digests
+        is_ready = situation.task.state is State.SPEC_READY and contract_digest
+        return [contract_digest, plan_digest if plan_for_card(situation) else ""] if is_ready else None
+
+    def lines(self, situation: Situation, about: About) -> Iterator[Line]:
+        task, plan = situation.task, plan_for_card(situation)
+        now = card_lines.contract_outline(situation.contract, situation.ledger)
+        if task.contract_receipt is None:
+            yield f"Approve this contract{' and its plan' if plan else ''}?"
+            yield from card_lines.whole({"Request": {"": [shortened(situation.ledger[0].text, 400)]}, **now})
+        else:
+            yield "Approve this change to the contract?"
+            changes = list(card_lines.difference(card_lines.contract_outline(task.contract, situation.ledger), now))
+            yield from changes or ["The contract is the one that you approved before it was reopened."]
+        if plan:
+            yield from _plan_lines(task, plan)
+        yield from map(Caution, (*_contract_cautions(situation), *_changed_already(situation)))
+
+    def approved(self, situation: Situation, reply: Reply) -> Effect:
+        task = situation.task
+        if task.contract_receipt is None:
+            task = evolve(task, changed_before_approval=bool(situation.work.changes or task.inherited))
+        if task.blocker:
+            task = task.with_counts_restarted()
+        if plan_for_card(situation):
+            task = with_plan_receipt(situation, task, "user", reply.channel, reply.time)
+        receipt = Receipt(situation.written_digests[0], PROFILE, task.revision + 1, "user", reply.channel, reply.time)
+        task = evolve(task, contract=situation.contract, contract_receipt=receipt, approval_withdrawn=False)
+        return Effect(task.moved_to(State.SPEC_APPROVED))
+
+    def rejected(self, situation: Situation, reply: Reply) -> Effect:
+        return Effect(situation.task.moved_to(State.INTERVIEWING))
+
+
+class PlanCard(TaskCard):
+    asked_by = "geness plan"
+
+    def subject(self, situation: Situation, about: About) -> object:
+        task = situation.task
+        is_ready = task.state is State.PLAN_READY and not any(contract_change_reasons(task, situation.written))
+        return situation.written_digests[1] if is_ready else None
+
+    def lines(self, situation: Situation, about: About) -> Iterator[Line]:
+        yield "Approve this plan?"
+        yield from card_lines.whole({"Goal": {"": [situation.contract.goal]}})
+        yield from _plan_lines(situation.task, situation.written.plan or Plan())
+        yield from map(Caution, _changed_already(situation))
+
+    def approved(self, situation: Situation, reply: Reply) -> Effect:
+        task = with_plan_receipt(situation, situation.task, "user", reply.channel, reply.time)
+        return Effect(task.moved_to(State.PLAN_APPROVED))
+
+    def rejected(self, situation: Situation, reply: Reply) -> Effect:
+        return Effect(situation.task)
+
+
+def plan_for_card(situation: Situation) -> Plan | None:
+    """Returns a valid plan that is there already. It goes on the contract's card, so one approval covers both."""
+    task, contract, plan = situation.task, situation.written.contract, situation.written.plan
+    if contract is None or plan is None or any(plan_reasons(plan, contract)):
+        return None
+    is_carried_over = task.plan_receipt is not None and task.plan.is_derived
+    return plan if plan.steps or task.quick or is_carried_over else None
+
+
+def with_plan_receipt(situation: Situation, task: Task, actor: str, channel: str, time: str) -> Task:
+    """Returns the task with the plan in plan.md as its approved one."""
+    receipt = Receipt(situation.written_digests[1], PROFILE, task.revision + 1, actor, channel, time)
+    return evolve(task, plan=situation.written.plan or Plan(), plan_receipt=receipt)
+
+
+def _contract_cautions(situation: Situation) -> Iterator[str]:
+    # `status` needs this card's code, and none of its text.
+    from geness.model.spec.defaults import departures
+
+    task, contract = situation.task, situation.contract
+    if task.quick and task.contract_receipt is None:
+        was_asked = any(entry.is_users for entry in situation.ledger[1:])
+        yield f"{'The interview was not audited' if was_asked else 'No questions were asked'}: this is a quick task."
+    for criterion in contract.acceptance_criteria:
+        is_new = criterion not in task.contract.acceptance_criteria
+        if is_new and criterion.mechanical and criterion.mechanical.unconfined:
+            yield f"{criterion.id} runs unconfined."
+    yield from departures(task.defaults, contract)
+    if task.blocker:
+        yield f"Approving also lifts a block ({task.blocker.category}): {task.blocker.note}"
+
+
+def _plan_lines(task: Task, plan: Plan) -> Iterator[Line]:
+    now = card_lines.plan_outline(plan.steps)
+    if plan.is_derived:
+        yield "Plan: the whole contract in one step."
+    elif task.plan_receipt and not task.plan.is_derived:
+        yield from list(card_lines.difference(card_lines.plan_outline(task.plan.steps), now)) or ["Plan: as before."]
+    else:
+        yield from card_lines.whole(now)
+    yield from (Caution(f"{step.id} declares: {', '.join(step.effects)}.") for step in plan.steps if step.effects)
+
+
+def _changed_already(situation: Situation) -> Iterator[str]:
+    strays = violations(situation.work, situation.contract)
+    if inside := sorted(situation.work.changes.keys() - set(strays)):
+        yield f"Already changed: {listed(inside, MOST_NAMED)}"
+    if strays:
+        yield f"Already changed, outside the scope: {listed(strays, MOST_NAMED)}"
+    inherited = situation.task.inherited
+    for other in sorted(set(inherited.values())):
+        paths = (path for path, slug in inherited.items() if slug == other)
+        yield f"Changed under the unfinished task {other}: {listed(paths, MOST_NAMED)}"

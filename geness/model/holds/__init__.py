@@ -1,0 +1,1 @@
+"""What holds a task: one table of holds, and the gates that read it."""

@@ -1,0 +1,48 @@
+"""The hold on changes to existing tests."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from geness.model.codes import Code
+from geness.model.holds.hold import Adoption, Hold
+from geness.model.redaction import redact
+from geness.model.result import Reason
+from geness.model.situation import Situation
+from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.task import Task
+from geness.model.wording import listed
+
+
+def bent_test_reasons(situation: Situation) -> Iterator[Reason]:
+    for change in situation.changed_tests:
+        way_out = "Restore it. If the task needs this change, run `geness adopt` to ask the user."
+        yield Reason(Code.TESTS_CHANGED, change.subject, f"{change.sentence} {way_out}")
+
+
+def _advice(situation: Situation) -> str:
+    return f"Restore {listed(change.subject for change in situation.changed_tests)}, unless the task needs that change."
+
+
+def _lines(situation: Situation) -> Iterator[Line]:
+    yield "Changes to existing tests"
+    for change in situation.changed_tests:
+        yield from indented([change.sentence, *indented(redact(change.diff).expandtabs(4).splitlines())])
+    yield Caution("Accept a changed test only if the old one no longer says what you want.")
+
+
+def _accepted(situation: Situation, task: Task) -> Task:
+    changes = situation.changed_tests
+    return evolve(
+        task,
+        adopted_tests=task.adopted_tests | {change.key: change.sentence for change in changes},
+        adopted_subjects=task.adopted_subjects | {change.key: change.subject for change in changes},
+    )
+
+
+BENT_TESTS = Hold(
+    (Code.TESTS_CHANGED,),
+    bent_test_reasons,
+    _advice,
+    Adoption(lambda situation: (change.key for change in situation.changed_tests), _lines, _accepted),
+)

@@ -1,0 +1,50 @@
+"""The hold on criteria that have no fresh pass."""
+
+from collections.abc import Iterator
+
+from geness.model.checks.evidence import Standing, Verdict
+from geness.model.codes import Code
+from geness.model.holds.hold import Hold
+from geness.model.result import Reason
+from geness.model.situation import Situation
+
+FAILURES = (Code.CRITERION_FAILED, Code.CRITERION_INDETERMINATE)
+
+
+def evidence_reasons(situation: Situation) -> Iterator[Reason]:
+    for standing in situation.standings:
+        if standing.holds_completion and standing.reason:
+            yield standing.reason
+
+
+def evidence_notices(situation: Situation) -> Iterator[Reason]:
+    for path, cause in situation.tests.unparsed:
+        yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")
+    for standing in situation.standings:
+        if standing.flaky:
+            yield flaky(standing.criterion.id)
+        elif standing.evidence and standing.reason and not standing.holds_completion:
+            yield standing.reason
+
+
+def flaky(criterion: str) -> Reason:
+    return Reason(Code.FLAKY, criterion, "It has both passed and failed on this same tree.")
+
+
+def lacks_a_verdict(standing: Standing) -> bool:
+    """Whether a verifier could not decide. That is the verifier's trouble, and no worker can mend it."""
+    return standing.method == "observed" and standing.verdict is Verdict.INDETERMINATE
+
+
+def _tells_worker(reason: Reason, situation: Situation) -> bool:
+    undecided = [standing.reason for standing in situation.standings if lacks_a_verdict(standing)]
+    return reason.code in FAILURES and reason not in undecided
+
+
+CRITERIA = Hold(
+    (*FAILURES, Code.EVIDENCE_MISSING, Code.EVIDENCE_STALE),
+    evidence_reasons,
+    advice=None,
+    stops_verify=lambda reason, run: reason.subject in run.wanted and reason.subject not in run.asked,
+    tells_worker=_tells_worker,
+)

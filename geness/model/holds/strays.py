@@ -1,0 +1,50 @@
+"""The hold on changes outside the scope."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from geness.model import scope
+from geness.model.boundary.tree import violations
+from geness.model.codes import Code
+from geness.model.holds.hold import Adoption, Hold
+from geness.model.result import Reason
+from geness.model.situation import Situation
+from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.task import Task
+from geness.model.wording import listed
+
+
+def scope_reasons(situation: Situation) -> Iterator[Reason]:
+    execution = situation.contract.execution
+    for path in violations(situation.work, situation.contract):
+        outside = scope.outside_because(execution.allowed_scope, execution.forbidden_scope, path)
+        way_out = "Undo that, or run `geness adopt` to ask the user."
+        yield Reason(Code.OUT_OF_SCOPE, path, f"{outside}, and was {situation.work.what_happened(path)}. {way_out}")
+
+
+def _strays(situation: Situation) -> dict[str, str]:
+    return {path: situation.work.changes[path] for path in violations(situation.work, situation.contract)}
+
+
+def _advice(situation: Situation) -> str:
+    return f"Undo what you changed in {listed(_strays(situation))}. Leave the user's own changes for them to adopt."
+
+
+def _lines(situation: Situation) -> Iterator[Line]:
+    yield "Changes outside the scope"
+    yield from indented(f"{situation.work.what_happened(path):8}{path}" for path in _strays(situation))
+    yield Caution("Geness cannot tell who made the changes outside the scope. Accept only what you made or want.")
+
+
+def _accepted(situation: Situation, task: Task) -> Task:
+    return evolve(task, adopted=task.adopted | _strays(situation))
+
+
+STRAYS = Hold(
+    (Code.OUT_OF_SCOPE,),
+    scope_reasons,
+    _advice,
+    Adoption(lambda situation: _strays(situation).items(), _lines, _accepted),
+    precedes_work=True,
+)

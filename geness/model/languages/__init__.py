@@ -1,0 +1,1 @@
+"""The languages that Geness parses, each behind `Language`."""

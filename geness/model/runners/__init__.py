@@ -1,0 +1,1 @@
+"""The test runners that Geness knows."""
