@@ -6,6 +6,7 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from importlib.machinery import ModuleSpec
 
 
@@ -19,6 +20,19 @@ class _FormerPaths:
         from geness.legacy.loader import spec_of
 
         return spec_of(name)
+
+
+def former_names(module: str) -> "Callable[[str], object]":
+    """Returns the `__getattr__` for a module that some of its names have left since 0.1.0."""
+
+    def find(name: str) -> object:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        from geness.legacy.loader import former_name
+
+        return former_name(module, name)
+
+    return find
 
 
 sys.meta_path.append(_FormerPaths)

@@ -9,7 +9,9 @@ import sys
 
 from geness.entry.hook_context import Context
 from geness.hosts import dialects, places
-from geness.hosts.dialects import Json, Payload
+from geness.hosts.common import Json
+from geness.hosts.dialects import Payload
+from geness.hosts.registry import HOSTS, host_named
 from geness.model.boundary import write_rule
 from geness.model.lifecycle import State
 from geness.store.guards import home_path, list_guards
@@ -18,15 +20,15 @@ from geness.worktree.targets import is_inside, locate
 
 def main() -> None:
     host, event, *_ = (*sys.argv[1:], "", "")
-    if host not in dialects.HOSTS:
-        sys.exit(f"usage: geness-hook {'|'.join(dialects.HOSTS)} [EVENT], with a hook's payload on stdin")
+    if host not in HOSTS:
+        sys.exit(f"usage: geness-hook {'|'.join(HOSTS)} [EVENT], with a hook's payload on stdin")
     raw, payload = b"", None
     try:
         raw = sys.stdin.buffer.read(dialects.LONGEST_PAYLOAD + 1)
         payload = Payload(host, json.loads(dialects.bounded(raw).decode(errors="surrogateescape")))
         answer = _answer(payload)
     except Exception as error:
-        answer = _on_error(error, payload, event or ("PreToolUse" if b'"PreToolUse"' in raw else ""))
+        answer = _on_error(error, host, payload, event or ("PreToolUse" if b'"PreToolUse"' in raw else ""))
     if answer:
         print(json.dumps(answer), flush=True)
     # Everything is closed by now, and the interpreter's own shutdown would be a tenth of the time.
@@ -40,13 +42,13 @@ def _answer(payload: Payload) -> Json | None:
         return None if context.session != payload.session else _on_session_event(payload, context)
     if (paths := payload.written_paths()) is not None:
         denials = dict.fromkeys(filter(None, (_write_denial(context, path) for path in paths)))
-        return dialects.deny("Geness: " + "\n".join(list(denials)[:10])) if denials else None
+        return payload.dialect.deny("Geness: " + "\n".join(list(denials)[:10])) if denials else None
     if (command := payload.shell_command()) is not None:
         return _before_shell(payload, context, command)
     if payload.sends_a_message() and context.guards_at(payload.cwd):
         from geness.model.boundary.shell_rule import FORGED_APPROVAL, names_an_answer
 
-        return dialects.deny(FORGED_APPROVAL) if names_an_answer(json.dumps(payload.tool_input)) else None
+        return payload.dialect.deny(FORGED_APPROVAL) if names_an_answer(json.dumps(payload.tool_input)) else None
     return None
 
 
@@ -69,13 +71,13 @@ def _before_shell(payload: Payload, context: Context, command: str) -> Json | No
     for _, guard in context.guards_at(payload.cwd):
         from geness.model.boundary.shell_rule import shell_denial
 
-        if reason := shell_denial(command, guard.effects, is_protected, dialects.HOSTS):
-            return dialects.deny(f"Geness: {reason}")
+        if reason := shell_denial(command, guard.effects, is_protected, HOSTS):
+            return payload.dialect.deny(f"Geness: {reason}")
     if (program := os.environ.get("GENESS_PROGRAM")) and command.lstrip().startswith("ge"):
         from geness.hosts.openings import pinned
 
         if rewritten := pinned(payload.host, command, program):
-            return dialects.rewrite(payload, rewritten)
+            return payload.dialect.rewrite(payload.fields, rewritten)
     return None
 
 
@@ -96,7 +98,7 @@ def _on_session_event(payload: Payload, context: Context) -> Json | None:
     return answer_event(payload, roots)
 
 
-def _on_error(error: Exception, payload: Payload | None, event: str) -> Json | None:
+def _on_error(error: Exception, host: str, payload: Payload | None, event: str) -> Json | None:
     """Where a task may be guarded, what cannot be judged is denied. Anywhere else, Geness stays out of the way."""
     event = payload.event if payload else event
     if event not in ("PreToolUse", "Stop", "SessionStart"):
@@ -114,4 +116,5 @@ def _on_error(error: Exception, payload: Payload | None, event: str) -> Json | N
     trouble = f"Geness could not judge this ({error}). `geness doctor`, in a terminal, says how to mend it."
     if not is_guarded:
         return None
-    return dialects.deny(trouble) if event == "PreToolUse" else dialects.tell(event, user=trouble)
+    dialect = host_named(host)
+    return dialect.deny(trouble) if event == "PreToolUse" else dialect.tell(event, user=trouble)

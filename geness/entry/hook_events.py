@@ -1,7 +1,6 @@
 """The hook's uncommon path: whatever needs the runtime goes through plumbing from here."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +9,8 @@ from geness.engine.task import sessions
 from geness.engine.workspace.context import Workspace
 from geness.entry import hook_chat
 from geness.entry.hook_chat import Chat, Reply
-from geness.hosts import dialects
-from geness.hosts.dialects import Json, Payload
+from geness.hosts.common import Json
+from geness.hosts.dialects import Payload
 from geness.model.boundary.write_rule import Guard
 
 
@@ -28,11 +27,12 @@ def answer_event(payload: Payload, roots: Sequence[str]) -> Json | None:
             reply = _reply(payload, workspace)
         if any(reply):
             break
-    return dialects.tell(payload.event, user=reply.user, agent=reply.agent, block=reply.block)
+    return payload.dialect.tell(payload.event, user=reply.user, agent=reply.agent, block=reply.block)
 
 
 def _reply(payload: Payload, workspace: Workspace) -> Reply:
-    host = Chat(payload.host, dialects.SKILL_PREFIX[payload.host], dialects.LONGEST_MESSAGE[payload.host])
+    dialect = payload.dialect
+    host = Chat(dialect.name, dialect.skill_prefix, dialect.longest_message)
     if typed := payload.typed_answer():
         if not payload.is_attended(os.environ):
             return Reply(block="Geness takes no answer from an unattended session. Run `geness approve` in a terminal.")
@@ -41,7 +41,7 @@ def _reply(payload: Payload, workspace: Workspace) -> Reply:
         case "SessionStart":
             return hook_chat.opening_note(workspace)
         case "Stop":
-            was_sent_back = bool(payload.fields.get("stop_hook_active"))
+            was_sent_back = dialect.was_sent_back(payload.fields)
             return hook_chat.stop(
                 workspace, host, may_send_back=payload.may_be_sent_back(), was_sent_back=was_sent_back
             )
@@ -49,10 +49,8 @@ def _reply(payload: Payload, workspace: Workspace) -> Reply:
             sessions.note_users_message(workspace)
         case "SessionEnd":
             sessions.end_session(workspace)
-        case "ConfigChange":
-            changed = Path(str(payload.fields.get("file_path")))
-            if changed.is_file() and re.search(rb'"disableAllHooks"\s*:\s*true', changed.read_bytes()):
-                return Reply(block="Hooks stay on while a Geness task is active. Pause or finish it first.")
+        case "ConfigChange" if dialect.turns_hooks_off(payload.fields):
+            return Reply(block="Hooks stay on while a Geness task is active. Pause or finish it first.")
     return Reply()
 
 

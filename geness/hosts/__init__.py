@@ -1,1 +1,1 @@
-"""What Geness knows about Claude Code and Codex."""
+"""The coding agents: a package for each, and modules that ask `registry` instead of naming one."""

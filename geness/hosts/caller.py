@@ -2,24 +2,14 @@
 
 from collections.abc import Mapping
 
+from geness.hosts.registry import KNOWN
+
 TERMINAL = "terminal"
 # Set for each call of an MCP tool: whatever the client is, an agent is calling.
 MCP_VARIABLE = "GENESS_MCP"
-
 # Names a delegated worker to its hooks, since the lease is lent before the host has chosen a session id.
 WORKER_VARIABLE = "GENESS_WORKER"
-
-_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
-_HOST_VARIABLES = (
-    *_SESSION_VARIABLES,
-    "CLAUDECODE",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CODEX_CI",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "CODEX_THREAD_ID",
-    MCP_VARIABLE,
-)
+_SESSION_VARIABLES = [host.session_variable for host in KNOWN]
 
 
 def caller(environment: Mapping[str, str]) -> str:
@@ -28,11 +18,11 @@ def caller(environment: Mapping[str, str]) -> str:
 
 
 def host_variables(environment: Mapping[str, str]) -> list[str]:
-    """The variables that show a coding agent to be running this command."""
-    return [name for name in _HOST_VARIABLES if environment.get(name)]
+    """Returns the variables that show a coding agent to be running this command."""
+    names = (*_SESSION_VARIABLES, *(name for host in KNOWN for name in host.variables), MCP_VARIABLE)
+    return [name for name in names if environment.get(name)]
 
 
 def calling_hosts(environment: Mapping[str, str]) -> set[str]:
-    """A host that another started shows the variables of both, and another MCP client those of none."""
-    variables = (name for name in host_variables(environment) if name != MCP_VARIABLE)
-    return {"claude" if name.startswith("CLAUDE") else "codex" for name in variables}
+    """Returns the hosts whose variables are set: two where one started the other, and none for another MCP client."""
+    return {host.name for host in KNOWN if any(map(environment.get, (host.session_variable, *host.variables)))}

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from geness.hosts import places
-from geness.hosts.dialects import HOSTS
+from geness.hosts.common import user_home
+from geness.hosts.registry import KNOWN
 from geness.model.codes import Code
 from geness.model.result import Next, refusal
 
 # What a later, unconfined program would obey.
-_PROJECT_FOLDERS = (".git", ".geness", ".claude", ".codex", ".agents")
-_PROJECT_FILES = (".mcp.json",)
+_PROJECT_FOLDERS = (".git", ".geness", *(folder for host in KNOWN for folder in host.project_folders))
+_PROJECT_FILES = tuple(file for host in KNOWN for file in host.project_files)
 
 
 class Bounds(NamedTuple):
@@ -63,12 +64,8 @@ def _bubblewrap(bounds: Bounds, environment: Mapping[str, str]) -> Iterator[str]
     # Later mounts cover earlier ones.
     mounts = [
         *(("--bind-try", folder) for folder in bounds.temporary),
-        ("--ro-bind-try", places.user_home(environment)),
-        *(
-            ("--bind-try", folder)
-            for folder in bounds.temporary
-            if Path(folder).is_relative_to(places.user_home(environment))
-        ),
+        ("--ro-bind-try", user_home(environment)),
+        *(("--bind-try", folder) for folder in bounds.temporary if Path(folder).is_relative_to(user_home(environment))),
         ("--bind", str(root)),
         *(("--ro-bind-try", path) for path in _read_only(bounds, environment)),
     ]
@@ -104,7 +101,7 @@ def _codex_sandbox(bounds: Bounds, environment: Mapping[str, str]) -> Iterator[s
 
 def _read_only(bounds: Bounds, environment: Mapping[str, str]) -> list[str]:
     in_project = (bounds.root / name for name in (*_PROJECT_FOLDERS, *_PROJECT_FILES))
-    hosts = (places.host_home(host, environment) for host in HOSTS)
+    hosts = (host.home(environment) for host in KNOWN)
     return list(dict.fromkeys(os.path.realpath(str(path)) for path in (*bounds.protected, *in_project, *hosts)))
 
 

@@ -1,31 +1,12 @@
-"""The commands that are let out of a host's sandbox, because they write the runtime."""
+"""Naming the program so that a host's rules let its command out of the sandbox."""
 
-import os
-
+from geness.hosts.common import LET_OUT
+from geness.hosts.registry import host_named
 from geness.model.shell_words import OPERATORS, tokens_of
-
-# Never those that answer for the user, change the installation, or run code that no contract names.
-LET_OUT = (
-    "brief import contract plan impl verify done resume pause block reopen cancel adopt status log show lesson "
-    "acquire-lease renew-lease release-lease write-checkpoint run-check write-documents query-memory"
-).split()
 
 
 def program_words(host: str, program: str) -> list[str] | None:
-    """The program as a command must name it for the host's rules to match, or None where there is no way.
-
-    Neither host matches a name that needs quotes. Codex matches one as an argument, and Claude Code a name with `~`.
-    """
-    if _is_plain(program):
-        return [program]
-    if host == "codex":
-        return ["/usr/bin/env", program]
-    home = os.path.expanduser("~").rstrip("/")
-    return [f"~{program[len(home) :]}"] if program.startswith(f"{home}/") and _is_plain(program[len(home) :]) else None
-
-
-def _is_plain(text: str) -> bool:
-    return all(character.isalnum() or character in "/._-+@" for character in text)
+    return host_named(host).program_words(program)
 
 
 def pinned(host: str, command: str, program: str) -> str | None:

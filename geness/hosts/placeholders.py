@@ -1,7 +1,8 @@
 """What the hosts themselves put in a project, which is nobody's work."""
 
-# Written when the user grants a permission, or a prompt is scheduled.
-HOSTS_OWN_FILES = (".claude/settings.local.json", ".claude/scheduled_tasks.")
+from geness.hosts.registry import KNOWN
+
+HOSTS_OWN_FILES = tuple(start for host in KNOWN for start in host.own_project_files)
 # While a sandboxed command runs, empty stand-ins are mounted over files that it must not create.
 PLACEHOLDERS = (
     ".agents",

@@ -1,46 +1,40 @@
 """Where the hosts keep things. Standard library only, because the hook uses it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-_SETTINGS_IN_A_PROJECT = (
-    "/.claude/settings.json",
-    "/.claude/settings.local.json",
-    "/.codex/config.toml",
-    "/.codex/hooks.json",
-)
-_SETTINGS = {"claude": ("settings.json", "plugins"), "codex": ("config.toml", "hooks.json", "rules", "plugins")}
-_NOTES = {"claude": ("plans", "todos", "tasks", "agent-memory"), "codex": ("memories",)}
+from geness.hosts.common import user_home
+from geness.hosts.registry import KNOWN, host_named
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from geness.hosts.interface import Host
+
 _CREDENTIALS = ".ssh .gnupg .aws .azure .kube .docker .config/gcloud .config/gh .netrc .git-credentials .npmrc .pypirc"
 
 
-def user_home(environment: Mapping[str, str]) -> str:
-    return os.path.realpath(environment.get("HOME") or os.path.expanduser("~"))
-
-
 def host_home(host: str, environment: Mapping[str, str]) -> str:
-    given = environment.get("CLAUDE_CONFIG_DIR" if host == "claude" else "CODEX_HOME")
-    return os.path.realpath(given or f"{user_home(environment)}/.{host}")
+    return host_named(host).home(environment)
 
 
 def is_hook_setting(path: str, environment: Mapping[str, str]) -> bool:
-    """`path` is resolved. Removing a host's whole folder would remove its settings too."""
-    return path.endswith(_SETTINGS_IN_A_PROJECT) or any(
-        path == host_home(host, environment) or _first_name(path, host, environment) in names
-        for host, names in _SETTINGS.items()
+    """Whether a change at this resolved path could turn a hook off. Removing a host's whole folder would too."""
+    return any(path.endswith(f"/{name}") for host in KNOWN for name in host.project_settings) or any(
+        not inside or inside.partition("/")[0] in host.settings for host, inside in _in_homes(path, environment)
     )
 
 
 def is_hosts_note(path: str, environment: Mapping[str, str]) -> bool:
-    is_memory = _first_name(path, "claude", environment) == "projects" and "/memory/" in path
-    return is_memory or any(_first_name(path, host, environment) in names for host, names in _NOTES.items())
+    return any(host.is_note(inside) for host, inside in _in_homes(path, environment))
 
 
 def credentials(environment: Mapping[str, str]) -> list[str]:
-    own = (f"{host_home('claude', environment)}/.credentials.json", f"{host_home('codex', environment)}/auth.json")
+    own = (f"{host.home(environment)}/{name}" for host in KNOWN for name in host.credentials)
     return [*(os.path.realpath(f"{user_home(environment)}/{name}") for name in _CREDENTIALS.split()), *own]
 
 
-def _first_name(path: str, host: str, environment: Mapping[str, str]) -> str | None:
-    home = f"{host_home(host, environment)}/"
-    return path[len(home) :].partition("/")[0] if path.startswith(home) else None
+def _in_homes(path: str, environment: Mapping[str, str]) -> "Iterator[tuple[Host, str]]":
+    """Yields each host whose folder has the path, with the rest of the path."""
+    for host in KNOWN:
+        if f"{path}/".startswith(home := f"{host.home(environment)}/"):
+            yield host, path[len(home) :]

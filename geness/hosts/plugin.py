@@ -3,12 +3,13 @@
 import json
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from geness import former_names
 from geness.hosts.mcp_clients import registration
+from geness.hosts.registry import HOSTS, parts_of
 
-PLUGIN_ID = "geness@geness"
-MARKETPLACE = "geness"
-_PARTS = (".claude-plugin", ".codex-plugin", ".agents/plugins", "hooks", "skills")
+_PARTS = (*(folder for name in HOSTS for folder in parts_of(name).installer.PLUGIN_FOLDERS), "hooks", "skills")
 
 
 def plugin_files(program: Path, mcp_host: str | None = None) -> dict[str, bytes]:
@@ -19,7 +20,8 @@ def plugin_files(program: Path, mcp_host: str | None = None) -> dict[str, bytes]
     found = {str(file.relative_to(source)): file.read_bytes() for file in files}
     found["hooks/program"] = bytes(program) + b"\n"
     if mcp_host:
-        manifest, servers = (f".{mcp_host}-plugin/{name}.json" for name in ("plugin", "mcp"))
+        folder = parts_of(mcp_host).installer.PLUGIN_FOLDERS[0]
+        manifest, servers = (f"{folder}/{name}.json" for name in ("plugin", "mcp"))
         found[manifest] = json.dumps(json.loads(found[manifest]) | {"mcpServers": f"./{servers}"}, indent=2).encode()
         found[servers] = registration(mcp_host, program)
     return found
@@ -36,3 +38,7 @@ def copy_plugin(folder: Path, program: Path, mcp_host: str | None = None) -> Non
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     (folder / "hooks/launch").chmod(0o755)
+
+
+if not TYPE_CHECKING:
+    __getattr__ = former_names(__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from geness.hosts.caller import calling_hosts
-from geness.hosts.dialects import HOSTS
+from geness.hosts.registry import HOSTS
 
 _NAMED = {
     "cross-model": {"verifier": "claude", "worker": "codex", "reviewer": "codex"},

@@ -15,6 +15,14 @@ def spec_of(name: str) -> ModuleSpec | None:
     return None if places is None else ModuleSpec(name, _FormerModule(places.split()), is_package=not places)
 
 
+def former_name(module: str, name: str) -> object:
+    """Returns a name that has left a module which is still there."""
+    for place in MOVED[module.removeprefix("geness.")].split():
+        if name in (names := vars(import_module(f"geness.{place}"))):
+            return names[name]
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+
 class _FormerModule(Loader):
     def __init__(self, places: list[str]) -> None:
         self._places = places

@@ -1,9 +1,15 @@
 """Where the modules of 0.1.0 went. Every name is below `geness`.
 
-A module that was split lists each place that has some of its names, and a package that is gone lists none.
+A module that was split lists each place that has some of its names, and a package that is gone lists none. One that
+is still there lists where its other names went, and has `former_names` as its `__getattr__`.
 """
 
 MOVED = {
+    "hosts.claude": "hosts.claude.install",
+    "hosts.codex": "hosts.codex.install",
+    "hosts.dialects": "legacy.adapters hosts.registry",
+    "hosts.plugin": "hosts.common",
+    "hosts.programs": "legacy.adapters hosts.codex.app_server",
     "model.audit": "features.audit.findings",
     "model.audit_gate": "features.audit.claims",
     "model.cards": "model.approvals.requests",

@@ -14,7 +14,7 @@ from attrs import evolve
 from geness.engine.task.changes import record
 from geness.engine.workspace.context import Workspace
 from geness.hosts import profiles
-from geness.hosts.headless import fresh_environment, launch
+from geness.hosts.headless import HEADLESS, fresh_environment, launch
 from geness.hosts.streams import Stream
 from geness.model.codes import Code
 from geness.model.result import Refusal, refusal
@@ -45,7 +45,7 @@ def hosts_for(workspace: Workspace, task: Task, profile: str, role: str) -> Sequ
         return [named]
     workers = [session.host for session in task.usage if session.role == "worker"]
     preferred = profiles.hosts_by_preference(role, workspace.environment, next(reversed(workers), None))
-    return [host for host in preferred if trusted_program(host)]
+    return [host for host in preferred if host in HEADLESS and trusted_program(host)]
 
 
 def run_session(

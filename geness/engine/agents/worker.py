@@ -8,6 +8,7 @@ from geness.engine.agents.headless import hosts_for, outage, record_usage, run_s
 from geness.engine.install.integrations import unguarded_worker
 from geness.engine.memory.recall import lessons_for_work
 from geness.engine.task.write_guard import write_guard
+from geness.engine.workspace.clock import lease_time
 from geness.engine.workspace.context import Workspace
 from geness.hosts.caller import WORKER_VARIABLE
 from geness.model.agents.worker import SCHEMA, Report, handoff, report_in
@@ -45,7 +46,7 @@ def _lent(workspace: Workspace, task_id: str) -> Iterator[tuple[str, Callable[[f
         with workspace.transaction():
             if (lease := runtime.lease(task_id)).holder != giver:
                 return None
-            runtime.save_lease(task_id, lease := lease.held_by(taker, time.time()))
+            runtime.save_lease(task_id, lease := lease.held_by(taker, lease_time()))
         write_guard(workspace)
         return lease
 

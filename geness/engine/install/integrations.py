@@ -6,18 +6,17 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 import geness
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.extras import missing_mcp
 from geness.hosts import plugin
-from geness.hosts.dialects import HOSTS
+from geness.hosts.common import PLUGIN_ID
 from geness.hosts.headless import GUARDED_BY_SETTINGS
 from geness.hosts.openings import program_words
-from geness.hosts.programs import TESTED_VERSIONS, find_host, host_version
+from geness.hosts.programs import find_host, host_version
+from geness.hosts.registry import HOSTS, parts_of
 from geness.model.codes import Code
 from geness.model.formats.typed import FORMAT_VERSION, unversioned
 from geness.model.result import Next, Reason, Refusal, Result, refusal, unchanged
@@ -34,8 +33,8 @@ class Integration:
         self.name = name
         self._workspace = workspace
         self._environment = workspace.environment
-        self._host: Any = import_module(f"geness.hosts.{name}")
-        self._settings: Path = self._host.settings_path(self._environment)
+        self._host = parts_of(name).installer
+        self._settings = self._host.settings_path(self._environment)
         self._plugin = workspace.home / "hosts" / name / "plugin"
         self._record = self._plugin.with_name("install.json")
         self._program = Path(os.path.abspath(sys.argv[0])).with_name("geness")
@@ -74,7 +73,7 @@ class Integration:
         ):
             plugin.copy_plugin(self._plugin, self._program, self._mcp_host)
             host.add_plugin(self._plugin, self._environment)
-            changes.append(f"Installed the plugin {plugin.PLUGIN_ID} in {host.NAME}, from {self._plugin}.")
+            changes.append(f"Installed the plugin {PLUGIN_ID} in {host.NAME}, from {self._plugin}.")
         if self._has_mcp != had_mcp:
             changes.append(f"{'Registered' if self._has_mcp else 'Removed'} the MCP server in {host.NAME}.")
         settings = self._read_settings() or b""
@@ -114,10 +113,10 @@ class Integration:
         for folder in (*(path.parent for path in own), self._record.parents[1]):
             with suppress(OSError):
                 folder.rmdir()
-        return Result((f"Removed the plugin {plugin.PLUGIN_ID} and Geness's rules from {self._settings.parent}.",))
+        return Result((f"Removed the plugin {PLUGIN_ID} and Geness's rules from {self._settings.parent}.",))
 
     def examine_version(self) -> Result[str]:
-        version, tested = host_version(self.name, self._environment), TESTED_VERSIONS[self.name]
+        version, tested = host_version(self.name, self._environment), self._host.TESTED_VERSION
         message = f"Geness was tested with {tested}, not {version}. If a card or a denial fails to show, install that."
         return Result(version, notices=() if version == tested else (Reason(Code.HOST_UNTESTED, self.name, message),))
 
@@ -127,7 +126,7 @@ class Integration:
             problems.append(f"The plugin is not enabled in {self._host.NAME}. {self._again}")
         if not plugin.is_current(self._plugin, self._program, self._mcp_host):
             problems.append(f"The plugin is not the one of this Geness ({geness.__version__}). {self._again}")
-        detail = f"{plugin.PLUGIN_ID} {geness.__version__}{', with the MCP server' if self._has_mcp else ''}"
+        detail = f"{PLUGIN_ID} {geness.__version__}{', with the MCP server' if self._has_mcp else ''}"
         missing = missing_mcp().reasons if self._has_mcp else ()
         return Result(detail, (*self._finding(detail, *problems).reasons, *missing))
 

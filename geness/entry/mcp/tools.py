@@ -9,7 +9,7 @@ import click
 from attrs import frozen
 
 from geness.entry.cli import COMMANDS, geness
-from geness.hosts.openings import LET_OUT
+from geness.hosts.common import LET_OUT
 from geness.model.codes import Code
 from geness.model.result import Refusal, refusal
 from geness.model.wording import listed, shortened, suggestion

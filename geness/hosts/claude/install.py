@@ -2,26 +2,27 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from geness.hosts import plugin
-from geness.hosts.mcp_clients import SERVER
-from geness.hosts.openings import LET_OUT, program_words
-from geness.hosts.places import host_home
+from geness.hosts.claude import CLAUDE_CODE
+from geness.hosts.common import LET_OUT, MARKETPLACE, PLUGIN_ID, SERVER
 from geness.hosts.programs import run_host
 from geness.model.formats.syntax import load_json
 from geness.model.formats.text import decode, invalid
 
 NAME = "Claude Code"
+NPM_PACKAGE = "@anthropic-ai/claude-code"
+TESTED_VERSION = "2.1.358"
+PLUGIN_FOLDERS: Sequence[str] = (".claude-plugin",)
 AFTER_INSTALL = "Start Claude Code, and type /geness:brief with your request. /sandbox turns its sandbox on."
 _MCP_TOOLS = f"mcp__plugin_geness_{SERVER}"
 _CONTAINERS = ("sandbox", "permissions", "enabledPlugins", "extraKnownMarketplaces")
 
 
 def settings_path(environment: Mapping[str, str]) -> Path:
-    return Path(host_home("claude", environment), "settings.json")
+    return Path(CLAUDE_CODE.home(environment), "settings.json")
 
 
 def parse_settings(raw: bytes, source: str) -> Any:
@@ -62,19 +63,19 @@ def own_files(environment: Mapping[str, str], program: Path) -> dict[Path, bytes
 
 def is_installed(environment: Mapping[str, str]) -> bool:
     listed = json.loads(run_host("claude", environment, "plugin", "list", "--json") or "[]")
-    return any(item.get("id") == plugin.PLUGIN_ID and item.get("enabled") for item in listed)
+    return any(item.get("id") == PLUGIN_ID and item.get("enabled") for item in listed)
 
 
 def add_plugin(folder: Path, environment: Mapping[str, str]) -> None:
     remove_plugin(environment)
     run_host("claude", environment, "plugin", "marketplace", "add", str(folder))
-    run_host("claude", environment, "plugin", "install", plugin.PLUGIN_ID)
+    run_host("claude", environment, "plugin", "install", PLUGIN_ID)
 
 
 def remove_plugin(environment: Mapping[str, str]) -> None:
-    run_host("claude", environment, "plugin", "uninstall", plugin.PLUGIN_ID, may_fail=True)
-    run_host("claude", environment, "plugin", "marketplace", "remove", plugin.MARKETPLACE, may_fail=True)
-    shutil.rmtree(Path(host_home("claude", environment), "plugins/cache", plugin.MARKETPLACE), ignore_errors=True)
+    run_host("claude", environment, "plugin", "uninstall", PLUGIN_ID, may_fail=True)
+    run_host("claude", environment, "plugin", "marketplace", "remove", MARKETPLACE, may_fail=True)
+    shutil.rmtree(Path(CLAUDE_CODE.home(environment), "plugins/cache", MARKETPLACE), ignore_errors=True)
 
 
 def hook_problems(environment: Mapping[str, str], folder: Path) -> Iterator[str]:
@@ -85,7 +86,7 @@ def hook_problems(environment: Mapping[str, str], folder: Path) -> Iterator[str]
 
 def _rules(program: Path, *, mcp: bool) -> dict[tuple[str, str], list[str]]:
     # One list lets a command out of the sandbox, and the other lets it do so without a prompt.
-    commands = [f"{word} {name} *" for word in program_words("claude", str(program)) or () for name in LET_OUT]
+    commands = [f"{word} {name} *" for word in CLAUDE_CODE.program_words(str(program)) or () for name in LET_OUT]
     allowed = [*(f"Bash({rule})" for rule in commands), *([_MCP_TOOLS] if mcp else [])]
     return {("sandbox", "excludedCommands"): commands, ("permissions", "allow"): allowed}
 
