@@ -26,6 +26,7 @@ from geness.model.spec.contract import (
     Execution,
     Expect,
     Mechanical,
+    Needs,
     Observed,
     Retry,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "Execution",
     "Expect",
     "Mechanical",
+    "Needs",
     "Observed",
     "Plan",
     "Reason",

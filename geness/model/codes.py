@@ -79,6 +79,9 @@ class Code(StrEnum):
     NOT_PROVEN = auto()
     NOT_AUDITED = auto()
     REPAIRED = auto()
+    FAILS_BEFORE_WORK = auto()
+    FAILURE_TOLERATED = auto()
+    TESTS_UNKNOWN = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

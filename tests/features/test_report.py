@@ -7,13 +7,13 @@ import re
 import pytest
 from attrs import evolve
 from geness.model.evidence import Verdict
+from geness.model.report import review as parts
 from geness.model.report.diffs import diff
 from geness.model.report.pull_request import MOST_CHARACTERS, board_markdown, prose, review_markdown
 from harness import Repo, contract, criterion, manual, snapshot_of, step
 from markdown_it import MarkdownIt
 
 from geness.model.lifecycle import State
-from geness.model.report import review as parts
 
 RENDER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 MARKUP = '</pre></details></svg><img src=x onerror=alert(1)> "] ``` | [a](b) ~~c~~ {{ 7*7 }} \x1b[31m\u202e'

@@ -1,6 +1,6 @@
 """One run of a check, and its verdict. Whether that is recorded is the caller's business."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -34,10 +34,12 @@ def run_and_judge(
     wrapper: Sequence[str],
     on_tick: Callable[[float], None],
     find_written: Callable[[], Sequence[str]],
+    environment: Mapping[str, str] | None = None,
 ) -> JudgedRun:
     """In the user's tree, or in a scratch copy. `find_written` names the user's files that the run changed."""
     root = copy.root if copy else workspace.root
-    environment = copy.environment(workspace.environment) if copy else workspace.environment
+    environment = workspace.environment if environment is None else environment
+    environment = copy.environment(environment) if copy else environment
     moved = evolve(check, command=copy.moved(check.command)) if copy else check
     junit = root / check.junit
     report_before = outputs.written_at(junit)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
-from geness.engine.checks.confine import wrapper_for
+from geness.engine.checks.confine import enclosure_for
 from geness.engine.checks.judged_run import run_and_judge
 from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.changes import note_event, require_tenure
@@ -17,7 +17,7 @@ from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
 from geness.model.boundary.manifest import paths_between
 from geness.model.checks.evidence import Evidence, Purpose, Verdict
-from geness.model.checks.output import excerpt, failure_fingerprint, met_confinement
+from geness.model.checks.output import excerpt, failure_fingerprint
 from geness.model.checks.proof import needs_proof
 from geness.model.checks.verdict import Judgement, Run
 from geness.model.situation import Situation
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from geness.worktree.scratch import Copy
 
 _TITLES = {"preflight": " (preflight)", "red": " (expected to fail)"}
-_CONFINED = "It ran confined; if it needs the network or to write elsewhere, ask the user for `unconfined = true`."
 
 
 class Finished(NamedTuple):
@@ -65,13 +64,20 @@ def run_in(
     def find_written() -> list[str]:
         return paths_between(before.work.difference, observe(workspace).work.difference)
 
-    with wrapper_for(workspace, check, copy.root if copy else workspace.root) as wrapper:
-        on_tick = heartbeat(workspace, title, check.command)
+    with enclosure_for(workspace, check, copy.root if copy else workspace.root) as enclosure:
+        wrapper, on_tick = enclosure.wrapper, heartbeat(workspace, title, check.command)
         run, judgement, artifacts, written, executed = run_and_judge(
-            workspace, criterion, check, copy, wrapper=wrapper, on_tick=on_tick, find_written=find_written
+            workspace,
+            criterion,
+            check,
+            copy,
+            wrapper=wrapper,
+            on_tick=on_tick,
+            find_written=find_written,
+            environment=enclosure.environment,
         )
-    if wrapper and judgement.verdict is not Verdict.PASS and met_confinement(run.output):
-        judgement = judgement._replace(detail=f"{judgement.detail} {_CONFINED}")
+    if judgement.verdict is not Verdict.PASS and (advice := enclosure.advice(run.output)):
+        judgement = judgement._replace(detail=f"{judgement.detail} {advice}")
     workspace.progress(f"{title}: {judgement.verdict} in {run.seconds:.1f} s", False)
     return Finished(criterion, check, title, started_at, run, judgement, bool(wrapper), artifacts, written, executed)
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from geness.model import scope
-from geness.model.spec.fields import Command, Count, ExitCode, Name, PathPattern, Prose, Seconds, Verbatim
+from geness.model.spec.fields import Command, Count, ExitCode, Name, PathPattern, Port, Prose, Seconds, Verbatim
 from geness.model.values import frozen
 
 # Of the ids of criteria that come from enforced lessons.
@@ -18,6 +18,15 @@ class Expect:
 
 
 @frozen
+class Needs:
+    """What a confined check may do beyond the agent's own sandbox."""
+
+    ports: tuple[Port, ...] = ()
+    write: tuple[PathPattern, ...] = ()
+    network: bool = False
+
+
+@frozen
 class Mechanical:
     command: Command
     timeout_seconds: Seconds = 600
@@ -26,6 +35,9 @@ class Mechanical:
     regression: bool = False
     preflight: bool = True
     unconfined: bool = False
+    needs: Needs = Needs()
+    # Tests that fail without the work too: `folder`, `file` or `file::test`.
+    known_failures: tuple[PathPattern, ...] = ()
 
 
 @frozen

@@ -12,4 +12,5 @@ Command = Annotated[str, "command"]
 Count = Annotated[int, range(2**53)]
 Positive = Annotated[int, range(1, 2**53)]
 Seconds = Positive
+Port = Annotated[int, range(1, 65536)]
 ExitCode = Annotated[int, range(256)]
