@@ -212,3 +212,15 @@ def test_a_kill_leaves_no_process_and_no_stuck_lease(machine, victim):
     machine.run("sh", "-c", script)
     assert victim == "geness" or "signal 9" in (machine.base / "tmp/result.json").read_text()
     assert machine.geness("resume").data["holder"] == "terminal"
+
+
+def test_a_task_is_not_taken_from_an_active_worker_without_the_user(machine):
+    start(machine, "codex-only")
+    machine.script({"hang": True})
+    script = """
+        geness impl --delegate > /dev/null & geness=$!
+        until [ -s /mnt/requests.jsonl ]; do sleep 0.1; done
+        GENESS_SESSION=other geness resume --takeover
+        kill $geness; wait"""
+    taken = json.loads(machine.run("sh", "-c", script).stdout)
+    assert [reason["code"] for reason in taken["reasons"]] == ["lease_held", "approval_required"]

@@ -42,3 +42,25 @@ def test_a_moved_module_is_one_module_under_both_names():
     assert observe is moved
     assert geness.model.report.graph.__name__ == "geness.features.report.graph"
     assert geness.worktree.comparison.files.language_of("a.py")
+
+
+def test_the_names_that_geness_no_longer_uses_give_what_they_gave(tmp_path):
+    from geness.plumbing.workspace import Workspace
+    from geness.worktree.comparison.rust import split_tests
+
+    from geness.hosts import claude, dialects, programs
+
+    assert (dialects.SKILL_PREFIX["codex"], dialects.LONGEST_MESSAGE["claude"]) == ("$", 9_500)
+    assert dialects.deny("No.")["hookSpecificOutput"]["permissionDecisionReason"] == "No."
+    assert dialects.tell("Stop", user="Hello.") == {"systemMessage": "Hello."}
+    fields = {"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": "/", "tool_input": {}}
+    assert dialects.rewrite(dialects.Payload("codex", fields), "ls")["hookSpecificOutput"]["permissionDecision"]
+    assert programs.TESTED_VERSIONS.keys() >= {"claude", "codex"}
+    assert claude.settings_path({"CLAUDE_CONFIG_DIR": str(tmp_path)}) == tmp_path / "settings.json"
+    assert split_tests(b"fn f() {}\n#[test]\nfn t() {}") == (b"fn f() {}\n", b"#[test]\nfn t() {}")
+    assert not hasattr(dialects, "NO_SUCH_NAME")
+
+    workspace = Workspace(tmp_path, {"HOME": str(tmp_path / "user"), "GENESS_HOME": str(tmp_path / "home")})
+    workspace.root, workspace.epoch, workspace.surveyed = tmp_path / "repo", 3, ("basis", None)
+    workspace.forget_tree()
+    assert (workspace.writer.epoch, workspace.surveyed, workspace.relocated(f"{tmp_path}/repo/a")) == (3, None, "./a")

@@ -1,6 +1,7 @@
 """Geness in Codex: its plugin, and a rules file of its own."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -51,10 +52,10 @@ def without_geness(raw: bytes, program: Path, original: bytes) -> bytes:
         if isinstance(table, Table) and any(isinstance(item, Comment) for _, item in table.value.body):
             # tomlkit counts the comments above the next table as this one's, so only its keys and its header go.
             table.clear()
-            table.display_name, table.trivia.trail = _DROPPED, ""
+            table.display_name = _DROPPED
         else:
             del trusted[key]
-    return text._replace(content=settings.as_string().replace(f"[{_DROPPED}]\n", "")).encoded()
+    return text._replace(content=re.sub(rf"\[{_DROPPED}\]\r?\n?", "", settings.as_string())).encoded()
 
 
 def own_files(environment: Mapping[str, str], program: Path) -> dict[Path, bytes]:
