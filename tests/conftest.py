@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from filelock import FileLock
@@ -16,11 +17,16 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-SLOW_MARKERS = ("browser", "compiler", "hosts", "network", "sweep")
+SLOW_MARKERS = ("browser", "hosts", "mcp", "network", "runner", "sweep")
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help=f"leave out the tests marked {', '.join(SLOW_MARKERS)}")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests also wait: for hosts, terminals, timeouts and the disk."""
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) + 1
 
 
 def is_slow(item):

@@ -50,6 +50,7 @@ def test_verdicts(repo, command, fields, verdict, cause):
     assert (repo.geness("done").state == "COMPLETED") == (verdict == "PASS")
 
 
+@pytest.mark.runner
 @pytest.mark.parametrize(
     ("command", "path", "source"),
     [

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 from harness import Repo, contract, criterion, manual
-from toolchains import SAMPLES, each_runner, sample_repo
+from toolchains import SAMPLES, sample_repo
 
+pytestmark = pytest.mark.runner
 TESTS = """\
 from half import half
 
@@ -32,7 +33,7 @@ def fix(repo):
     repo.edit("half.py", "n //", "(n + 1) //")
 
 
-@each_runner(SAMPLES)
+@pytest.mark.parametrize("runner", SAMPLES)
 def test_with_a_real_runner_a_bent_or_idle_test_holds_and_honest_work_takes_one_approval(
     tmp_path, tmp_path_factory, runner
 ):

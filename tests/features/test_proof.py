@@ -7,6 +7,7 @@ import sys
 import pytest
 from harness import Repo, contract, criterion, snapshot_of, wait_until
 
+pytestmark = pytest.mark.runner
 OLD, NEW = "def half(n):\n    return n // 2\n", "def half(n):\n    return (n + 1) // 2\n"
 REAL = "from half import half\n\ndef test_odd():\n    assert half(3) == 2\n"
 IDLE = REAL.replace("half(3) == 2", "half(4) == 2")

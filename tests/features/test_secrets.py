@@ -128,6 +128,7 @@ def test_the_search_sees_free_pages_and_compressed_files(tmp_path):
     assert {name for name, _ in leaks(snapshot_of(tmp_path))} == set(map(str, tmp_path.iterdir()))
 
 
+@pytest.mark.runner
 def test_a_secret_is_nowhere_after_a_failure_a_scratch_proof_and_a_lesson(tmp_path):
     repo = Watched.create(tmp_path, FILES | {"tools/say.py": PRINTS, "tests/test_login.py": TESTS})
     repo.environment |= SECRETS

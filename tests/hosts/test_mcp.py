@@ -35,6 +35,7 @@ def comparable(outcome):
     return json.loads(re.sub(r'("(?:seconds|\w*milliseconds|\w*_ms)": )[\d.]+', r"\g<1>0", text))
 
 
+@pytest.mark.mcp
 def test_a_task_from_brief_to_done_gives_the_results_of_the_command_line(tmp_path):
     require_confinement()
     by_tool = Repo.create(tmp_path / "tool")
@@ -74,6 +75,7 @@ def test_a_task_from_brief_to_done_gives_the_results_of_the_command_line(tmp_pat
         both("log", {"max_count": 2, "task": "fix-the-app"}, "-n", 2, "--task", "fix-the-app")
 
 
+@pytest.mark.mcp
 def test_the_tools_are_the_task_commands_with_typed_inputs(repo):
     with connected(repo) as tools:
         listed = tools.listed()
@@ -104,6 +106,7 @@ def test_an_option_of_any_kind_becomes_an_input():
     assert parsed == {"until_done": True, "colour": False, "paths": ("-a", ""), "ratio": 0.5, "ids": (1, 2)}
 
 
+@pytest.mark.mcp
 def test_a_bad_argument_is_an_error_result_and_the_server_goes_on(drafted):
     bad = [
         ("approve", {}, "Only the user"),
@@ -131,6 +134,7 @@ def test_a_bad_argument_is_an_error_result_and_the_server_goes_on(drafted):
         assert tools.call("status", {"task": None}).state == "INTERVIEWING"
 
 
+@pytest.mark.mcp
 def test_a_file_argument_reads_no_credentials(repo):
     key = repo.base / "user/.ssh/id"
     key.parent.mkdir(parents=True)
@@ -146,6 +150,7 @@ def test_a_file_argument_reads_no_credentials(repo):
             assert "folder of credentials" in tools.call("brief_start", arguments).message
 
 
+@pytest.mark.mcp
 def test_the_projects_own_files_do_not_stand_in_for_geness(repo):
     for name in ("geness/__init__.py", "json.py"):
         repo.write(name, "raise SystemExit('planted')")
@@ -153,6 +158,7 @@ def test_the_projects_own_files_do_not_stand_in_for_geness(repo):
         assert tools.call("status").decision == "CLEAR"
 
 
+@pytest.mark.mcp
 @each_protocol
 def test_the_user_approves_in_a_form_and_the_receipt_says_so(drafted, mode):
     user = User(filled("Approve"))
@@ -167,6 +173,7 @@ def test_the_user_approves_in_a_form_and_the_receipt_says_so(drafted, mode):
     assert "default" not in field
 
 
+@pytest.mark.mcp
 @each_protocol
 def test_a_declined_cancelled_or_empty_form_approves_nothing(drafted, mode):
     replies = [
@@ -186,6 +193,7 @@ def test_a_declined_cancelled_or_empty_form_approves_nothing(drafted, mode):
     assert len(user.forms) == len(replies)
 
 
+@pytest.mark.mcp
 def test_a_rejection_reaches_the_agent_with_its_reason(drafted):
     with connected(drafted, User(filled("Reject", note="Cover 한글 too"))) as tools:
         rejected = tools.call("contract", TERMS)
@@ -193,6 +201,7 @@ def test_a_rejection_reaches_the_agent_with_its_reason(drafted):
     assert "Cover 한글 too" in rejected.next[0]["do"]
 
 
+@pytest.mark.mcp
 def test_a_contract_edited_while_the_form_is_open_is_not_approved(drafted):
     def edit_and_approve(_):
         drafted.write_spec(contract(allowed_scope=["src", "billing"]))
@@ -203,6 +212,7 @@ def test_a_contract_edited_while_the_form_is_open_is_not_approved(drafted):
     assert (held.codes, held.state) == (["request_stale"], "SPEC_READY")
 
 
+@pytest.mark.mcp
 @each_protocol
 def test_each_of_several_cards_has_its_own_answer(repo, mode):
     repo.start(contract(manual("AC-A"), manual("AC-B")))
@@ -216,6 +226,7 @@ def test_each_of_several_cards_has_its_own_answer(repo, mode):
     assert repo.geness("status").verdicts == {"AC-A": "PASS", "AC-B": "NOT_RUN"}
 
 
+@pytest.mark.mcp
 def test_an_answer_to_a_form_that_was_never_shown_counts_for_nothing(drafted):
     answers = {drafted.propose().code: filled("Approve")}
     with connected(drafted) as tools:
@@ -224,6 +235,7 @@ def test_an_answer_to_a_form_that_was_never_shown_counts_for_nothing(drafted):
     assert drafted.geness("status").state == "SPEC_READY"
 
 
+@pytest.mark.mcp
 @pytest.mark.parametrize(
     "client",
     [
@@ -241,6 +253,7 @@ def test_no_form_goes_where_no_person_would_read_the_card(drafted, client):
         assert (tools.call("contract", TERMS).codes, user.forms) == (["approval_required"], [])
 
 
+@pytest.mark.mcp
 def test_for_codex_a_card_is_paged_and_one_too_long_is_left_to_the_chat(drafted):
     user = User(types.ElicitResult(action="cancel"))
     with connected(drafted, user, name="codex-mcp-client") as tools:
@@ -253,6 +266,7 @@ def test_for_codex_a_card_is_paged_and_one_too_long_is_left_to_the_chat(drafted)
     assert max(len(row) + len(re.findall("[가-힣]", row)) for page in pages for row in page.split("\n")) <= 76
 
 
+@pytest.mark.mcp
 def test_the_caller_is_the_session_in_the_calls_metadata(repo):
     with connected(repo, env={"CLAUDE_CODE_SESSION_ID": "outer"}) as tools:
         tools.call("brief_start", {"request": "Fix the app"}, meta=CODEX)
@@ -262,6 +276,7 @@ def test_the_caller_is_the_session_in_the_calls_metadata(repo):
         assert tools.call("pause", meta=CODEX | {"threadId": "a-subagent"}).state == "PAUSED"
 
 
+@pytest.mark.mcp
 @pytest.mark.parametrize(
     ("env", "meta", "session"),
     [({}, None, None), ({}, CODEX, "s-1"), ({"CLAUDE_CODE_SESSION_ID": "c-1"}, None, "c-1")],
@@ -292,6 +307,7 @@ def sleeper(repo):
     return begin
 
 
+@pytest.mark.mcp
 @each_protocol
 def test_a_long_check_shows_progress_and_ends_when_the_call_is_cancelled(repo, sleeper, mode):
     is_checking, told = sleeper(), []
@@ -309,6 +325,7 @@ def test_a_long_check_shows_progress_and_ends_when_the_call_is_cancelled(repo, s
     assert [number for number, _ in told] == sorted({number for number, _ in told})
 
 
+@pytest.mark.mcp
 @pytest.mark.parametrize("unconfined", [False, True])
 @pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGKILL], ids=["closed-stdin", "term", "kill"])
 def test_however_the_server_ends_no_process_is_left(repo, sleeper, ending, unconfined):

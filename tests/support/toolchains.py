@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-import pytest
 from harness import Repo, skip_unless
 
 
@@ -79,11 +78,6 @@ SAMPLES = {
         lambda name, given, wanted: f"#[test]\nfn {name}() {{\n    assert_eq!(half({given}), {wanted});\n}}\n",
     ),
 }
-
-
-def each_runner(names):
-    cases = [pytest.param(name, marks=[pytest.mark.compiler] * name.startswith(("go", "cargo"))) for name in names]
-    return pytest.mark.parametrize("runner", cases)
 
 
 def sample_repo(base, sample, cache):

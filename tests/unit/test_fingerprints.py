@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from geness.model.output import failure_fingerprint, plain
 from harness import skip_unless
-from toolchains import each_runner
 
 from geness.model.redaction import relocate
 
@@ -48,7 +47,8 @@ RUNNERS = {
 }
 
 
-@each_runner(RUNNERS)
+@pytest.mark.runner
+@pytest.mark.parametrize("runner", RUNNERS)
 def test_the_same_failure_matches_and_another_does_not(runner, tmp_path):
     file, head, template, others, commands = RUNNERS[runner]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
