@@ -19,30 +19,32 @@ STATUS_MODULES = {
     "engine.checks": "criteria",
     "engine.command": "decorator respond tab_completion",
     "engine.task": "changed_tests history observe trees",
-    "engine.workspace": "context",
+    "engine.workspace": "context tree_cache writer",
     "entry": "cli completion envelope main progress",
-    "hosts": "caller dialects placeholders profiles",
+    "hosts": "caller claude codex common placeholders profiles registry",
     "model": """
-        codes config gates guidance lease lifecycle limits redaction request result scope shell_words situation task
+        codes config guidance lease lifecycle limits redaction request result scope shell_words situation task
         values wording
     """,
-    "model.approvals": "subjects",
+    "model.approvals": "requests",
     "model.boundary": "manifest tree write_rule",
     "model.checks": "evidence proof recovery",
     "model.formats": "blocks readers syntax text typed",
-    "model.spec": "contract digest fields ledger plan",
+    "model.holds": "bent_tests criteria documents gates hold steps strays table unproven",
+    "model.runners": "table",
+    "model.spec": "card_lines contract digest fields ledger plan receipt",
     "model.testguard": "changes check_scripts roles",
     "porcelain": "status",
     "store": """
-        baselines comparisons connections database documents evidence files guards home project runtime schema
-        sealed stat_cache
+        baselines comparisons connections database documents evidence files guards home migrations project runtime
+        schema sealed stat_cache
     """,
     "worktree": "git hashing history ignore_rules membership originals outputs scan survey targets upstream",
 }
 HOOK_LIBRARIES = ["collections.abc", "enum", "functools", "json", "re"]
 HOOK_MODULES = {
     "entry": "hook hook_context",
-    "hosts": "caller dialects places",
+    "hosts": "caller claude codex common dialects places registry",
     "model": "codes lifecycle scope",
     "model.boundary": "write_rule",
     "store": "guards",
