@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from attrs import frozen
-
 from geness.model.codes import Code
 from geness.model.result import Reason
+from geness.model.values import frozen
 
 _WORKER = "/worker-"
 

@@ -1,5 +1,6 @@
 """`attrs.frozen`, made cheaper for the classes that every command defines as it starts."""
 
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 else:
 
     def frozen(kind):
-        # Slots make each class twice, and a repr of its own is more code to compile: a third of the cost in all.
-        kind.__repr__ = _shown
-        return attrs.frozen(kind, slots=False, repr=False)
+        # Slots make each class twice, and every method that attrs writes is more code to compile.
+        made = attrs.frozen(kind, slots=False, repr=False, eq=False)
+        values = attrgetter(*(field.name for field in attrs.fields(made)))
+        made.__repr__ = _shown
+        made.__eq__ = lambda one, other: values(one) == values(other) if type(other) is type(one) else NotImplemented
+        made.__hash__ = lambda one: hash(values(one))
+        return made

@@ -10,7 +10,6 @@ import time
 from collections.abc import Mapping
 
 from geness.model.boundary.write_rule import Guard
-from geness.model.codes import Code
 from geness.model.lifecycle import State
 
 TYPE_CHECKING = False
@@ -51,7 +50,10 @@ class Listed:
                 return None
             guard = Guard(**fields)
             guard.state = State(guard.state)
-            guard.shut_by = guard.shut_by and (Code(guard.shut_by[0]), guard.shut_by[1])
+            if guard.shut_by:
+                from geness.model.codes import Code
+
+                guard.shut_by = (Code(guard.shut_by[0]), guard.shut_by[1])
         except (ValueError, LookupError, TypeError):
             return None
         return guard

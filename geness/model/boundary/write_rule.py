@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from geness.model import scope
-from geness.model.codes import Code
 from geness.model.lifecycle import WORKING, State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from geness.model.codes import Code
 
 PROTECTED = "is Geness's state or a hook's settings, which only the user changes."
 
@@ -23,7 +26,7 @@ class Guard:
         forbidden: Sequence[str],
         set_aside: Sequence[str],
         effects: Sequence[str],
-        shut_by: tuple[Code, str] | None,
+        shut_by: "tuple[Code, str] | None",
     ) -> None:
         self.state = state
         self.folder = folder
@@ -46,10 +49,10 @@ class Target:
         self.is_scratch = is_scratch
 
 
-def denial(guard: Guard | None, caller: str, target: Target) -> tuple[Code, str] | None:
+def denial(guard: Guard | None, caller: str, target: Target) -> "tuple[Code, str] | None":
     path = target.path
     if target.is_protected:
-        return Code.OUT_OF_SCOPE, f"`{path}` {PROTECTED}"
+        return _denied("out_of_scope", f"`{path}` {PROTECTED}")
     if guard is None:
         return None
     is_writer = caller == guard.holder
@@ -58,33 +61,46 @@ def denial(guard: Guard | None, caller: str, target: Target) -> tuple[Code, str]
     if path.startswith("/"):
         if target.is_scratch or not is_writer:
             return None
-        return Code.OUT_OF_SCOPE, f"`{path}` is outside the task's project. Use a temporary folder instead."
+        return _denied("out_of_scope", f"`{path}` is outside the task's project. Use a temporary folder instead.")
     if scope.is_under(guard.set_aside, path):
         if not is_writer:
             return None
-        return Code.OUT_OF_SCOPE, f"`{path}` is set aside for other work. Leave it."
+        return _denied("out_of_scope", f"`{path}` is set aside for other work. Leave it.")
     if guard.holder is None:
-        return Code.LEASE_MISSING, "Nobody holds the task's lease. Run `geness resume` first."
+        return _denied("lease_missing", "Nobody holds the task's lease. Run `geness resume` first.")
     if not is_writer:
-        return Code.LEASE_HELD, (
+        return _denied(
+            "lease_held",
             f"Another session is working here. Ask the user to set `{path}` aside with `geness adopt PATH`, "
-            "or run `geness resume --takeover`."
+            "or run `geness resume --takeover`.",
         )
     return None if scope.is_under([guard.folder], path) else _writers_denial(guard, path)
 
 
-def _writers_denial(guard: Guard, path: str) -> tuple[Code, str] | None:
+def _writers_denial(guard: Guard, path: str) -> "tuple[Code, str] | None":
     if guard.shut_by:
         return guard.shut_by
     if guard.state is State.PAUSED:
-        return Code.WRONG_STATE, "You paused the task. Tell the user why and end your turn, or run `geness resume`."
+        return _denied(
+            "wrong_state", "You paused the task. Tell the user why and end your turn, or run `geness resume`."
+        )
     if guard.state not in WORKING:
-        return Code.WRONG_STATE, (
-            f"The task is {guard.state}; code may change only after `geness impl`. `geness status` gives the next step."
+        return _denied(
+            "wrong_state",
+            f"The task is {guard.state}; code may change only after `geness impl`. "
+            "`geness status` gives the next step.",
         )
     if scope.in_scope(guard.allowed, guard.forbidden, path):
         return None
-    return Code.OUT_OF_SCOPE, (
+    return _denied(
+        "out_of_scope",
         f"{scope.outside_because(guard.allowed, guard.forbidden, path)}. "
-        "Leave it, or change the scope in spec.md and run `geness contract` to ask the user."
+        "Leave it, or change the scope in spec.md and run `geness contract` to ask the user.",
     )
+
+
+def _denied(code: str, message: str) -> "tuple[Code, str]":
+    # Most writes are allowed, and defining the codes would be a tenth of the hook's time.
+    from geness.model.codes import Code
+
+    return Code(code), message
