@@ -5,8 +5,15 @@ import os
 import sys
 from contextlib import suppress
 
+_NOT_ON_WINDOWS = (
+    "Geness does not run on Windows itself. Install WSL (`wsl --install`), and use it and your agent there."
+)
+
 
 def main() -> None:
+    if sys.platform == "win32":
+        print(_NOT_ON_WINDOWS, file=sys.stderr)
+        sys.exit(3)
     # Paths are compared with the contract's text, so they must decode alike in every locale.
     if sys.getfilesystemencoding() != "utf-8":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])

@@ -1,8 +1,13 @@
 """Who is calling, as the environment tells it."""
 
+import os
 from collections.abc import Mapping
 
 from geness.hosts.registry import KNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from geness.hosts.interface import Host
 
 TERMINAL = "terminal"
 # Set for each call of an MCP tool: whatever the client is, an agent is calling.
@@ -19,10 +24,16 @@ def caller(environment: Mapping[str, str]) -> str:
 
 def host_variables(environment: Mapping[str, str]) -> list[str]:
     """Returns the variables that show a coding agent to be running this command."""
-    names = (*_SESSION_VARIABLES, *(name for host in KNOWN for name in host.variables), MCP_VARIABLE)
-    return [name for name in names if environment.get(name)]
+    hosts = _callers(environment)
+    names = (*(host.session_variable for host in hosts), *(name for host in hosts for name in host.variables))
+    return [name for name in (*names, MCP_VARIABLE) if environment.get(name)]
 
 
 def calling_hosts(environment: Mapping[str, str]) -> set[str]:
     """Returns the hosts whose variables are set: two where one started the other, and none for another MCP client."""
-    return {host.name for host in KNOWN if any(map(environment.get, (host.session_variable, *host.variables)))}
+    return {host.name for host in _callers(environment)}
+
+
+def _callers(environment: Mapping[str, str]) -> "list[Host]":
+    marked = (host for host in KNOWN if any(map(environment.get, (host.session_variable, *host.variables))))
+    return [host for host in marked if not (host.is_editors_terminal(environment) and os.isatty(0))]

@@ -32,6 +32,9 @@ class Host(Protocol):
     def home(self, environment: Environment) -> str:
         """Returns its own folder, resolved."""
 
+    def is_editors_terminal(self, environment: Environment) -> bool:
+        """Whether its variables are here only because its extension put them into an editor's terminal."""
+
     def is_note(self, path: str) -> bool:
         """Whether the agent keeps its notes at this path in the host's own folder."""
 

@@ -82,6 +82,10 @@ class Task:
     verified_before: dict[str, str] = Factory(dict)
     # The file or test that each of `adopted_tests` is about, by the same keys.
     adopted_subjects: dict[str, str] = Factory(dict)
+    # For the draft: the project's own commands when the task began, each with what it is for.
+    own_commands: tuple[tuple[str, str], ...] = ()
+    # For the card: each check's programs that were not on the PATH of the session that asked.
+    missing_programs: tuple[tuple[str, str], ...] = ()
 
     @property
     def folder(self) -> str:

@@ -11,6 +11,7 @@ from geness.engine.task.written import contract_in, plan_in
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.inputs import read_optional_file
 from geness.model import lifecycle
+from geness.model.approvals.terms import missing_program_notices
 from geness.model.formats.text import Text
 from geness.model.result import Result, require_none, unchanged
 from geness.model.spec.plan_gate import plan_reasons
@@ -32,7 +33,8 @@ def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]
     # An invalid plan only stays off the card; the plan gate holds it later.
     plan_notices = tuple(plan_reasons(plan_in(workspace, None), contract_in(workspace, None)))
     asked = submit_contract(workspace, checked.data.digest)
-    return evolve(checked, reasons=asked, notices=plan_notices) if asked else checked
+    notices = (*plan_notices, *missing_program_notices(workspace.task()))
+    return evolve(checked, reasons=asked, notices=notices) if asked else checked
 
 
 @command("contract", changes=True)

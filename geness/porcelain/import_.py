@@ -33,7 +33,7 @@ def import_(workspace: Workspace, path: str) -> Result[Imported]:
 
     source, origin = read_import(workspace, path)
     draft = with_standing_defaults(workspace, draft_of(source, origin))
-    drafted = drafted_documents(source, origin, draft)
+    drafted = drafted_documents(source, origin, draft, workspace.root)
     # The request counts as the user's word, so it holds nothing of the source's text.
     request = workspace.portable(f"Carry out the {source.noun} {origin.path}")
     task, notices = workspace.active_task(), []

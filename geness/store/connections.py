@@ -9,6 +9,9 @@ from typing import NamedTuple
 from geness.model.formats.typed import too_new
 from geness.store import files, home, schema
 
+# Only macOS heeds it. There, a plain sync leaves the data in the drive's own cache.
+_FULL_SYNC = "PRAGMA fullfsync = ON"
+
 _BUSY_SECONDS = 120
 
 
@@ -55,6 +58,7 @@ def open_current(path: Path) -> Opened:
             version = known_version(connection, path)
             # In rollback mode a commit is the removal of the journal, which only this makes outlast a power cut.
             connection.execute("PRAGMA synchronous = EXTRA")
+            connection.execute(_FULL_SYNC)
             if version < schema.latest_version():
                 _migrate(connection, path)
         except sqlite3.Error as error:
@@ -128,4 +132,5 @@ def _copy(connection: sqlite3.Connection, temporary: Path) -> None:
     temporary.touch(mode=0o600)
     with closing(connect(temporary)) as target:
         target.execute("PRAGMA journal_mode = OFF")
+        target.execute(_FULL_SYNC)
         connection.backup(target)

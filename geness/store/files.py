@@ -41,7 +41,7 @@ def replace(path: Path, content: bytes, *, durable: bool = True, mode: int = 0o6
             file.write(content)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
         temporary.replace(path)
 
 
@@ -58,12 +58,22 @@ def replace_if_changed(path: Path, content: bytes, *, durable: bool = True) -> b
     return True
 
 
+def sync(descriptor: int) -> None:
+    """Waits until the file would outlast a power cut. On macOS, `fsync` leaves it in the drive's own cache."""
+    if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+        # Some file systems, such as network ones, do not have it.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, full_sync)
+            return
+    os.fsync(descriptor)
+
+
 def sync_folder(folder: Path) -> None:
     """So that a new name outlasts a power cut, as the commit that cites it will. Not every file system can."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync(descriptor)
         finally:
             os.close(descriptor)
 

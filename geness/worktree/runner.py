@@ -1,6 +1,7 @@
 """Running one check, or another program: bounded in time and memory, and leaving no process behind."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +43,7 @@ def run_command(
     wrapper: Sequence[str],
 ) -> Run:
     capture = Capture((*check.expect.output_contains, *check.expect.output_lacks), environment)
-    words = [*wrapper, _bash(), "-e", "-o", "pipefail", "-c", "--", check.command]
+    words = [*wrapper, _bash(), "-e", "-o", "pipefail", "-c", "--", _as_bash_needs_it(check.command)]
     ending = run_program(root, words, environment, check.timeout_seconds, capture.add, on_tick)
     return Run(*ending, capture.text(), capture.seen())
 
@@ -104,6 +106,22 @@ def _naming_a_failed_start(program: str) -> Iterator[None]:
 
 def _bash() -> str:
     return trusted_program("bash") or "bash"
+
+
+def _as_bash_needs_it(command: str) -> str:
+    """Returns the command as it is, unless bash is as old as the 3.2 that macOS ships."""
+    if not (re.search(r"\[\[|\(", command) and _is_old(_bash())):
+        return command
+    from geness.model.spec.bash import for_old_bash
+
+    return for_old_bash(command)
+
+
+@cache
+def _is_old(bash: str) -> bool:
+    with _naming_a_failed_start(bash):
+        said = subprocess.run([bash, "--version"], stdin=subprocess.DEVNULL, capture_output=True, env={}).stdout
+    return bool(re.search(rb"version (?:[23]\.|4\.0\.)", said))
 
 
 @contextmanager

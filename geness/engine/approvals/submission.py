@@ -1,11 +1,17 @@
 """Submitting a contract or a plan that has passed its gate. Each step returns the request that it raised, if any."""
 
+import os
+import shutil
+from collections.abc import Iterator
+
+from attrs import evolve
+
 from geness.engine.approvals.answers import with_plan_approved
 from geness.engine.approvals.requests import ask_user
-from geness.engine.task.changes import change_state
+from geness.engine.task.changes import change_state, record
 from geness.engine.task.observe import observe
 from geness.engine.task.transitions import reopen_for_amendment
-from geness.engine.task.written import plan_in
+from geness.engine.task.written import contract_in, plan_in
 from geness.engine.workspace.context import Workspace
 from geness.model.lifecycle import State
 from geness.model.result import Reason
@@ -15,8 +21,12 @@ from geness.model.spec.plan_gate import policy_approves
 def submit_contract(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
     with workspace.transaction():
         task = reopen_for_amendment(workspace, workspace.task())
+        # Kept with the task, because the terminal in which the user reads the card may have another PATH.
+        ready = evolve(task, missing_programs=tuple(_missing_programs(workspace)))
         if task.state is not State.SPEC_READY:
-            task = change_state(workspace, task, State.SPEC_READY, "The contract is ready for the user.")
+            task = change_state(workspace, ready, State.SPEC_READY, "The contract is ready for the user.")
+        elif ready != task:
+            task = record(workspace, ready, "checkpoint", "The checks' programs were looked up again.")
         if not task.keeps_approval_for(digest):
             return (ask_user(workspace, "contract"),)
         change_state(workspace, task, State.SPEC_APPROVED, "The approved contract was restored.")
@@ -37,3 +47,13 @@ def submit_plan(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
         else:
             return (ask_user(workspace, "plan"),)
     return ()
+
+
+def _missing_programs(workspace: Workspace) -> Iterator[tuple[str, str]]:
+    from geness.model.spec.bash import programs_of
+
+    folders = os.pathsep.join(str(workspace.root / folder) for folder in os.get_exec_path(workspace.environment))
+    for criterion in contract_in(workspace, None).acceptance_criteria:
+        for program in programs_of(criterion.mechanical.command) if criterion.mechanical else ():
+            if shutil.which(program, path=folders) is None:
+                yield criterion.id, program

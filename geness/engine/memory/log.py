@@ -59,7 +59,7 @@ def append(path: Path, events: Sequence[LessonEvent]) -> None:
                 file.write(b"\n")
         file.write("".join(f"{line_of(event)}\n" for event in events).encode())
         file.flush()
-        os.fsync(file.fileno())
+        files.sync(file.fileno())
     if is_new:
         files.sync_folder(path.parent)
 

@@ -18,6 +18,7 @@ from geness.model.spec.ledger import Entry, request_entry
 from geness.model.task import Task, slug_of
 from geness.model.wording import listed
 from geness.store.defaults import load_defaults
+from geness.worktree.manifests import suggested_commands
 
 
 def create_task(
@@ -33,6 +34,7 @@ def create_task(
         branch=workspace.repository.branch,
         # Kept with the task, so that a later edit to the file hides nothing from the card.
         defaults=load_defaults(workspace.root),
+        own_commands=suggested_commands(workspace.root),
         inherited=dict(_changes_of_paused_tasks(workspace)),
         baseline_digest=write_baseline(workspace, task_id),
     )

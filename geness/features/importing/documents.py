@@ -9,6 +9,7 @@ import tomli_w
 from geness.features.importing.draft import CLOSING_STEP, Draft, Origin
 from geness.features.importing.reader import DESIGN, is_read
 from geness.features.importing.source import Source
+from geness.model.documents.drafts import commands_comment
 from geness.model.documents.markdown import bullets, code, document, inline, section
 from geness.model.formats.blocks import fenced
 from geness.model.formats.readers import toml_value
@@ -23,12 +24,12 @@ _METHODS = """\
 """
 
 
-def spec(source: Source, origin: Origin, draft: Draft) -> str:
+def spec(source: Source, origin: Origin, draft: Draft, own_commands: Sequence[tuple[str, str]] = ()) -> str:
     terms = projection(draft.contract)
     criteria, execution = terms.pop("acceptance_criteria", []), terms.pop("execution")
     parts = [
         tomli_w.dumps(terms),
-        _METHODS,
+        commands_comment(own_commands) + _METHODS,
         *_tables("acceptance_criteria", criteria, draft.criterion_notes),
         "# allowed_scope is all that may change: files, folders, or patterns with *, ? and **\n"
         + tomli_w.dumps({"execution": {"allowed_scope": [], "forbidden_scope": [], **execution}}),

@@ -23,6 +23,7 @@ from geness.model.task import Task
 from geness.model.wording import listed
 from geness.store import files
 from geness.store.defaults import load_defaults
+from geness.worktree.manifests import suggested_commands
 
 _MOST_FILES = 1000
 _MAIN_FILES = ("proposal.md", "spec.md")
@@ -53,9 +54,9 @@ def with_standing_defaults(workspace: Workspace, draft: Draft) -> Draft:
     return evolve(draft, contract=with_defaults(draft.contract, defaults), plan=Plan(steps), criterion_notes=notes)
 
 
-def drafted_documents(source: Source, origin: Origin, draft: Draft) -> dict[str, bytes]:
+def drafted_documents(source: Source, origin: Origin, draft: Draft, root: Path | None = None) -> dict[str, bytes]:
     """Nothing is written that could not be read back."""
-    drafted = {"spec.md": documents.spec(source, origin, draft).encode()}
+    drafted = {"spec.md": documents.spec(source, origin, draft, suggested_commands(root) if root else ()).encode()}
     if draft.plan.steps:
         drafted["plan.md"] = documents.plan(origin, draft).encode()
     for name, content in drafted.items():

@@ -15,7 +15,7 @@ if not TYPE_CHECKING:
 class ClaudeCode(CommonHooks):
     name = "claude"
     session_variable = "CLAUDE_CODE_SESSION_ID"
-    variables: Sequence[str] = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT")
+    variables: Sequence[str] = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_CHILD_SESSION")
     settings: Sequence[str] = ("settings.json", "plugins")
     credentials: Sequence[str] = (".credentials.json",)
     project_folders: Sequence[str] = (".claude",)
@@ -28,6 +28,14 @@ class ClaudeCode(CommonHooks):
 
     def home(self, environment: Mapping[str, str]) -> str:
         return os.path.realpath(environment.get("CLAUDE_CONFIG_DIR") or f"{user_home(environment)}/.claude")
+
+    def is_editors_terminal(self, environment: Mapping[str, str]) -> bool:
+        # The extensions set CLAUDECODE alone. What a session starts has more, except in a tmux of its own.
+        is_editor = environment.get("TERM_PROGRAM") == "vscode" or "JetBrains" in environment.get(
+            "TERMINAL_EMULATOR", ""
+        )
+        others = (self.session_variable, *self.variables[1:], "CLAUDE_PID", "AI_AGENT", "TMUX", "STY")
+        return is_editor and not any(map(environment.get, others))
 
     def is_note(self, path: str) -> bool:
         folder = path.partition("/")[0]

@@ -27,6 +27,9 @@ class Codex(CommonHooks):
     def home(self, environment: Mapping[str, str]) -> str:
         return os.path.realpath(environment.get("CODEX_HOME") or f"{user_home(environment)}/.codex")
 
+    def is_editors_terminal(self, environment: Mapping[str, str]) -> bool:
+        return False
+
     def is_note(self, path: str) -> bool:
         return path.partition("/")[0] == "memories"
 

@@ -6,8 +6,10 @@ from attrs import evolve
 
 from geness.model.approvals.card import MOST_NAMED, About, Effect, Reply, TaskCard
 from geness.model.boundary.tree import violations
+from geness.model.codes import Code
 from geness.model.holds.documents import contract_change_reasons
 from geness.model.lifecycle import State
+from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec import card_lines
 from geness.model.spec.card_lines import Caution, Line
@@ -94,6 +96,12 @@ def with_plan_receipt(situation: Situation, task: Task, actor: str, channel: str
     return evolve(task, plan=situation.written.plan or Plan(), plan_receipt=receipt)
 
 
+def missing_program_notices(task: Task) -> Iterator[Reason]:
+    for criterion, program in task.missing_programs:
+        message = f"{criterion} runs `{program}`, which is not on PATH. Install it, or name it by its path."
+        yield Reason(Code.CHECK_CANNOT_RUN, criterion, message)
+
+
 def _contract_cautions(situation: Situation) -> Iterator[str]:
     # `status` needs this card's code, and none of its text.
     from geness.model.spec.defaults import departures
@@ -106,6 +114,7 @@ def _contract_cautions(situation: Situation) -> Iterator[str]:
         is_new = criterion not in task.contract.acceptance_criteria
         if is_new and criterion.mechanical and criterion.mechanical.unconfined:
             yield f"{criterion.id} runs unconfined."
+    yield from (notice.message for notice in missing_program_notices(task))
     yield from departures(task.defaults, contract)
     if task.blocker:
         yield f"Approving also lifts a block ({task.blocker.category}): {task.blocker.note}"

@@ -1,5 +1,7 @@
 """spec.md and plan.md: their drafts, and the receipt block that Geness owns in each."""
 
+from collections.abc import Sequence
+
 import attrs
 import tomli_w
 
@@ -30,7 +32,7 @@ non_goals = []          # what the task leaves alone
 # relevant_paths = []   # where to start reading
 # verified_facts = []   # what the code does today
 
-# One for each thing to prove, with at least one of the three methods.
+{own_commands}# One for each thing to prove, with at least one of the three methods.
 [[acceptance_criteria]]
 id = "AC-1"
 outcome = ""            # what a pass shows
@@ -38,7 +40,8 @@ outcome = ""            # what a pass shows
 # source_refs = ["D-1"] # the decisions that it covers
 # mechanical = {{ command = "pytest -q" }}  # Geness runs it with bash, in the project root
 #   also: timeout_seconds = 600, junit = "report.xml", preflight = false,
-#   regression = true (it should pass before the work too), unconfined = true,
+#   regression = true (it should pass before the work too), known_failures = ["file::test"] (red already),
+#   needs = {{ ports = [5432], write = ["~/.m2"], network = true }} (beyond the sandbox), unconfined = true,
 #   expect = {{ exit_code = 0, output_contains = [], output_lacks = [] }}
 # acting = {{ procedure = "..." }}  # observed by a fresh agent, else by the user
 # manual = {{ procedure = "..." }}  # attested by the user
@@ -72,7 +75,7 @@ def title(request: str) -> str:
 def spec(task: Task, request: str) -> str:
     """The draft or, for a task that lost its spec.md, the contract that was last approved."""
     goal = " ".join(request.split()) if task.quick and len(request) <= 300 else ""
-    body = toml_of(task.contract) if task.contract_receipt else _draft(goal, task.defaults)
+    body = toml_of(task.contract) if task.contract_receipt else _draft(goal, task.defaults, task.own_commands)
     return markdown.document(
         f"# {title(request)}",
         "The block below is the contract. The text around it, and its comments, may change freely.",
@@ -80,7 +83,7 @@ def spec(task: Task, request: str) -> str:
     )
 
 
-def _draft(goal: str, defaults: Contract) -> str:
+def _draft(goal: str, defaults: Contract, own_commands: Sequence[tuple[str, str]]) -> str:
     execution = defaults.execution
     tables = (
         f"\n# From {DEFAULTS_FILE}. The user is warned if it is dropped or altered.\n[[acceptance_criteria]]\n"
@@ -90,11 +93,23 @@ def _draft(goal: str, defaults: Contract) -> str:
     return _CONTRACT.format(
         goal=_setting("goal", goal),
         constraints=_setting("constraints", defaults.constraints),
+        own_commands=commands_comment(own_commands),
         standing_criteria="".join(tables),
         allowed_scope=_setting("allowed_scope", execution.allowed_scope),
         forbidden_scope=_setting("forbidden_scope", execution.forbidden_scope),
         generated=("" if execution.generated else "# ") + _setting("generated", execution.generated),
     )
+
+
+def commands_comment(own_commands: Sequence[tuple[str, str]]) -> str:
+    """Returns the comment that offers the project's own commands as checks. It is empty where there are none."""
+    # Lint and types pass before the work too, while the tests are to prove it.
+    checks = (
+        (purpose, {"command": command} | ({} if purpose == "tests" else {"regression": True}))
+        for purpose, command in own_commands
+    )
+    lines = "".join(f"#   {purpose:5}  mechanical = {toml_value(check)}\n" for purpose, check in checks)
+    return f"# This project's own commands, going by its manifests:\n{lines}\n" if lines else ""
 
 
 def _setting(key: str, value: object) -> str:
