@@ -82,6 +82,7 @@ class Code(StrEnum):
     FAILS_BEFORE_WORK = auto()
     FAILURE_TOLERATED = auto()
     TESTS_UNKNOWN = auto()
+    CRITERION_NOT_NEEDED = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

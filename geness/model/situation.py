@@ -71,8 +71,14 @@ class Situation:
         return contract_digest(contract) if contract else "", plan_digest(plan, contract) if plan and contract else ""
 
     @cached_property
+    def needless(self) -> list[Criterion]:
+        """The criteria whose `paths` the work has not changed. They have no standing, and hold nothing."""
+        return self.task.needless_of(self.contract, self.work.changes)
+
+    @cached_property
     def standings(self) -> tuple[Standing, ...]:
-        return tuple(standings(self.contract.acceptance_criteria, self.evidence, self.present))
+        criteria = [item for item in self.contract.acceptance_criteria if item not in self.needless]
+        return tuple(standings(criteria, self.evidence, self.present))
 
     @cached_property
     def changed_tests(self) -> list[Change]:

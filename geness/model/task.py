@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
+from itertools import chain
 
 from attrs import Factory, evolve
 
@@ -12,7 +14,7 @@ from geness.model.codes import Code
 from geness.model.lifecycle import State
 from geness.model.result import Reason, require_none
 from geness.model.scope import TASKS_FOLDER
-from geness.model.spec.contract import Contract
+from geness.model.spec.contract import Contract, Criterion
 from geness.model.spec.plan import Plan, Step
 from geness.model.spec.receipt import Receipt
 from geness.model.values import frozen
@@ -135,6 +137,10 @@ class Task:
     def blocker_due(self) -> Blocker | None:
         """The block that the newest attempt has earned, if it has."""
         return blocker_after(self.counted_attempts, self.contract.execution.retry.max_successors)
+
+    def needless_of(self, contract: Contract, changes: Collection[str]) -> list[Criterion]:
+        """Returns the criteria that do not apply to these changes, nor to those that the user adopted."""
+        return [item for item in contract.acceptance_criteria if not item.applies_to(chain(changes, self.adopted))]
 
     def keeps_approval_for(self, contract_digest: str) -> bool:
         """Whether that contract needs no card: the user approved it, and nothing since calls for their word."""

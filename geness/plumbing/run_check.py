@@ -9,7 +9,7 @@ from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
-from geness.model.holds.criteria import flaky
+from geness.model.holds.criteria import flaky, not_needed
 from geness.model.holds.documents import document_reasons
 from geness.model.result import Next, Result, refusal, require_none
 
@@ -27,6 +27,8 @@ def run_check(workspace: Workspace, name: str) -> Result[CheckRun]:
     if criterion.mechanical is None:
         message = f"{name} has no command to run. `geness verify` has it observed."
         raise refusal(Code.INVALID_INPUT, name, message, Next("agent", "geness verify"))
+    if criterion in situation.needless:
+        return Result(CheckRun(Verdict.NOT_RUN, None), notices=(not_needed(criterion),))
     attempt = make_attempt(workspace, [criterion])
     standing = standing_of(observe(workspace), name)
     return Result(

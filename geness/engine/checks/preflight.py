@@ -10,6 +10,7 @@ from geness.model.checks.evidence import Evidence, Verdict
 from geness.model.codes import Code
 from geness.model.holds.strays import scope_reasons
 from geness.model.lifecycle import State
+from geness.model.memory.paths import touch_scope
 from geness.model.result import Next, Reason, Result
 from geness.model.spec.contract import Mechanical
 from geness.model.wording import listed
@@ -30,6 +31,8 @@ def preflight(workspace: Workspace) -> Result[None]:
     notices: list[Reason] = []
     for criterion in situation.contract.acceptance_criteria:
         check = criterion.mechanical
+        if criterion.paths and not touch_scope(criterion.paths, situation.contract.execution):
+            continue
         if check and check.preflight and (criterion.id, workspace.portable(check.command)) not in tried:
             evidence = run_and_record(workspace, criterion, check, "preflight")
             notices += _notices(check, evidence, has_work=bool(situation.work.changes))

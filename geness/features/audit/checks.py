@@ -19,6 +19,7 @@ from geness.model.checks.proof import needs_proof
 from geness.model.checks.proving import Outcome
 from geness.model.checks.verdict import Judgement
 from geness.model.codes import Code
+from geness.model.holds.criteria import not_needed
 from geness.model.result import Reason
 from geness.model.scope import matches
 from geness.model.spec.contract import Criterion, Mechanical
@@ -49,7 +50,10 @@ class BranchChecks:
             check = criterion.mechanical
             command = self._workspace.portable(check.command) if check else None
             row = AuditedCriterion(criterion.id, criterion.outcome, criterion.required, command, Verdict.NOT_RUN)
-            yield self._rerun(task, criterion, check, row) if check else Rerun(row)
+            if not criterion.applies_to(self._files.changed):
+                yield Rerun(row, notices=(evolve(not_needed(criterion), subject=task.subject(criterion)),))
+            else:
+                yield self._rerun(task, criterion, check, row) if check else Rerun(row)
 
     def _rerun(self, task: CommittedTask, criterion: Criterion, check: Mechanical, row: AuditedCriterion) -> Rerun:
         subject, key = task.subject(criterion), (check, criterion.artifacts)

@@ -129,12 +129,13 @@ def _criteria(situation: Situation, output_of: OutputOf) -> Iterator[CriterionRe
     verdicts = {item.criterion.id: item.verdict for item in deciding(situation.standings)}
     for criterion in contract.acceptance_criteria:
         own = [item for item in situation.standings if item.criterion.id == criterion.id]
+        basis = "; ".join(_basis(situation, item) for item in own)
         yield CriterionReview(
             criterion.id,
             criterion.outcome,
             criterion.required,
             verdicts.get(criterion.id, Verdict.NOT_RUN),
-            "; ".join(_basis(situation, item) for item in own),
+            criterion.why_not_needed if criterion in situation.needless else basis,
             tuple(_run(title, run, output_of) for item in own for title, run in _runs(situation, item)),
             tuple(at for at, decision in enumerate(contract.decisions) if decision.id in criterion.source_refs),
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from geness.hosts.claude import CLAUDE_CODE
+from geness.hosts.claude.managed import managed_settings
 from geness.hosts.common import LET_OUT, MARKETPLACE, PLUGIN_ID, SERVER
 from geness.hosts.programs import run_host
 from geness.model.formats.syntax import load_json
@@ -82,6 +83,22 @@ def hook_problems(environment: Mapping[str, str], folder: Path) -> Iterator[str]
     for path in (settings_path(environment), folder / ".claude/settings.json", folder / ".claude/settings.local.json"):
         if path.is_file() and parse_settings(path.read_bytes(), str(path)).get("disableAllHooks"):
             yield f"`disableAllHooks` is set in {path}. Remove it."
+    yield from _managed_problems(environment)
+
+
+def _managed_problems(environment: Mapping[str, str]) -> Iterator[str]:
+    sources = list(managed_settings(environment))
+    plugins = (settings.get("enabledPlugins") for _, settings in sources)
+    is_exempt = any(isinstance(enabled, dict) and enabled.get(PLUGIN_ID) is True for enabled in plugins)
+    last = {key: (file, value) for file, settings in sources for key, value in settings.items()}
+    for key, way_out in (
+        ("disableAllHooks", "remove it"),
+        ("allowManagedHooksOnly", "" if is_exempt else f"add `{PLUGIN_ID}` to `enabledPlugins` there"),
+    ):
+        file, is_set = last.get(key, (None, False))
+        if is_set and way_out:
+            cause = f"`{key}` in the managed settings {file} turns Geness's hooks off."
+            yield f"{cause} Ask your administrator to {way_out}."
 
 
 def _rules(program: Path, *, mcp: bool) -> dict[tuple[str, str], list[str]]:

@@ -86,10 +86,21 @@ def remove_plugin(environment: Mapping[str, str]) -> None:
 def hook_problems(environment: Mapping[str, str], folder: Path) -> Iterator[str]:
     listed = ask_codex(environment, "hooks/list", {"cwds": [str(folder)]})
     hooks = [hook for entry in listed["data"] for hook in entry["hooks"] if hook["key"].startswith(PLUGIN_ID)]
-    if not hooks or not all(hook.get("enabled", True) for hook in hooks):
+    is_off = not hooks or not all(hook.get("enabled", True) for hook in hooks)
+    if is_off and (setting := _imposed_against_hooks(environment)):
+        yield f"`{setting}` in Codex's managed requirements turns Geness's hooks off. Ask your administrator."
+    elif is_off:
         yield "Codex does not run Geness's hooks. Turn them on with /hooks, or under [features] in its config.toml."
     elif any(hook["trustStatus"] != "trusted" for hook in hooks):
         yield _TRUST
+
+
+def _imposed_against_hooks(environment: Mapping[str, str]) -> str | None:
+    imposed = ask_codex(environment, "configRequirements/read", {}).get("requirements") or {}
+    if imposed.get("allowManagedHooksOnly"):
+        return "allow_managed_hooks_only"
+    features = imposed.get("featureRequirements") or {}
+    return next((f"features.{name}" for name in ("hooks", "plugins") if features.get(name) is False), None)
 
 
 def _cache(environment: Mapping[str, str]) -> Path:

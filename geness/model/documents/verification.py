@@ -28,7 +28,9 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
     heading = f"# Verification: {title(request)}"
     if not task.verified_tree:
         return document(heading, WRITTEN_BY_GENESS, "Nothing has been verified yet.")
-    every = list(standings(task.contract.acceptance_criteria, evidence, Present(task.digests, task.verified_tree)))
+    needless = task.needless_of(task.contract, task.verified_changes)
+    criteria = [item for item in task.contract.acceptance_criteria if item not in needless]
+    every = list(standings(criteria, evidence, Present(task.digests, task.verified_tree)))
     overall = deciding(every)
     digests = zip(("Contract", "Plan", "Tree"), (*task.digests, task.verified_tree), strict=True)
     return document(
@@ -47,6 +49,7 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
             )
             for standing in every
         ),
+        section("## Not needed", bullets(f"**{inline(item.id)}**: {inline(item.why_not_needed)}" for item in needless)),
         section(
             "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
         ),

@@ -7,6 +7,7 @@ from geness.model.codes import Code
 from geness.model.holds.hold import Hold
 from geness.model.result import Reason
 from geness.model.situation import Situation
+from geness.model.spec.contract import Criterion
 
 FAILURES = (Code.CRITERION_FAILED, Code.CRITERION_INDETERMINATE)
 
@@ -18,6 +19,7 @@ def evidence_reasons(situation: Situation) -> Iterator[Reason]:
 
 
 def evidence_notices(situation: Situation) -> Iterator[Reason]:
+    yield from map(not_needed, situation.needless) if situation.task.verified_tree else ()
     for path, cause in situation.tests.unparsed:
         yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")
     for standing in situation.standings:
@@ -25,6 +27,10 @@ def evidence_notices(situation: Situation) -> Iterator[Reason]:
             yield flaky(standing.criterion.id)
         elif standing.evidence and standing.reason and not standing.holds_completion:
             yield standing.reason
+
+
+def not_needed(criterion: Criterion) -> Reason:
+    return Reason(Code.CRITERION_NOT_NEEDED, criterion.id, criterion.why_not_needed)
 
 
 def flaky(criterion: str) -> Reason:

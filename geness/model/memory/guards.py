@@ -32,7 +32,9 @@ def missing_guards(contract: Contract, enforced: Sequence[Lesson]) -> list[Crite
     for lesson in enforced:
         guard = guard_criterion(lesson)
         is_there = any(item.id == guard.id for item in contract.acceptance_criteria) or any(
-            _checks_alike(item.mechanical, guard.mechanical) for item in (*contract.required_criteria, *missing)
+            _checks_alike(item.mechanical, guard.mechanical)
+            for item in (*contract.required_criteria, *missing)
+            if not item.paths
         )
         if not is_there and touch_scope(lesson.paths, contract.execution):
             missing.append(guard)
@@ -51,7 +53,8 @@ def guard_reasons(contract: Contract, approved: Contract, enforced: Sequence[Les
                 "Remove this criterion or give it another id; `geness contract` adds the guards that apply."
             )
             yield Reason(Code.CONTRACT_INCOMPLETE, criterion.id, message)
-    if contract.required_criteria and all(item.is_guard for item in contract.required_criteria):
+    always = [item for item in contract.required_criteria if not item.paths]
+    if always and all(item.is_guard for item in always):
         yield Reason(Code.CONTRACT_INCOMPLETE, "acceptance_criteria", "Add a required criterion of the task's own.")
 
 

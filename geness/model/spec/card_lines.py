@@ -82,6 +82,8 @@ def criterion_lines(criterion: Criterion) -> Iterator[str]:
     yield f"{fields.pop('id')}{'' if fields.pop('required') else ' (optional)'}: {fields.pop('outcome', '')}"
     if sources := fields.pop("source_refs", None):
         yield f"  covers {', '.join(sources)}"
+    if paths := fields.pop("paths", None):
+        yield f"  only if the work changes {', '.join(paths)}"
     if command := fields.pop("mechanical.command", None):
         for number, line in enumerate(command.rstrip("\n").split("\n")):
             yield f"  {'>' if number else '$'} {line}"

@@ -1,10 +1,12 @@
 """The contract. Its field names and defaults are frozen with the digest profile."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from geness.model import scope
 from geness.model.spec.fields import Command, Count, ExitCode, Name, PathPattern, Port, Prose, Seconds, Verbatim
 from geness.model.values import frozen
+from geness.model.wording import listed
 
 # Of the ids of criteria that come from enforced lessons.
 GUARD_PREFIX = "lesson:"
@@ -55,10 +57,19 @@ class Criterion:
     acting: Observed | None = None
     manual: Observed | None = None
     artifacts: tuple[PathPattern, ...] = ()
+    # With any, the criterion applies only to work that changes one of them.
+    paths: tuple[PathPattern, ...] = ()
 
     @property
     def is_guard(self) -> bool:
         return self.id.startswith(GUARD_PREFIX)
+
+    def applies_to(self, changed: Iterable[str]) -> bool:
+        return not self.paths or any(scope.matches(self.paths, path) for path in changed)
+
+    @property
+    def why_not_needed(self) -> str:
+        return f"It applies only to changes in {listed(self.paths)}, and there are none."
 
     @property
     def procedures(self) -> tuple[str, ...]:

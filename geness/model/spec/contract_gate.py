@@ -15,6 +15,10 @@ def contract_reasons(contract: Contract, ledger: Sequence[Entry]) -> Iterator[Re
         yield _incomplete("goal", "Say in `goal` what will be true when the task is done.")
     if not contract.required_criteria:
         yield _incomplete("acceptance_criteria", "Add at least one required criterion.")
+    elif all(criterion.paths for criterion in contract.required_criteria):
+        yield _incomplete(
+            "acceptance_criteria", "Add a required criterion with no `paths`, so that some check applies."
+        )
     sources = {entry.id for entry in ledger} | {decision.id for decision in contract.decisions}
     for criterion in contract.acceptance_criteria:
         yield from _criterion_reasons(criterion, sources)
@@ -61,7 +65,8 @@ def _scope_reasons(contract: Contract) -> Iterator[Reason]:
     if not execution.allowed_scope:
         yield _incomplete("execution.allowed_scope", "List the files and folders that the work may change.")
     tests = (pattern.partition("::")[0] for pattern in execution.test_changes)
-    for pattern in (*execution.allowed_scope, *execution.forbidden_scope, *contract.outputs, *tests):
+    watched = (pattern for criterion in contract.acceptance_criteria for pattern in criterion.paths)
+    for pattern in (*execution.allowed_scope, *execution.forbidden_scope, *contract.outputs, *tests, *watched):
         if problem := scope.pattern_problem(pattern) or scope.misspelling(pattern):
             yield _incomplete(pattern, f"`{pattern}` {problem}. Write it from the root, like `src/app.py`.")
     for pattern in contract.outputs:
