@@ -59,6 +59,12 @@ class CommonHooks:
     def has_background_work(self, payload: Json) -> bool:
         return bool(payload.get("background_tasks"))
 
+    def turns_hooks_off(self, payload: Json) -> bool:
+        if not os.path.isfile(changed := str(payload.get("file_path"))):
+            return False
+        with open(changed, "rb") as settings:
+            return bool(re.search(rb'"disableAllHooks"\s*:\s*true', settings.read()))
+
     def deny(self, reason: str) -> Json:
         return event_answer("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
 

@@ -4,10 +4,10 @@ import tomllib
 
 import attrs
 import pytest
-from geness.model.shell import cannot_fail
 from harness import CHECKOUT, contract, criterion
 
-from geness.model import contract as model
+from geness.model.spec import contract as model
+from geness.model.spec.cannot_fail import cannot_fail
 
 EVERY_FIELD = next(
     json.loads(vector["input"])

@@ -1,6 +1,7 @@
 import pytest
-from geness.model.output import failure_fingerprint
 from harness import contract, criterion
+
+from geness.model.checks.output import failure_fingerprint
 
 # It fails in words that differ with the file.
 TALKATIVE = criterion(command="cat src/app.txt; grep -q fixed src/app.txt")

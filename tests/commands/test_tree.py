@@ -3,12 +3,12 @@ import shutil
 import time
 
 import pytest
-from geness.model.manifest import ABSENT, manifest_of, pack
 from harness import FILES, Repo, contract, snapshot_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from geness.model import scope
+from geness.model.boundary.manifest import ABSENT, manifest_of, pack
 
 
 def tree(repo, **options):

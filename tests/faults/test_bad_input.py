@@ -203,7 +203,7 @@ def test_a_damaged_or_newer_database_is_named_and_left_as_it_is(running, damage)
         database.write_bytes(contents[damage])
     else:
         with closing(sqlite3.connect(database, isolation_level=None)) as connection:
-            connection.execute("UPDATE tasks SET body = '{}'" if damage == "record" else "PRAGMA user_version = 2")
+            connection.execute("UPDATE tasks SET body = '{}'" if damage == "record" else "PRAGMA user_version = 99")
     before = snapshot_of(running.base)
     for command in (["status"], ["verify"], ["doctor"], ["brief", "start", "Another"]):
         refused = running.geness(*command)

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import pytest
-from geness.model.imports.draft import Origin, draft_of
-from geness.model.imports.reader import read_source
 from harness import contract
 from saved_forms import CONFIG, CONTRACT, EVENTS, LEDGER, PLAN, imported_texts, json_lines
 
+from geness.features.importing.draft import Origin, draft_of
+from geness.features.importing.reader import read_source
 from geness.model.formats import readers
 from geness.model.formats.text import decode
 from geness.model.memory.events import read_events

@@ -80,12 +80,13 @@ def test_freezing_works_and_stores_no_kind_of_file_without_a_version(tmp_path):
 
 def test_concurrent_starts_migrate_once_after_a_backup(thawed):
     (database,) = thawed.stored("state.sqlite")
-    before = query(database, "SELECT * FROM tasks")
+    frozen_at, before = version(database), query(database, "SELECT * FROM tasks")
     starting = [thawed.launch("read-checkpoint", prefix=NEXT_RELEASE) for _ in range(8)]
     assert {thawed.finish(process).decision for process in starting} == {"CLEAR"}
     assert (version(database), query(database, "SELECT rank FROM ranks")) == (TODAY + 1, [(1,)] * 3)
     (backup,) = thawed.stored("*.backup")
-    assert (version(backup), query(backup, "SELECT * FROM tasks"), backup.stat().st_mode & 0o77) == (TODAY, before, 0)
+    assert (version(backup), query(backup, "SELECT * FROM tasks")) == (frozen_at, before)
+    assert backup.stat().st_mode & 0o77 == 0
 
 
 def test_an_older_release_refuses_newer_state_until_the_backup_is_put_back(thawed):

@@ -6,8 +6,6 @@ import shutil
 import subprocess
 
 import pytest
-from geness.model.digest import plan_digest
-from geness.model.plan import Plan
 from harness import CHECKOUT, FILES, Repo, contract, criterion, manual, skip_unless, snapshot_of
 from markdown_it import MarkdownIt
 from prepared import prepared
@@ -16,6 +14,8 @@ from review import audit, clone_of, told
 from geness.hosts.openings import LET_OUT, pinned
 from geness.model.formats.readers import read_contract
 from geness.model.formats.text import Text
+from geness.model.spec.digest import plan_digest
+from geness.model.spec.plan import Plan
 
 APP = "".join(f"line {number}\n" for number in range(12))
 TEST = "def test_app():\n    assert 'line 5' in open('src/app.txt').read()\n    assert len('app') == 3\n"

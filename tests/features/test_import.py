@@ -6,9 +6,9 @@ import shutil
 import tomllib
 
 import pytest
-from geness.model.imports.reader import read_source
 from harness import CHECK, CHECKOUT
 
+from geness.features.importing.reader import read_source
 from geness.model.formats.text import Text, decode
 
 SAMPLES = CHECKOUT / "fixtures/imports"

@@ -8,13 +8,13 @@ from contextlib import closing
 
 import pytest
 from chat import Chat
-from geness.model.contract import Criterion, Expect, Mechanical
 from harness import contract, criterion, snapshot_of, step
 from lessons import GUARD, RULE, billing, memory_folder, recover, statuses, stumble, told, verified_events, write_log
 
 from geness.model.formats.insertion import with_criteria
 from geness.model.formats.readers import read_contract
 from geness.model.formats.text import Text
+from geness.model.spec.contract import Criterion, Expect, Mechanical
 
 
 def enforce(repo, **lesson):

@@ -10,13 +10,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from geness.plumbing.memory import add_events, settle
-from geness.plumbing.workspace import Workspace
 from harness import CHECKOUT, Repo, snapshot_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lessons import billing, event, failure, memory_folder, recover, statuses, stumble, told, verified_events, write_log
 
+from geness.engine.memory.lookup import add_events, settle
+from geness.engine.workspace.context import Workspace
 from geness.model.memory.evaluator import RETRIEVED, evaluate
 from geness.model.memory.events import read_events
 from geness.model.memory.moments import seconds_of

@@ -6,13 +6,13 @@ import re
 
 import pytest
 from attrs import evolve
-from geness.model.evidence import Verdict
-from geness.model.report import review as parts
-from geness.model.report.diffs import diff
-from geness.model.report.pull_request import MOST_CHARACTERS, board_markdown, prose, review_markdown
 from harness import Repo, contract, criterion, manual, snapshot_of, step
 from markdown_it import MarkdownIt
 
+from geness.features.report import review as parts
+from geness.features.report.diffs import diff
+from geness.features.report.pull_request import MOST_CHARACTERS, board_markdown, prose, review_markdown
+from geness.model.checks.evidence import Verdict
 from geness.model.lifecycle import State
 
 RENDER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render

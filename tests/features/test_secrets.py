@@ -16,10 +16,10 @@ from urllib.parse import quote, quote_plus
 from xml.sax.saxutils import escape
 
 import pytest
-from geness.model.observation import judge_observation
 from harness import FILES, Repo, contract, criterion, snapshot_of
 
 from geness.hosts.streams import Stream
+from geness.model.agents.verifier import judge_observation
 from geness.model.redaction import MARK, redact, secret_values
 from geness.worktree.capture import Capture
 

@@ -3,15 +3,15 @@
 import json
 
 import pytest
-from geness.model.contract import Contract, Criterion, Execution, Mechanical
-from geness.model.handoff import handoff
-from geness.model.observation import Seen, was_run
-from geness.model.plan import Plan, Step
 from harness import contract, manual
 
 from geness.hosts.streams import Stream
+from geness.model.agents.verifier import Seen, was_run
+from geness.model.agents.worker import handoff
 from geness.model.codes import Code
 from geness.model.result import Reason
+from geness.model.spec.contract import Contract, Criterion, Execution, Mechanical
+from geness.model.spec.plan import Plan, Step
 from geness.model.task import Receipt, Task
 
 

@@ -6,11 +6,11 @@ import time
 
 import pytest
 from chat import LAUNCHER, Chat, denial_in
-from geness.model.shell_rule import shell_denial
 from harness import CHECKOUT, contract, criterion, step
 from prepared import running_task
 
 from geness.hosts.openings import pinned
+from geness.model.boundary.shell_rule import shell_denial
 
 
 @pytest.fixture(params=["claude", "codex"])

@@ -2,17 +2,17 @@
 
 import tomli_w
 from attrs import evolve
-from geness.model.digest import PROFILE, contract_digest, plan_digest
-from geness.model.evidence import Evidence, Present, Verdict
-from geness.model.proof import Proof
-from geness.model.tree import Work
 from harness import contract
 
+from geness.model.boundary.tree import Work
+from geness.model.checks.evidence import Evidence, Present, Verdict
+from geness.model.checks.proof import Proof
 from geness.model.formats.readers import read_contract, read_plan
 from geness.model.formats.text import Text
 from geness.model.lease import Lease
 from geness.model.lifecycle import State
 from geness.model.situation import Situation, Written
+from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
 from geness.model.task import Receipt, Task
 
 NOW = "2026-01-01T00:00:00Z"

@@ -8,22 +8,22 @@ from pathlib import Path
 
 import attrs
 import click
-from geness.model.audit import Audit
-from geness.model.contract import Contract
-from geness.model.defaults import Defaults
-from geness.model.ledger import Entry
-from geness.model.plan import Plan
-from geness.model.recovery import Blocker
 from harness import SCHEMA
 from python_surface import offered_by
 
 import geness
 from geness.entry import cli
 from geness.entry.mcp.tools import all_tools, tools_of
+from geness.features.audit.findings import Audit
+from geness.model.checks.recovery import Blocker
 from geness.model.codes import Code, exit_status
 from geness.model.config import Config, Project
 from geness.model.record import Record
 from geness.model.request import Kind
+from geness.model.spec.contract import Contract
+from geness.model.spec.defaults import Defaults
+from geness.model.spec.ledger import Entry
+from geness.model.spec.plan import Plan
 from geness.model.task import Receipt, Task
 from geness.porcelain import impl, setup, status
 

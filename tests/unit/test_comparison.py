@@ -1,8 +1,9 @@
 """The comparison itself, edit by edit. Each row is one replacement in a file, and the kind of change that it is."""
 
 import pytest
-from geness.worktree.comparison.files import Before, Edit, compare
 from sample_tests import FILES, GO, PYTHON, TYPESCRIPT
+
+from geness.model.testguard.files import Before, Edit, compare
 
 FREE, END = None, None
 FIRST = "    result = run(title)\n"

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from geness.model.output import failure_fingerprint, plain
 from harness import skip_unless
 
+from geness.model.checks.output import failure_fingerprint, plain
 from geness.model.redaction import relocate
 
 NODE = (

@@ -2,14 +2,14 @@
 
 import pytest
 from attrs import evolve
-from geness.model.evidence import Verdict
-from geness.model.guarded_tests import Comparison, vanishing
-from geness.model.recovery import Blocker
 from harness import contract, criterion, manual, step
 from situations import approved, changed, checked, earned, tried_on_the_old_code, with_task, written
 
 from geness.model import gates
+from geness.model.checks.evidence import Verdict
+from geness.model.checks.recovery import Blocker
 from geness.model.lifecycle import State
+from geness.model.testguard.changes import Comparison, vanishing
 
 STEPS = [step("S-1", "src"), step("S-2", "src/docs", depends_on=["S-1"])]
 LOST_TEST = Comparison([vanishing("tests/test_a.py::test_a")])

@@ -2,11 +2,11 @@
 
 import pytest
 from attrs import evolve
-from geness.model.evidence import Verdict
-from geness.model.recovery import Blocker
 from harness import contract, step
 from situations import approved, changed, checked, earned, tried_on_the_old_code, with_task, written
 
+from geness.model.checks.evidence import Verdict
+from geness.model.checks.recovery import Blocker
 from geness.model.guidance import next_steps
 from geness.model.lease import Lease
 from geness.model.lifecycle import State

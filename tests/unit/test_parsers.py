@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from geness.model.shell_rule import shell_denial
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from parser_properties import TARGETS
 
 from geness.hosts.streams import Stream
+from geness.model.boundary.shell_rule import shell_denial
 
 PIECES = [*"\n\r\t \"'`\\*?/#=.,:;|&<>()[]{}-\0\x1b\xa0\u2028\ufeffé한", "```", "'''", "<<", "**", "\\ud800", "1e999"]
 

@@ -1,7 +1,6 @@
 """Claude Code. `interface.Host` describes each member. Standard library only, because the hook uses it."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 
 from geness import former_names
@@ -56,12 +55,6 @@ class ClaudeCode(CommonHooks):
     def is_attended(self, environment: Mapping[str, str]) -> bool:
         # A headless session, which an agent can start, expands a typed command too.
         return environment.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-
-    def turns_hooks_off(self, payload: Json) -> bool:
-        if not os.path.isfile(changed := str(payload.get("file_path"))):
-            return False
-        with open(changed, "rb") as settings:
-            return bool(re.search(rb'"disableAllHooks"\s*:\s*true', settings.read()))
 
     def rewrite(self, payload: Json, command: str) -> Json:
         # With "allow", it would skip the user's own permission prompt.

@@ -45,10 +45,6 @@ class Codex(CommonHooks):
         # Its hooks cannot tell `codex exec` from a session with a person.
         return True
 
-    def turns_hooks_off(self, payload: Json) -> bool:
-        # It announces no change of its settings.
-        return False
-
     def rewrite(self, payload: Json, command: str) -> Json:
         # Without "allow", it ignores the rewrite.
         given = tool_input(payload) | {"command": command}
