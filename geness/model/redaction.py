@@ -23,17 +23,25 @@ _KEY = (
 )
 _MOST_KEYS_TRACED = 16
 
-# Each pattern keeps its first group, which says what the secret was.
+_KEY_SIGNS = "sk- k_live_ k_test_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox npm_ pypi- hf_ akia asia aiza eyj"
+# Each pattern keeps its first group, which says what the secret was. It is tried only on a text that has one of its
+# signs, since most texts have none, and finding that out costs a hundredth as much.
 _SECRETS = (
-    r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)(?:[^-]|-(?!----END)){0,16000}+",
-    rf"\b()(?:sk-(?:ant|proj)-|[rs]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-)[\w-]{{2,200}}+{_CUT}[\w-]*",
-    f"(){_KEY}",
-    r"(?i)(\bbearer +)(?=[\w.~+/=-]{0,80}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}",
-    r"(?i)(\bauthorization[\"']?: *[\"']?(?:basic|token) +)[\w.~+/=-]{8,}",
-    r"(://[^\s/:@]{0,200}+:)[^\s/@]{1,500}+(?=@)",
+    ("-----begin", r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)(?:[^-]|-(?!----END)){0,16000}+"),
+    (
+        _KEY_SIGNS,
+        rf"\b()(?:sk-(?:ant|proj)-|[rs]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-)[\w-]{{2,200}}+{_CUT}[\w-]*",
+    ),
+    (_KEY_SIGNS, f"(){_KEY}"),
+    ("bearer", r"(?i)(\bbearer +)(?=[\w.~+/=-]{0,80}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}"),
+    ("author", r"(?i)(\bauthorization[\"']?: *[\"']?(?:basic|token) +)[\w.~+/=-]{8,}"),
+    ("://", r"(://[^\s/:@]{0,200}+:)[^\s/@]{1,500}+(?=@)"),
     # A value with no digit is more likely code, such as `token = next_token`, unless it is set like a variable.
-    rf"(?i)({_SECRET_WORD}[\"']? ?[:=] ?[\"']?)(?=[^\s\"']{{0,80}}\d)[\w.~+/=!@#$%^&*-]{{8,}}+(?![(\[])",
-    r"((?:SECRET|TOKEN|PASSWORD|_KEY)=[\"']?)(?!\$)[\w.~+/=!@#$%^&*-]{8,}+",
+    (
+        "secret token passw passphrase credent key",
+        rf"(?i)({_SECRET_WORD}[\"']? ?[:=] ?[\"']?)(?=[^\s\"']{{0,80}}\d)[\w.~+/=!@#$%^&*-]{{8,}}+(?![(\[])",
+    ),
+    ("secret= token= password= _key=", r"((?:SECRET|TOKEN|PASSWORD|_KEY)=[\"']?)(?!\$)[\w.~+/=!@#$%^&*-]{8,}+"),
 )
 _SYSTEM_PATH = (
     r"(?<![\w.~:/-])(?:file://)?/(?:home|Users|root|usr|opt|var|tmp|private|mnt|srv|nix|Library)/(?:[^\s/'\":]+/)*+"
@@ -80,15 +88,22 @@ def _redacted(text: str, secrets: Sequence[str]) -> str:
     for secret in secrets:
         text = text.replace(secret, MARK)
     # Test runners shorten a long value to its two ends.
-    keys = islice(dict.fromkeys(re.findall(_KEY, text)), _MOST_KEYS_TRACED) if re.search(_CUT, text) else ()
+    folded = text.casefold()
+    may_be_cut = _has_sign(folded, "... …") and _has_sign(folded, _KEY_SIGNS)
+    keys = islice(dict.fromkeys(re.findall(_KEY, text)), _MOST_KEYS_TRACED) if may_be_cut else ()
     for secret in (*secrets, *keys):
         if secret[:_SHORTEST_SECRET] in text:
             text = _without_cut_start(text, secret, MARK)
         if secret[-_SHORTEST_SECRET:] in text:
             text = _without_cut_start(text[::-1], secret[::-1], MARK[::-1])[::-1]
-    for pattern in _SECRETS:
-        text = re.sub(pattern, rf"\1{MARK}", text)
+    for signs, pattern in _SECRETS:
+        if _has_sign(folded, signs):
+            text = re.sub(pattern, rf"\1{MARK}", text)
     return text
+
+
+def _has_sign(text: str, signs: str) -> bool:
+    return any(sign in text for sign in signs.split())
 
 
 def _without_cut_start(text: str, secret: str, mark: str) -> str:

@@ -2,10 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import attrs
 import cattrs
 
 from geness.model import lifecycle
@@ -190,10 +192,19 @@ class Runtime:
 
     def _load(self, kind: type[T], statement: str, *values: object) -> list[T]:
         rows = self.database.rows(statement, *values)
+        read: Callable[[str, Any], Any] = _read_frozen if attrs.has(kind) else _read
         try:
-            return [_converter.structure(json.loads(body), kind) for (body,) in rows]
+            return [read(body, kind) for (body,) in rows]
         except (ValueError, TypeError, KeyError, AttributeError, cattrs.errors.CattrsError) as error:
             raise self.database.corrupt(f"a record cannot be read: {error}") from error
+
+
+def _read(body: str, kind: Any) -> Any:
+    return _converter.structure(json.loads(body), kind)
+
+
+# A command reads the same records many times over.
+_read_frozen = lru_cache(maxsize=2048)(_read)
 
 
 def _dump(value: object) -> str:
