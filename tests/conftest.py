@@ -71,7 +71,7 @@ def verified(tmp_path):
 
 @pytest.fixture
 def real_starts(monkeypatch):
-    """Every command starts the installed program, where it would otherwise be a fork."""
+    """Every command starts the installed program, where the warm process would otherwise run it."""
     monkeypatch.setattr(Repo, "starts_afresh", True)
 
 

@@ -1,4 +1,4 @@
-"""Commands that cost a fork instead of a start of Python. Each is still a process, with its own environment."""
+"""Commands that cost no start of Python. A warm process runs each with its own streams, folder and environment."""
 
 import os
 import socket
