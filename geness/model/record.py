@@ -18,7 +18,7 @@ from geness.model.formats.typed import FORMAT_VERSION, structure, unversioned
 from geness.model.lifecycle import State
 from geness.model.spec.digest import projection
 from geness.model.spec.fields import Verbatim
-from geness.model.task import Task
+from geness.model.task import FIRST_RULES, Task
 
 Why = Literal["earlier", "other_task", "adopted", "set_aside", "verified"]
 
@@ -58,10 +58,16 @@ class Record:
     files: tuple[RecordedFile, ...] = ()
     adopted_tests: tuple[AdoptedTest, ...] = ()
     waived_proofs: tuple[Waiver, ...] = ()
+    rules: int = FIRST_RULES
 
     @property
     def has_ended(self) -> bool:
         return self.state in (State.COMPLETED, State.CANCELLED)
+
+    @property
+    def follows_first_rules(self) -> bool:
+        """Whether release 0.1.0 completed the task, so that no later rule may hold it."""
+        return self.state == State.COMPLETED and self.rules == FIRST_RULES
 
 
 def record_of(task: Task, time: str, baseline: Baseline | None, difference: Contents) -> Record:
@@ -78,6 +84,7 @@ def record_of(task: Task, time: str, baseline: Baseline | None, difference: Cont
         waived_proofs=tuple(
             Waiver(proof.criterion, proof.subject) for proof in proofs if proof and task.is_waived(proof)
         ),
+        rules=task.rules,
     )
 
 

@@ -19,6 +19,9 @@ from geness.model.spec.plan import Plan, Step
 from geness.model.spec.receipt import Receipt
 from geness.model.values import frozen
 
+# Which rules judge a task's work. Release 0.1.0 had the first, and left no mark of them.
+FIRST_RULES, RULES = 1, 2
+
 
 @frozen
 class Usage:
@@ -88,6 +91,8 @@ class Task:
     own_commands: tuple[tuple[str, str], ...] = ()
     # For the card: each check's programs that were not on the PATH of the session that asked.
     missing_programs: tuple[tuple[str, str], ...] = ()
+    # Those of the release that completed it, or until then of the one that began it.
+    rules: int = FIRST_RULES
 
     @property
     def folder(self) -> str:
@@ -162,6 +167,7 @@ class Task:
             progress=target if target in lifecycle.STAGE_OF else self.progress,
             paused_by=self.paused_by if target is State.PAUSED else None,
             paused_from=self.state if target is State.PAUSED else None,
+            rules=RULES if target is State.COMPLETED else self.rules,
         )
 
     def with_counts_restarted(self) -> "Task":

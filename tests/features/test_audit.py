@@ -164,6 +164,28 @@ def test_a_weakened_test_holds_though_its_hash_is_recorded(branch):
     assert (held.codes, held.subjects) == (["tests_changed"], ["tests/test_app.py::test_app"])
 
 
+def test_newer_rules_hold_todays_tasks_and_are_only_told_of_those_that_the_first_release_completed(branch):
+    branch.git("switch", "--quiet", "main")
+    branch.write("tests/test_db.py", "@pytest.mark.usefixtures('db')\ndef test_db():\n    assert rows()\n")
+    branch.commit("Test the database")
+    branch.git("switch", "--quiet", "-C", "work")
+    branch.start(TERMS)
+    fix(branch)
+    branch.edit("tests/test_db.py", "assert rows()", "pass")
+    subject, record = "tests/test_db.py::test_db", f"{branch.dir}/run.md"
+    assert branch.geness("verify").subjects == [subject]
+    branch.edit(record, 'state = "VERIFYING"', 'state = "COMPLETED"')
+    held = audit(branch)
+    assert (held.codes, held.subjects) == (["tests_changed"], [subject])
+
+    branch.edit(record, "rules = 2\n", "")
+    assert audit(branch).codes == ["task_damaged"]
+    branch.git("reset", "--quiet", "--soft", "main")
+    assert vouched(audit(branch))[subject].startswith("Geness 0.1.0 completed fix-the-app")
+    branch.edit("tests/test_app.py", "== 3", "> 0")
+    assert audit(branch).codes == ["evidence_stale", "tests_changed"]
+
+
 def test_what_the_user_accepted_is_for_the_reviewer_to_vouch_for_at_its_hash(branch):
     odd = 'notes/100% "한글"\n.txt'
     branch.write(odd, "mine\n")

@@ -212,6 +212,26 @@ def test_a_move_within_a_file_is_free_unless_it_lands_under_a_skip():
     assert not compared("src/slug.test.ts", moved.replace(".skip", "").encode()).changes
 
 
+@pytest.mark.parametrize(
+    ("decorator", "is_a_test"),
+    [
+        ("pytest.mark.usefixtures('db')", True),
+        ("pytest.mark.fixture", True),
+        ("with_fixture('db')", True),
+        ("fixtures.load('db')", True),
+        ("pytest.fixture", False),
+        ("fixture(scope='module')", False),
+        ("pytest_asyncio.fixture  # shared", False),
+    ],
+)
+def test_only_a_fixtures_own_decorator_makes_a_fixture_of_a_test(decorator, is_a_test):
+    old = f"@{decorator}\ndef test_a():\n    assert f()\n"
+    for new, kind in ((old.replace("assert f()", "pass"), "changed"), ("", "deleted")):
+        edits = {"test_a.py": Edit(old.encode(), new.encode())}
+        assert [change.kind for change in compare(edits, Before([], {}.get)).changes] == [kind] * is_a_test
+        assert not compare(edits, Before([], {}.get), first_rules=True).changes
+
+
 def test_a_deleted_file_is_one_change_that_reaches_its_tests():
     (change,) = compared("tests/test_other.py", None).changes
     assert (change.subject, change.kind, change.reaches) == ("tests/test_other.py", "deleted", ["test_it"])

@@ -11,7 +11,7 @@ from geness.engine.workspace.context import Workspace
 from geness.model.boundary.manifest import ABSENT, Manifest
 from geness.model.boundary.tree import Baseline, Work
 from geness.model.spec.contract import Contract
-from geness.model.task import Task
+from geness.model.task import RULES, Task
 from geness.model.testguard.changes import Change, Comparison
 from geness.model.testguard.check_scripts import check_scripts
 from geness.model.testguard.roles import Role, role_of
@@ -39,7 +39,13 @@ class ChangedTests(ABC):
         self.originals.fetch(self._candidates)
         return self.compared_with({path: self.originals.get(path) for path in self._candidates})
 
-    def compared_with(self, earlier: Mapping[str, bytes | None]) -> Comparison:
+    @property
+    def under_first_rules(self) -> Comparison:
+        """The comparison without what release 0.1.0 did not guard."""
+        self.originals.fetch(self._candidates)
+        return self.compared_with({path: self.originals.get(path) for path in self._candidates}, first_rules=True)
+
+    def compared_with(self, earlier: Mapping[str, bytes | None], *, first_rules: bool = False) -> Comparison:
         from geness.model.testguard.files import Before, Edit, compare
 
         work = self._work
@@ -51,7 +57,7 @@ class ChangedTests(ABC):
         ]
         paths = (path for path in self.baseline.files.changed_by(work.difference | work.before).paths)
         readable = {path: edit for path, edit in edits.items() if all(path != change.path for change in unread)}
-        compared = compare(readable, Before(paths, self.originals.get), self.scripts)
+        compared = compare(readable, Before(paths, self.originals.get), self.scripts, first_rules=first_rules)
         return compared._replace(changes=[*compared.changes, *unread])
 
     @cached_property
@@ -133,7 +139,7 @@ class TaskTests(ChangedTests):
         if not self._candidates:
             return Comparison()
         versions = [(path, self._work.before.get(path), self._work.changes[path]) for path in self._candidates]
-        key = hashlib.sha256(repr((geness.__version__, versions, sorted(self.scripts))).encode()).hexdigest()
+        key = hashlib.sha256(repr((geness.__version__, RULES, versions, sorted(self.scripts))).encode()).hexdigest()
         if (known := load_comparison(self._folder, key)) is None:
             known = super().comparison
             save_comparison(self._folder, key, known)

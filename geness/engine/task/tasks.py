@@ -15,7 +15,7 @@ from geness.hosts.caller import host_variables
 from geness.model.ledger_batch import new_entries
 from geness.model.lifecycle import State
 from geness.model.spec.ledger import Entry, request_entry
-from geness.model.task import Task, slug_of
+from geness.model.task import RULES, Task, slug_of
 from geness.model.wording import listed
 from geness.store.defaults import load_defaults
 from geness.worktree.manifests import suggested_commands
@@ -37,6 +37,7 @@ def create_task(
         own_commands=suggested_commands(workspace.root),
         inherited=dict(_changes_of_paused_tasks(workspace)),
         baseline_digest=write_baseline(workspace, task_id),
+        rules=RULES,
     )
     with workspace.transaction():
         check_no_active_task(workspace).require()

@@ -9,7 +9,7 @@ from geness.engine.task.trees import membership_of
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.branch import Branch, is_content
 from geness.features.audit.claims import Claims, Standing
-from geness.features.audit.findings import CommittedTask, Findings
+from geness.features.audit.findings import CommittedTask, Findings, of_newer_rules
 from geness.features.audit.tasks import is_in_a_task_folder
 from geness.model import scope
 from geness.model.boundary.manifest import ABSENT, Manifest
@@ -117,19 +117,28 @@ class BranchFiles:
         for task in self.claims.tasks:
             # Which files are check scripts depends on the contract, so each task has its own comparison.
             paths = [path for path in self.work if task in self._authors(path)]
-            comparison = BranchTests(self, task.contract, paths).comparison
+            tests = BranchTests(self, task.contract, paths)
+            comparison = tests.under_first_rules if task.record.follows_first_rules else tests.comparison
             for path, cause in comparison.unparsed:
                 notices[Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")] = None
             for change in comparison.changes:
                 if agreement := self._agreement(change):
                     notices[Reason(Code.TO_VOUCH_FOR, change.subject, self._told(change, agreement))] = None
                 else:
-                    way_out = "No task records the user's agreement. Restore it."
-                    reasons[Reason(Code.TESTS_CHANGED, change.subject, self._told(change, way_out))] = None
+                    reasons[self._unagreed(change, "Restore it.")] = None
+            newer = (change for change in tests.comparison.changes if change not in comparison.changes)
+            found = of_newer_rules(
+                task, (self._unagreed(change, "") for change in newer if not self._agreement(change))
+            )
+            notices |= dict.fromkeys(found.notices)
             for test in (test for test in task.record.adopted_tests if test.subject.partition("::")[0] not in paths):
                 message = f"The user accepted a change to `{test.subject}` under {task.slug}, says run.md."
                 notices[Reason(Code.TO_VOUCH_FOR, test.subject, message)] = None
         return Findings(tuple(reasons), tuple(notices))
+
+    def _unagreed(self, change: Change, way_out: str) -> Reason:
+        sentence = f"No task records the user's agreement. {way_out}".rstrip()
+        return Reason(Code.TESTS_CHANGED, change.subject, self._told(change, sentence))
 
     def _told(self, change: Change, sentence: str) -> str:
         return self._workspace.portable(f"{change.sentence} {sentence}\n{change.diff}".rstrip())

@@ -1,6 +1,6 @@
 """A branch's tasks as their committed documents tell of them, and what an audit finds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
@@ -89,6 +89,15 @@ class Audit:
 class Findings:
     reasons: tuple[Reason, ...] = ()
     notices: tuple[Reason, ...] = ()
+
+
+def of_newer_rules(task: CommittedTask, reasons: Iterable[Reason]) -> Findings:
+    """Returns what rules that came after 0.1.0 found in a task: holds, or notices if that release completed it."""
+    if not task.record.follows_first_rules:
+        return Findings(tuple(reasons))
+    excuse = f"Geness 0.1.0 completed {task.slug}, says run.md, so this does not hold."
+    told = (Reason(Code.TO_VOUCH_FOR, reason.subject, f"{excuse} {reason.message}") for reason in reasons)
+    return Findings(notices=tuple(told))
 
 
 def audited_task(task: CommittedTask, criteria: Sequence[AuditedCriterion]) -> AuditedTask:

@@ -141,6 +141,10 @@ def _changed_after_its_end(branch: Branch, task: CommittedTask) -> Iterator[Reas
             else:
                 yield Reason(Code.TASK_DAMAGED, path, f"{was} with another record. Restore it.")
             return
+        if task.record.rules < then.rules:
+            message = f"Commit {commit[:12]} has the task under newer rules than its record now names. Restore it."
+            yield Reason(Code.TASK_DAMAGED, path, message)
+            return
 
 
 def _defaults(branch: Branch) -> Contract:

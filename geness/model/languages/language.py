@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
@@ -91,6 +92,8 @@ class Language(ABC):
     manifest = ""
     # What begins the tests inside a source file, for one that cannot be parsed.
     inline_marker = ""
+    # Whether to take for tests only what release 0.1.0 did.
+    follows_first_rules = False
 
     @abstractmethod
     def grammar(self) -> object: ...
@@ -149,6 +152,12 @@ class Language(ABC):
     def without_added_assertion(self, node: Node) -> Node | None:
         """The expression, less an assertion that is chained to it or wrapped around it."""
         return None
+
+    @cached_property
+    def under_first_rules(self) -> "Language":
+        earlier = copy(self)
+        earlier.follows_first_rules = True
+        return earlier
 
     @cached_property
     def parser(self) -> tree_sitter.Parser:

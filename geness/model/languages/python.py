@@ -17,6 +17,7 @@ _HOOK = (
 )
 _CLASS_HOOK = r"run|debug|failureException|_callTestMethod"
 _ACTS_AT_IMPORT = r"importorskip\(|pytest\.(?:skip|xfail)\(|SkipTest|\.start\(\)|__enter__\(|setattr\(|exit\("
+_FIXTURE = r"@(?!.*\bmark\.)(?:\w+\.)*(?:yield_|async_|trio_)?fixture\s*"
 _IMPORTS = words("import_statement import_from_statement future_import_statement")
 _DEFINITIONS = words("function_definition class_definition")
 
@@ -148,7 +149,8 @@ class Python(Language):
         nodes = [part for part in all_but(definition, "name", "return_type") if part.type != "->"]
         unit = Unit("binding", name, node, node, nodes, marks=marks)
         fixture = next((said for mark in marks if "fixture" in (said := text(mark)).partition("(")[0]), "")
-        if name.startswith("test") and not fixture:
+        is_fixture = any(re.fullmatch(_FIXTURE, text(mark).partition("(")[0].partition("#")[0]) for mark in marks)
+        if name.startswith("test") and not (fixture if self.follows_first_rules else is_fixture):
             return unit._replace(kind="test")
         if re.search(r"autouse *= *(?!False)", fixture) or _is_hook(name, in_class=in_class):
             return unit._replace(kind="hook")

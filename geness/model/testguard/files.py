@@ -29,9 +29,11 @@ class Before(NamedTuple):
     read: Callable[[str], bytes | None]
 
 
-def compare(edits: Mapping[str, Edit], before: Before, scripts: Collection[str] = ()) -> Comparison:
-    """`scripts` are the check scripts."""
-    return _Comparing(before, scripts).of(edits)
+def compare(
+    edits: Mapping[str, Edit], before: Before, scripts: Collection[str] = (), *, first_rules: bool = False
+) -> Comparison:
+    """`scripts` are the check scripts. `first_rules` guards only what release 0.1.0 did."""
+    return _Comparing(before, scripts, first_rules=first_rules).of(edits)
 
 
 def steers_the_runner(path: str, edit: Edit, scripts: Collection[str]) -> bool:
@@ -44,8 +46,8 @@ def _settings(path: str, edit: Edit, scripts: Collection[str]) -> Iterator[str]:
 
 
 class _Comparing:
-    def __init__(self, before: Before, scripts: Collection[str]) -> None:
-        self._before, self._scripts = before, scripts
+    def __init__(self, before: Before, scripts: Collection[str], *, first_rules: bool) -> None:
+        self._before, self._scripts, self._first_rules = before, scripts, first_rules
         self._read_manifest = cache(before.read)
         self._unparsed: list[tuple[str, str]] = []
         self._renamed: list[tuple[str, str]] = []
@@ -68,7 +70,7 @@ class _Comparing:
             return False
         joined = Edit(*(b"\n".join(edit[side] or b"" for edit in package.values()) for side in (0, 1)))
         others = Before([path for path in self._old_tests if path not in package], self._before.read)
-        return not compare({min(package): joined}, others).changes
+        return not compare({min(package): joined}, others, first_rules=self._first_rules).changes
 
     @cached_property
     def _old_tests(self) -> list[str]:
@@ -114,6 +116,7 @@ class _Comparing:
         return iter([lines.change_between(path, "", "deleted" if edit.new is None else "changed", old, new)])
 
     def _parsed(self, path: str, language: Language, edit: Edit, *, inline: bool) -> Iterator[Change]:
+        language = language.under_first_rules if self._first_rules else language
         sources = [unmarked(content or b"").replace(b"\r\n", b"\n") for content in edit]
         old = Outline(language, sources[0], inline=inline)
         new = Outline(language, sources[1], inline=inline, like=old)
