@@ -104,6 +104,8 @@ def _evidence(data: Any, _: Any) -> Iterator[str]:
         "by": evidence["observer"],
         "when": when,
         "exit": evidence["exit_status"],
+        "tests": ", ".join(f"{count:,} {outcome}" for outcome, count in (evidence["test_counts"] or {}).items()),
+        "tolerated": list(evidence["tolerated"]),
         "tree": evidence["tree"][:19],
     }
     yield from _fields({**facts, "artifacts": list(evidence["artifacts"])})

@@ -2,11 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from geness.worktree.hashing import file_sha256
+
+if TYPE_CHECKING:
+    from geness.model.runners.reports import JUnitCase
 
 
 class JUnitReport(NamedTuple):
@@ -35,20 +38,13 @@ def written_at(path: Path) -> int | None:
 
 def read_junit(path: Path) -> JUnitReport | None:
     """None where it is no JUnit report."""
-    from xml.etree import ElementTree
+    from geness.worktree.junit import read_cases
 
-    executed, failed, element = [], 0, None
-    try:
-        for _, element in ElementTree.iterparse(path):
-            if element.tag == "testcase":
-                results = {child.tag for child in element}
-                failed += bool(results & {"failure", "error"})
-                # A file that could not be collected shows as a test, though none of its tests ran.
-                name = "::".join(element.get(part, "") for part in ("file", "classname", "name"))
-                is_uncollected = any(child.get("message") == "collection failure" for child in element)
-                executed += [] if "skipped" in results else ["" if is_uncollected else name]
-                element.clear()
-    except (OSError, ElementTree.ParseError, LookupError, ValueError):
-        return None
-    is_report = element is not None and element.tag in ("testsuite", "testsuites")
-    return JUnitReport(executed, failed) if is_report else None
+    cases = read_cases([path])
+    return None if cases is None else summed_up(cases)
+
+
+def summed_up(cases: "Sequence[JUnitCase]") -> JUnitReport:
+    # A file that could not be collected shows as a test, though none of its tests ran.
+    executed = ["" if case.outcome == "broken" else "::".join(case[:3]) for case in cases if case.outcome != "skipped"]
+    return JUnitReport(executed, sum(case.outcome in ("failed", "broken") for case in cases))

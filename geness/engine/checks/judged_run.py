@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import evolve
 
 from geness.engine.workspace.context import Workspace
+from geness.model.checks.tolerance import Tolerance, may_carry_on
 from geness.model.checks.verdict import Judgement, Run, TestCounts, judge
+from geness.model.runners.results import Results
 from geness.model.spec.contract import Criterion, Mechanical
-from geness.worktree import outputs
+from geness.worktree import junit, outputs
+from geness.worktree.probing import probes_for
 from geness.worktree.runner import run_command
 
 if TYPE_CHECKING:
@@ -25,6 +28,52 @@ class JudgedRun(NamedTuple):
     executed: Sequence[str] | None
 
 
+class Launch(NamedTuple):
+    """How a check is started."""
+
+    # None for the user's tree.
+    copy: "Copy | None"
+    wrapper: Sequence[str]
+    environment: Mapping[str, str]
+    on_tick: Callable[[float], None]
+    # Names the user's files that the run changed.
+    find_written: Callable[[], Sequence[str]]
+
+
+class Observation(NamedTuple):
+    """All that a run showed, before it is judged."""
+
+    run: Run
+    report: outputs.JUnitReport | None
+    artifacts: dict[str, str]
+    written: Sequence[str]
+    # Whether its runners exited with 0 after failed tests, so that the whole command ran.
+    carried_on: bool
+
+    @property
+    def results(self) -> Results:
+        return self.run.results
+
+    @property
+    def executed(self) -> Sequence[str] | None:
+        return self.report.executed if self.report else None
+
+    def is_whole(self, check: Mechanical) -> bool:
+        """Whether it shows each test that fails."""
+        was_stopped = not self.carried_on and may_carry_on(check, self.run.exit_status, self.results, lists_all=True)
+        return self.results.are_known and not (was_stopped or self.run.timed_out or self.written)
+
+    def judged(self, criterion: Criterion, check: Mechanical, tolerance: Tolerance | None = None) -> Judgement:
+        return judge(
+            check,
+            self.run,
+            written=self.written,
+            missing_artifacts=[path for path in criterion.artifacts if path not in self.artifacts],
+            report=TestCounts(len(self.report.executed), self.report.failed) if self.report else None,
+            tolerance=tolerance,
+        )
+
+
 def run_and_judge(
     workspace: Workspace,
     criterion: Criterion,
@@ -36,26 +85,47 @@ def run_and_judge(
     find_written: Callable[[], Sequence[str]],
     environment: Mapping[str, str] | None = None,
 ) -> JudgedRun:
-    """In the user's tree, or in a scratch copy. `find_written` names the user's files that the run changed."""
-    root = copy.root if copy else workspace.root
+    """In the user's tree, or in a scratch copy. It knows no baseline, and so tolerates no failure."""
     environment = workspace.environment if environment is None else environment
-    environment = copy.environment(environment) if copy else environment
-    moved = evolve(check, command=copy.moved(check.command)) if copy else check
-    junit = root / check.junit
-    report_before = outputs.written_at(junit)
-    with nullcontext() if copy else workspace.tree_cache.changing():
-        run = run_command(root, moved, environment, on_tick, wrapper)
+    seen = observe_once(workspace, criterion, check, Launch(copy, wrapper, environment, on_tick, find_written))
+    return JudgedRun(seen.run, seen.judged(criterion, check), seen.artifacts, seen.written, seen.executed)
+
+
+def observe_check(workspace: Workspace, criterion: Criterion, check: Mechanical, launch: Launch) -> Observation:
+    """Runs the check as it is, and once more where known failures may have kept a part of it from running."""
+    seen = observe_once(workspace, criterion, check, launch)
+    if seen.run.timed_out or seen.written or not may_carry_on(check, seen.run.exit_status, seen.results):
+        return seen
+    return observe_once(workspace, criterion, check, launch, carry_on=True)
+
+
+def observe_once(
+    workspace: Workspace, criterion: Criterion, check: Mechanical, launch: Launch, *, carry_on: bool = False
+) -> Observation:
+    copy, wrapper = launch.copy, launch.wrapper
+    root = copy.root if copy else workspace.root
+    environment = copy.environment(launch.environment) if copy else launch.environment
+    reports_before = junit.stamps(root, check.junit)
+    with probes_for(root, environment, carry_on=carry_on) as probes:
+        started = evolve(check, command=probes.kept_in(copy.moved(check.command) if copy else check.command))
+        if wrapper:
+            # The probes are for the check, and a wrapper may set PATH, or be a Node program itself.
+            wrapper = [*wrapper, "/usr/bin/env", *(f"{name}={value}" for name, value in probes.variables.items())]
+        else:
+            environment = {**environment, **probes.variables}
+        with nullcontext() if copy else workspace.tree_cache.changing():
+            run = run_command(root, started, environment, launch.on_tick, wrapper)
+        results = probes.results(root)
     if copy:
         run = evolve(run, output=run.output.replace(str(root), "."))
-    written = find_written()
+    if probes.folder:
+        run = evolve(run, output=run.output.replace(str(probes.folder), "geness-probes"))
+    written = launch.find_written()
     artifacts = outputs.artifact_digests(root, criterion.artifacts)
     # A report left by an earlier run says nothing about this one.
-    report = None if outputs.written_at(junit) in (None, report_before) else outputs.read_junit(junit)
-    judgement = judge(
-        check,
-        run,
-        written=written,
-        missing_artifacts=[path for path in criterion.artifacts if path not in artifacts],
-        report=TestCounts(len(report.executed), report.failed) if report else None,
-    )
-    return JudgedRun(run, judgement, artifacts, written, report.executed if report else None)
+    fresh = [path for path, stamp in junit.stamps(root, check.junit).items() if reports_before.get(path) != stamp]
+    cases = junit.read_cases(fresh)
+    if cases is None:
+        return Observation(evolve(run, results=results), None, artifacts, written, carry_on)
+    results = results.with_report(junit.in_their_files(root, cases))
+    return Observation(evolve(run, results=results), outputs.summed_up(cases), artifacts, written, carry_on)

@@ -1,12 +1,15 @@
 """Preflight: whether work can begin, and how each check behaves before it does."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from geness.engine.checks.runs import run_and_record
+from geness.engine.checks.known_failures import stored_id
+from geness.engine.checks.runs import Finished, record_in_tree, run_for, run_on_baseline
 from geness.engine.task.changes import change_state
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model.checks.evidence import Evidence, Verdict
+from geness.model.checks.tolerance import before_work
 from geness.model.codes import Code
 from geness.model.holds.strays import scope_reasons
 from geness.model.lifecycle import State
@@ -34,9 +37,22 @@ def preflight(workspace: Workspace) -> Result[None]:
         if criterion.paths and not touch_scope(criterion.paths, situation.contract.execution):
             continue
         if check and check.preflight and (criterion.id, workspace.portable(check.command)) not in tried:
-            evidence = run_and_record(workspace, criterion, check, "preflight")
+            finished = run_for(workspace, criterion, check, "preflight")
+            evidence = record_in_tree(workspace, finished, "preflight")
+            if check.regression and evidence.verdict is Verdict.FAIL and not situation.work.changes:
+                notices.append(_fails_before_work(workspace, finished, evidence))
             notices += _notices(check, evidence, has_work=bool(situation.work.changes))
     return Result(None, notices=tuple(notices))
+
+
+def _fails_before_work(workspace: Workspace, finished: Finished, evidence: Evidence) -> Reason:
+    run, check = finished.run, finished.check
+    # The amendment has to cover the runners that the first failure kept from starting too.
+    if run.results.failures and not run.baseline:
+        run = run_on_baseline(workspace, finished.criterion, check).run
+    advice = before_work(check, run.exit_status, run.results, partial(stored_id, workspace))
+    message = f"It should pass before the work, and does not. {evidence.detail} {advice}\n{evidence.excerpt}"
+    return Reason(Code.FAILS_BEFORE_WORK, evidence.criterion, message.rstrip())
 
 
 def _notices(check: Mechanical, evidence: Evidence, *, has_work: bool) -> Iterator[Reason]:

@@ -106,7 +106,7 @@ def _try_in_scratch(
 
     def run(label: str, copy: Copy) -> Verdict:
         runs.append(run_in(workspace, criterion, check, f"{criterion.id} ({label})", copy))
-        return runs[-1].judgement.verdict
+        return runs[-1].judgement.as_proof
 
     trial = try_without_the_work(situation.task.id, situation.contract, tests, check, run)
     if trial.outcome is Outcome.FAILS_WITHOUT_THE_WORK:

@@ -1,12 +1,15 @@
 """Running a check, and recording the run as evidence."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
 from geness.engine.checks.confine import enclosure_for
-from geness.engine.checks.judged_run import run_and_judge
+from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once
+from geness.engine.checks.known_failures import failing_in, tolerance_for, try_on_baseline
 from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.changes import note_event, require_tenure
 from geness.engine.task.evidence import new_evidence, store_evidence
@@ -19,16 +22,20 @@ from geness.model.boundary.manifest import paths_between
 from geness.model.checks.evidence import Evidence, Purpose, Verdict
 from geness.model.checks.output import excerpt, failure_fingerprint
 from geness.model.checks.proof import needs_proof
-from geness.model.checks.verdict import Judgement, Run
+from geness.model.checks.tolerance import OnBaseline, seen_on_baseline, tolerance_of_none
+from geness.model.checks.verdict import Judgement, Run, counts_tests
+from geness.model.runners.commands import may_start_tests
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Mechanical
 from geness.model.spec.digest import digest_of, projection
 from geness.model.testguard.changes import vanished
+from geness.model.wording import counted
 from geness.store.evidence import load_executed, save_executed, save_output
 
 if TYPE_CHECKING:
     from geness.worktree.scratch import Copy
 
+_MOST_FAILING = 200
 _TITLES = {"preflight": " (preflight)", "red": " (expected to fail)"}
 
 
@@ -48,43 +55,103 @@ class Finished(NamedTuple):
 
 
 def run_and_record(workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Purpose) -> Evidence:
-    finished = run_in(workspace, criterion, check, criterion.id + _TITLES.get(purpose, ""))
-    after = observe(workspace)
-    tests = TaskTests(workspace, after.task, after.contract, after.work)
-    may_prove = needs_proof(criterion) and finished.judgement.verdict is not Verdict.PASS and not finished.written
-    return record_run(workspace, finished, purpose, tests if may_prove and not tests.changed_code else None)
+    return record_in_tree(workspace, run_for(workspace, criterion, check, purpose), purpose)
+
+
+def run_for(workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Purpose) -> Finished:
+    return run_in(workspace, criterion, check, criterion.id + _TITLES.get(purpose, ""))
+
+
+def record_in_tree(workspace: Workspace, finished: Finished, purpose: Purpose) -> Evidence:
+    """Records a run in the user's tree, with the task's tests where its failure may prove the check."""
+    tests = _task_tests(workspace)
+    has_failed = finished.judgement.verdict is not Verdict.PASS and not finished.written
+    may_prove = needs_proof(finished.criterion) and has_failed and not tests.changed_code
+    return record_run(workspace, finished, purpose, tests if may_prove else None)
 
 
 def run_in(
     workspace: Workspace, criterion: Criterion, check: Mechanical, title: str, copy: "Copy | None" = None
 ) -> Finished:
     """In the user's tree, or in a scratch copy."""
-    before, started_at = observe(workspace), timestamp()
+    tests, started_at = _task_tests(workspace), timestamp()
+    seen, is_confined, advice = _enclosed(workspace, check, title, copy, partial(observe_check, workspace, criterion))
+    is_baseline = copy is None and not tests.changes and not seen.written
+
+    def on_baseline() -> OnBaseline:
+        failing = failing_in(workspace, seen.results)
+        return OnBaseline(failing) if is_baseline else _on_baseline(workspace, criterion, check, tests, failing)
+
+    tolerance = tolerance_for(workspace, check, seen, tests, on_baseline)
+    judgement = seen.judged(criterion, check, tolerance)
+    if judgement.verdict is not Verdict.PASS and advice:
+        judgement = judgement._replace(detail=f"{judgement.detail} {advice}")
+    workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
+    baseline = tests.baseline_key if is_baseline and seen.is_whole(check) else ""
+    run = evolve(seen.run, tolerated=tolerance.tolerated, baseline=baseline)
+    return Finished(criterion, check, title, started_at, run, judgement, is_confined, *_left_by(seen))
+
+
+def run_on_baseline(
+    workspace: Workspace, criterion: Criterion, check: Mechanical, copy: "Copy | None" = None
+) -> Observation:
+    """Runs the whole check, past any failed test, on files that have none of the work, and records what failed."""
+    title, started_at = f"{criterion.id} (which tests fail without the work)", timestamp()
+    whole = partial(observe_once, workspace, criterion, carry_on=True)
+    seen, is_confined, _ = _enclosed(workspace, check, title, copy, whole)
+    judgement = seen.judged(criterion, check, tolerance_of_none(seen.results))
+    workspace.progress(f"{title}: {counted(len(seen.results.failures), 'failure')} in {seen.run.seconds:.1f} s", False)
+    baseline = _task_tests(workspace).baseline_key if seen.is_whole(check) else ""
+    run = evolve(seen.run, baseline=baseline)
+    finished = Finished(criterion, check, title, started_at, run, judgement, is_confined, *_left_by(seen))
+    record_run(workspace, finished, "baseline")
+    return seen
+
+
+def _on_baseline(
+    workspace: Workspace, criterion: Criterion, check: Mechanical, tests: TaskTests, failing: Sequence[str]
+) -> OnBaseline:
+    situation = observe(workspace)
+    known = seen_on_baseline(situation.evidence, workspace.portable(check.command), tests.baseline_key, failing)
+    if known is not None:
+        return known
+    run = partial(run_on_baseline, workspace, criterion, check)
+    return try_on_baseline(workspace, situation.task.id, situation.contract, tests, check, run)
+
+
+def _left_by(seen: Observation) -> tuple[dict[str, str], Sequence[str], Sequence[str] | None]:
+    return seen.artifacts, seen.written, seen.executed
+
+
+def _task_tests(workspace: Workspace) -> TaskTests:
+    situation = observe(workspace)
+    return TaskTests(workspace, situation.task, situation.contract, situation.work)
+
+
+def _enclosed(
+    workspace: Workspace,
+    check: Mechanical,
+    title: str,
+    copy: "Copy | None",
+    run: Callable[[Mechanical, Launch], Observation],
+) -> tuple[Observation, bool, str]:
+    """Returns what the run showed, whether it was confined, and advice for the case that it does not pass."""
+    before = observe(workspace)
 
     def find_written() -> list[str]:
         return paths_between(before.work.difference, observe(workspace).work.difference)
 
     with enclosure_for(workspace, check, copy.root if copy else workspace.root) as enclosure:
-        wrapper, on_tick = enclosure.wrapper, heartbeat(workspace, title, check.command)
-        run, judgement, artifacts, written, executed = run_and_judge(
-            workspace,
-            criterion,
-            check,
-            copy,
-            wrapper=wrapper,
-            on_tick=on_tick,
-            find_written=find_written,
-            environment=enclosure.environment,
-        )
-    if judgement.verdict is not Verdict.PASS and (advice := enclosure.advice(run.output)):
-        judgement = judgement._replace(detail=f"{judgement.detail} {advice}")
-    workspace.progress(f"{title}: {judgement.verdict} in {run.seconds:.1f} s", False)
-    return Finished(criterion, check, title, started_at, run, judgement, bool(wrapper), artifacts, written, executed)
+        on_tick = heartbeat(workspace, title, check.command)
+        seen = run(check, Launch(copy, enclosure.wrapper, enclosure.environment, on_tick, find_written))
+    return seen, bool(enclosure.wrapper), enclosure.advice(seen.run.output)
 
 
 def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests: TaskTests | None = None) -> Evidence:
     """`tests` are given where it ran with them on the baseline's code."""
     situation, run, judgement = observe(workspace), finished.run, finished.judgement
+    results, failing = run.results, failing_in(workspace, run.results)
+    is_unknown = not results.are_known and (counts_tests(run.output) or may_start_tests(finished.check.command))
     passed, folder = judgement.verdict is Verdict.PASS, workspace.runtime.task_folder(situation.task.id)
     summary = workspace.portable(excerpt(run.output, passed=passed))
     keep_files(workspace, situation.task.id, tests.changed if tests else {})
@@ -110,6 +177,11 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
             artifacts=finished.artifacts,
             tests=tests.changed if tests else None,
             vanished=_vanished(workspace, situation, finished) if purpose == "verify" and passed else (),
+            test_counts=dict(Counter(test.outcome.value for test in results.tests)) if results.are_known else None,
+            tests_unknown=is_unknown,
+            failing=failing if run.baseline else failing[:_MOST_FAILING],
+            tolerated=run.tolerated,
+            baseline=run.baseline,
         )
         if purpose == "preflight" and finished.executed:
             save_executed(folder, evidence.id, map(workspace.portable, finished.executed))

@@ -34,6 +34,18 @@ class ChangedTests(ABC):
     @abstractmethod
     def originals(self) -> Originals: ...
 
+    @property
+    def changes(self) -> Mapping[str, str]:
+        """All of the task's changes, to tests or not."""
+        return self._work.changes
+
+    @cached_property
+    def baseline_key(self) -> str:
+        """A digest of the files without the task's changes. A pull, or another task's work, gives another."""
+        files = self._work.difference | self._work.before
+        moved = sorted(item for item in files.items() if item[1] != self.baseline.files.get(item[0], ABSENT))
+        return hashlib.sha256(repr(moved).encode()).hexdigest()[:24]
+
     @cached_property
     def comparison(self) -> Comparison:
         self.originals.fetch(self._candidates)

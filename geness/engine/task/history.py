@@ -1,7 +1,7 @@
 """Looking up what the runtime has recorded."""
 
 from geness.engine.workspace.context import Workspace
-from geness.model.checks.evidence import Evidence
+from geness.model.checks.evidence import IN_SCRATCH_COPIES, Evidence
 from geness.model.codes import Code
 from geness.model.result import Next, refusal
 from geness.model.spec.ledger import Entry
@@ -25,7 +25,7 @@ def read_evidence(workspace: Workspace, name: str | None) -> tuple[Evidence, str
     """By its id, or a criterion's newest, or the newest of all. The output is None where it is gone."""
     task = workspace.task()
     every = workspace.runtime.evidence(task.id)
-    named = [item for item in every if name in (None, item.criterion) and item.purpose != "proof"]
+    named = [item for item in every if name in (None, item.criterion) and item.purpose not in IN_SCRATCH_COPIES]
     named = named or [item for item in every if item.id == name]
     if not named:
         message = f"No evidence is recorded{f' for {name}' if name else ' yet'}. `geness log` lists what there is."

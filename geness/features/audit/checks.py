@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from geness.engine.checks.judged_run import run_and_judge
+from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once
+from geness.engine.checks.known_failures import tolerance_for, try_on_baseline
 from geness.engine.checks.scratch_trial import try_without_the_work
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.files import BranchFiles, BranchTests
@@ -17,12 +18,13 @@ from geness.model.checks.evidence import Verdict
 from geness.model.checks.output import counts_failures, excerpt
 from geness.model.checks.proof import needs_proof
 from geness.model.checks.proving import Outcome
+from geness.model.checks.tolerance import OnBaseline
 from geness.model.checks.verdict import Judgement
 from geness.model.codes import Code
-from geness.model.holds.criteria import not_needed
+from geness.model.holds.criteria import failure_tolerated, not_needed
 from geness.model.result import Reason
 from geness.model.scope import matches
-from geness.model.spec.contract import Criterion, Mechanical
+from geness.model.spec.contract import Contract, Criterion, Mechanical
 from geness.model.wording import shortened
 from geness.worktree.scratch import Copy
 
@@ -36,6 +38,7 @@ class Rerun(NamedTuple):
 class _Ran(NamedTuple):
     judgement: Judgement
     excerpt: str
+    tolerated: tuple[str, ...]
 
 
 class BranchChecks:
@@ -44,6 +47,7 @@ class BranchChecks:
         self._tree = files.tree
         # Tasks often share a check, as with a standing default.
         self._outcomes: dict[tuple[Mechanical, tuple[str, ...]], _Ran] = {}
+        self._on_base: dict[Mechanical, OnBaseline] = {}
 
     def rerun(self, task: CommittedTask) -> Iterator[Rerun]:
         for criterion in task.contract.acceptance_criteria:
@@ -58,16 +62,18 @@ class BranchChecks:
     def _rerun(self, task: CommittedTask, criterion: Criterion, check: Mechanical, row: AuditedCriterion) -> Rerun:
         subject, key = task.subject(criterion), (check, criterion.artifacts)
         if key not in self._outcomes:
-            self._outcomes[key] = self._run(criterion, check, subject)
-        judgement, said = self._outcomes[key]
+            self._outcomes[key] = self._run(task.contract, criterion, check, subject)
+        judgement, said, tolerated = self._outcomes[key]
         row = evolve(row, verdict=judgement.verdict)
         if judgement.verdict is Verdict.PASS:
             # A criterion with several methods needs them all.
             row = evolve(row, verdict=Verdict.NOT_RUN) if criterion.procedures else row
+            row = evolve(row, tolerated=tolerated)
+            known = (failure_tolerated(subject, tolerated),) if tolerated else ()
             if not needs_proof(criterion):
-                return Rerun(row)
+                return Rerun(row, notices=known)
             notices = tuple(self._proof_notices(task, criterion, check))
-            return Rerun(evolve(row, fails_on_base=not notices), notices=notices)
+            return Rerun(evolve(row, fails_on_base=not notices), notices=(*known, *notices))
         if later := self._superseding(task, check, self._outcomes[key]):
             message = f"It no longer runs, since the later task {later.slug} removed what it names."
             return Rerun(evolve(row, verdict=Verdict.NOT_RUN), notices=(Reason(Code.NOT_PROVEN, subject, message),))
@@ -103,7 +109,9 @@ class BranchChecks:
 
     def _why_unproven(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> str | None:
         def run(label: str, copy: Copy) -> Verdict:
-            return self._run(criterion, check, f"{task.subject(criterion)} ({label})", copy).judgement.verdict
+            return self._run(
+                task.contract, criterion, check, f"{task.subject(criterion)} ({label})", copy
+            ).judgement.as_proof
 
         tests = BranchTests(self._files, task.contract, self._files.work)
         trial = try_without_the_work(f"audit{os.urandom(4).hex()}", self._files.outputs, tests, check, run)
@@ -116,22 +124,39 @@ class BranchChecks:
             Outcome.OLD_CODE_MISSING: f"the base's `{trial.missing_path}` cannot be read",
         }[trial.outcome]
 
-    def _run(self, criterion: Criterion, check: Mechanical, title: str, copy: Copy | None = None) -> _Ran:
+    def _run(
+        self, contract: Contract, criterion: Criterion, check: Mechanical, title: str, copy: Copy | None = None
+    ) -> _Ran:
+        workspace, tests = self._workspace, BranchTests(self._files, contract, self._files.changed)
+
+        def run_on_base(base: Copy) -> Observation:
+            launch = self._launch(check, f"{title} (which tests fail on the base)", base)
+            return observe_once(workspace, criterion, check, launch, carry_on=True)
+
+        def on_base() -> OnBaseline:
+            if check not in self._on_base:
+                name, outputs = f"audit{os.urandom(4).hex()}", self._files.outputs
+                self._on_base[check] = try_on_baseline(workspace, name, outputs, tests, check, run_on_base)
+            return self._on_base[check]
+
+        seen = observe_check(workspace, criterion, check, self._launch(check, title, copy))
+        tolerance = tolerance_for(workspace, check, seen, tests, on_base)
+        judgement = seen.judged(criterion, check, tolerance)
+        workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
+        return _Ran(judgement, excerpt(seen.run.output, passed=judgement.verdict is Verdict.PASS), tolerance.tolerated)
+
+    def _launch(self, check: Mechanical, title: str, copy: Copy | None) -> Launch:
         workspace = self._workspace
         line = f"{title}: {shortened(workspace.portable(check.command), 200)}"
         workspace.progress(line, True)
-        run, judgement, *_ = run_and_judge(
-            workspace,
-            criterion,
-            check,
+        return Launch(
             copy,
             # No host lets `audit` out of its sandbox, so it has only what its caller has.
             wrapper=(),
+            environment=workspace.environment,
             on_tick=lambda seconds: workspace.progress(f"{line}\t{int(seconds)} s", True),
             find_written=list if copy else self._written,
         )
-        workspace.progress(f"{title}: {judgement.verdict} in {run.seconds:.1f} s", False)
-        return _Ran(judgement, excerpt(run.output, passed=judgement.verdict is Verdict.PASS))
 
     def _written(self) -> list[str]:
         """Of the files that were there. New ones may be ignored by rules that only the author's machine has."""

@@ -61,6 +61,8 @@ class AuditedCriterion:
     verdict: Verdict
     # Whether it was seen to fail on the base's code. None where that was not tried.
     fails_on_base: bool | None = None
+    # The known failures that it passed with. Each was seen to fail on the base.
+    tolerated: tuple[str, ...] = ()
 
 
 @frozen

@@ -11,6 +11,7 @@ from geness.model.wording import counted, shortened
 
 # GitHub drops a summary that is larger than 1 MiB.
 _MOST_BYTES = 150_000
+_TO_VOUCH_FOR = (Code.TO_VOUCH_FOR, Code.FAILURE_TOLERATED)
 _FAILS_ON_BASE = {True: "yes", False: "**not shown**", None: ""}
 
 
@@ -18,8 +19,8 @@ def audit_summary(result: Result[object]) -> str:
     status = max((exit_status(reason.code) for reason in result.reasons), default=0)
     decision = ("CLEAR", "HOLD", "ERROR")[min(status, 2)]
     audit = result.data if isinstance(result.data, Audit) else None
-    vouched = [notice for notice in result.notices if notice.code is Code.TO_VOUCH_FOR]
-    unproven = [notice for notice in result.notices if notice.code is not Code.TO_VOUCH_FOR]
+    vouched = [notice for notice in result.notices if notice.code in _TO_VOUCH_FOR]
+    unproven = [notice for notice in result.notices if notice.code not in _TO_VOUCH_FOR]
     return document(
         f"## Geness audit: {decision}",
         _extent(audit) if audit else "",

@@ -25,6 +25,7 @@ from geness.model.holds.gates import completion_reasons, holding_reasons
 from geness.model.lifecycle import State
 from geness.model.situation import Situation
 from geness.model.task import Event
+from geness.model.wording import counted
 
 # A check's stored output, or None where it is gone.
 OutputOf = Callable[[Evidence], str | None]
@@ -149,6 +150,7 @@ def _basis(situation: Situation, standing: Standing) -> str:
         return standing.evidence.detail
     words = [judged_by(standing.evidence)]
     if standing.method == "mechanical" and standing.verdict is Verdict.PASS and criterion.mechanical:
+        words += [counted(len(standing.evidence.tolerated), "known failure")] if standing.evidence.tolerated else []
         proof = situation.proof_of(criterion)
         if proof and proof.evidence_id:
             words.append("failed without the work")

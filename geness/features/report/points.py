@@ -61,6 +61,16 @@ def _about_evidence(situation: Situation) -> Iterator[Point]:
         (Item(name, check.command) for name, check in checks if is_waived(situation, name)),
     )
     yield from listing(
+        "Known failures",
+        "These tests still fail. They are unchanged, and fail without the work too.",
+        (
+            Item(test, item.criterion.id)
+            for item in standings
+            if item.evidence and item.verdict is Verdict.PASS
+            for test in item.evidence.tolerated
+        ),
+    )
+    yield from listing(
         "Flaky checks",
         "These both failed and passed on the same files.",
         (Item(item.criterion.id, item.criterion.outcome) for item in standings if item.flaky),

@@ -15,8 +15,11 @@ from geness.model.wording import listed
 # An acting criterion is "observed", and a manual one "attested".
 Method = Literal["mechanical", "observed", "attested"]
 USER = "user"
-# A "proof" runs in a scratch copy. Only a run for "verify" can pass a criterion.
-Purpose = Literal["preflight", "red", "proof", "verify"]
+# Only a run for "verify" can pass a criterion. One for "baseline" shows which tests fail without the work.
+Purpose = Literal["preflight", "red", "proof", "baseline", "verify"]
+IN_SCRATCH_COPIES = ("proof", "baseline")
+# The cause of a run that does not pass, though no test failed but those that may.
+ONLY_KNOWN_FAILURES = "known_failures"
 PASSES_AFTER_FAILURE = 3
 
 
@@ -61,6 +64,15 @@ class Evidence:
     tests: dict[str, str] | None = None
     # Tests that ran at preflight, and not in this run.
     vanished: tuple[str, ...] = ()
+    # How many tests had each outcome. None where Geness could not tell which tests ran.
+    test_counts: dict[str, int] | None = None
+    # Whether it seems to have run tests all the same.
+    tests_unknown: bool = False
+    # The tests that failed, as `file::test`, and those of them that `known_failures` allowed to.
+    failing: tuple[str, ...] = ()
+    tolerated: tuple[str, ...] = ()
+    # Of a whole run with none of the work: a digest of the files that it ran on.
+    baseline: str = ""
 
 
 @frozen
@@ -169,7 +181,10 @@ def _passes_since_failure(newest: Evidence, history: Sequence[Evidence]) -> int 
     """None where this command never failed on this tree. A new plan does not wash a failure out."""
     passes = 0
     for item in reversed(history):
-        if (item.tree, item.command) != (newest.tree, newest.command) or item.purpose == "proof":
+        if (item.tree, item.command) != (newest.tree, newest.command) or item.purpose in IN_SCRATCH_COPIES:
+            continue
+        # It was the contract that changed, and not the tests' outcomes.
+        if item.check_digest != newest.check_digest and item.failing and set(item.failing) <= set(newest.tolerated):
             continue
         if item.verdict is Verdict.FAIL or (item.method == "mechanical" and item.cause in ("timeout", "signal")):
             return passes

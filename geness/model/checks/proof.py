@@ -1,6 +1,6 @@
 """Whether a check has been seen to fail without the work, which is what makes its pass mean something."""
 
-from geness.model.checks.evidence import Evidence, Verdict
+from geness.model.checks.evidence import ONLY_KNOWN_FAILURES, Evidence, Verdict
 from geness.model.spec.contract import Criterion
 from geness.model.values import frozen
 
@@ -29,6 +29,8 @@ def needs_proof(criterion: Criterion) -> bool:
 
 def is_failure(evidence: Evidence) -> bool:
     """Outside a scratch copy, a missing command or a crash may as well be the machine's fault."""
+    if evidence.cause == ONLY_KNOWN_FAILURES or evidence.purpose == "baseline":
+        return False
     if evidence.purpose == "proof":
         return evidence.verdict is not Verdict.PASS
     return evidence.verdict is Verdict.FAIL or evidence.cause == "timeout"

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
-from geness.model.checks.evidence import Verdict
+from geness.model.checks.evidence import ONLY_KNOWN_FAILURES, Verdict
+from geness.model.runners.results import Outcome, Results
 from geness.model.runners.table import of_any_runner
 from geness.model.spec.contract import Mechanical
 from geness.model.wording import counted, listed
 
+if TYPE_CHECKING:
+    from geness.model.checks.tolerance import Tolerance
+
+_COUNTS_TESTS = r"\b[1-9]\d* (?:passed|failed|xfailed|xpassed|errors?)\b"
+_COUNTS_FILES = r"(?m)^ *Test (?:Suites:|Files) .*"
 _NO_TEST_RAN = "(?m)" + of_any_runner(lambda runner: runner.ran_none)
-_SOME_TEST_RAN = "(?m)" + of_any_runner(
-    lambda runner: runner.ran_some, r"\b[1-9]\d* (?:passed|failed|passing|failing|xfailed|xpassed|errors?)\b"
-)
+_SOME_TEST_RAN = "(?m)" + of_any_runner(lambda runner: runner.ran_some, _COUNTS_TESTS)
 _ALL_SKIPPED = "(?m)" + of_any_runner(lambda runner: runner.skipped_all)
 _NO_SUCH_RUNNER = "(?m)" + of_any_runner(lambda runner: runner.is_missing)
 _INSTALL_IT = "If it is installed in a virtual environment, activate that, or name it, as in `.venv/bin/python`."
@@ -32,6 +36,11 @@ class Run:
     output: str
     # The expected and unwanted texts that occurred anywhere in the whole, unredacted output.
     seen: frozenset[str]
+    results: Results = Factory(Results)
+    # The failed tests that `known_failures` allowed to fail.
+    tolerated: tuple[str, ...] = ()
+    # The key of the baseline, where the run shows all that fails on it.
+    baseline: str = ""
 
 
 class TestCounts(NamedTuple):
@@ -44,6 +53,11 @@ class Judgement(NamedTuple):
     cause: str
     detail: str
 
+    @property
+    def as_proof(self) -> Verdict:
+        """Its verdict when asked whether the check fails without the work. Known failures never show that."""
+        return Verdict.PASS if self.cause == ONLY_KNOWN_FAILURES else self.verdict
+
 
 def judge(
     check: Mechanical,
@@ -52,34 +66,55 @@ def judge(
     written: Sequence[str],
     missing_artifacts: Sequence[str],
     report: TestCounts | None,
+    tolerance: "Tolerance | None" = None,
 ) -> Judgement:
-    if doubt := _doubt(check, run, report):
+    results = run.results
+    tolerated, objection, has_no_other_failure = tolerance or ((), "", False)
+    if tolerated and not objection:
+        run, report = evolve(run, exit_status=0), report and report._replace(failed=0)
+    if doubt := _doubt(check, run, report, results):
         return Judgement(Verdict.INDETERMINATE, *doubt)
     if written:
         detail = f"The tree changed while it ran: {listed(written)}. If that is its output, list it in `generated`."
         return Judgement(Verdict.INDETERMINATE, "tree_changed", detail)
+    if objection:
+        status = f"It exited with {run.exit_status}, not 0. " if run.exit_status else ""
+        cause = ONLY_KNOWN_FAILURES if has_no_other_failure else "exit_code" if status else "report"
+        return Judgement(Verdict.FAIL, cause, status + objection)
     if failure := _failure(check, run, missing_artifacts, report):
         return Judgement(Verdict.FAIL, *failure)
     if check.junit and report is None:
         return Judgement(Verdict.INDETERMINATE, "no_report", f"It wrote no readable JUnit report at {check.junit}.")
-    return Judgement(Verdict.PASS, "met", "Every expectation was met.")
+    if not tolerated:
+        return Judgement(Verdict.PASS, "met", "Every expectation was met.")
+    if not any(test.outcome is Outcome.PASSED for test in results.tests):
+        return Judgement(Verdict.INDETERMINATE, ONLY_KNOWN_FAILURES, "It executed no test but its known failures.")
+    return Judgement(
+        Verdict.PASS, "met", f"Every expectation was met, but for {counted(len(tolerated), 'known failure')}."
+    )
 
 
-def _doubt(check: Mechanical, run: Run, report: TestCounts | None) -> tuple[str, str] | None:
+def counts_tests(output: str) -> bool:
+    """Whether the output ends with what reads as a runner's summary."""
+    return bool(re.search(r"\b[1-9]\d* (?:passed|passing|examples?,|tests?,)|\bTests run: [1-9]", output[-4000:]))
+
+
+def _doubt(check: Mechanical, run: Run, report: TestCounts | None, results: Results) -> tuple[str, str] | None:
     status = run.exit_status
     if run.timed_out:
         return (
             "timeout",
             f"It was stopped after {counted(check.timeout_seconds, 'second')} (`timeout_seconds`).",
         )
-    if status != check.expect.exit_code:
+    # Mocha exits with the number of tests that failed.
+    if status != check.expect.exit_code and status not in {session.status for session in results.sessions}:
         if status < 0 or status in _SIGNAL_STATUSES:
             return "signal", f"It was ended by signal {-status if status < 0 else status - 128}."
         if status in (126, 127):
             return "not_found", f"Its command was not found or cannot be executed (exit {status}). {_INSTALL_IT}"
         if said := _missing_runner(run.output):
             return "not_found", f"Its command was not found ({said}). {_INSTALL_IT}"
-    if report.executed == 0 if report else _ran_no_test(run.output):
+    if report.executed == 0 if report else _ran_no_test(run.output, results):
         return "no_tests", "It executed no test."
     return None
 
@@ -107,7 +142,14 @@ def _missing_runner(output: str) -> str | None:
     return found[found.lastindex or 0] if found and not re.search(_SOME_TEST_RAN, last) else None
 
 
-def _ran_no_test(output: str) -> bool:
+def _ran_no_test(output: str, results: Results) -> bool:
+    if results.ran_some:
+        return False
+    if results.ran_none:
+        # The command may also have started a runner that no probe reached.
+        heard = {session.runner for session in results.sessions}
+        others = of_any_runner(lambda runner: "" if runner.name in heard else runner.ran_some, _COUNTS_TESTS)
+        return not re.search(f"(?m){others}", re.sub(_COUNTS_FILES, "", output[-200_000:]))
     # Summaries come last, and a bounded text keeps the patterns quick.
     output, all_skipped = re.subn(_ALL_SKIPPED, "", output[-200_000:])
     return bool(all_skipped or re.search(_NO_TEST_RAN, output)) and not re.search(_SOME_TEST_RAN, output)

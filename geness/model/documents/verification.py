@@ -100,6 +100,11 @@ def _observation(standing: Standing) -> Iterator[str]:
     else:
         yield f"Run by Geness in {evidence.seconds:.1f} s, {when}. {inline(evidence.detail)}"
         yield _transcript(evidence)
+        if evidence.tolerated:
+            yield "**Known failures.** These tests still fail. They are unchanged, and fail without the work too."
+            yield bullets(map(code, evidence.tolerated))
+        if evidence.tests_unknown:
+            yield "Geness could not tell which tests it ran, so its exit status decided."
     if standing.flaky:
         yield "**Flaky:** it failed on this same tree before it passed three times in a row."
     yield bullets(f"Artifact {code(path)}: {code(digest)}" for path, digest in evidence.artifacts.items())

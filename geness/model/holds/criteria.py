@@ -1,13 +1,14 @@
 """The hold on criteria that have no fresh pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from geness.model.checks.evidence import Standing, Verdict
+from geness.model.checks.evidence import Evidence, Standing, Verdict
 from geness.model.codes import Code
 from geness.model.holds.hold import Hold
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion
+from geness.model.wording import listed
 
 FAILURES = (Code.CRITERION_FAILED, Code.CRITERION_INDETERMINATE)
 
@@ -23,10 +24,34 @@ def evidence_notices(situation: Situation) -> Iterator[Reason]:
     for path, cause in situation.tests.unparsed:
         yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")
     for standing in situation.standings:
+        if standing.evidence and standing.verdict is Verdict.PASS:
+            yield from _about_its_tests(standing.evidence)
         if standing.flaky:
             yield flaky(standing.criterion.id)
         elif standing.evidence and standing.reason and not standing.holds_completion:
             yield standing.reason
+
+
+def _about_its_tests(evidence: Evidence) -> Iterator[Reason]:
+    if evidence.tolerated:
+        yield failure_tolerated(evidence.criterion, evidence.tolerated)
+    if evidence.tests_unknown:
+        yield tests_unknown(evidence.criterion)
+
+
+def failure_tolerated(subject: str, tests: Sequence[str]) -> Reason:
+    names = listed((f"`{test}`" for test in tests), 20)
+    return Reason(
+        Code.FAILURE_TOLERATED, subject, f"It passed with known failures, which fail without the work too: {names}."
+    )
+
+
+def tests_unknown(subject: str) -> Reason:
+    message = (
+        "Geness could not tell which tests it ran, so its exit status decided. "
+        "If the runner can write a JUnit report, name that in `junit`."
+    )
+    return Reason(Code.TESTS_UNKNOWN, subject, message)
 
 
 def not_needed(criterion: Criterion) -> Reason:

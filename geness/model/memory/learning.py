@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from geness.model.checks.evidence import Evidence, Verdict
+from geness.model.checks.evidence import IN_SCRATCH_COPIES, Evidence, Verdict
 from geness.model.memory.evaluator import MOST_PATHS, RETIRED, Lesson, Status, lesson_id_of
 from geness.model.memory.events import EXPOSURE, FAILURE, GUARD_EVIDENCE, LessonEvent
 from geness.model.memory.paths import touch
@@ -11,8 +11,6 @@ from geness.model.task import Task
 from geness.model.wording import shortened
 
 RUNS_OF_A_GUARD = 2
-# These run on copies, so their place in the task's history and their tree say nothing.
-_IN_SCRATCH_COPIES = frozenset({"proof"})
 
 
 def evidence_ref(task_id: str, evidence_id: str) -> str:
@@ -47,7 +45,7 @@ def guard_runs(lesson: Lesson, task: Task, evidence: Sequence[Evidence]) -> tupl
         return [], []
     runs = [item for item in evidence if item.method == "mechanical" and item.command == lesson.guard.command]
     failures = [item for item in runs if item.verdict is Verdict.FAIL]
-    in_place = [item for item in failures if item.purpose not in _IN_SCRATCH_COPIES]
+    in_place = [item for item in failures if item.purpose not in IN_SCRATCH_COPIES]
     # A pass on a tree that also failed shows only that the check is flaky.
     failed_trees = {item.tree for item in in_place}
     passes = [item for item in runs if item.verdict is Verdict.PASS and item.purpose == "verify"]

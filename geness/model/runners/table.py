@@ -13,6 +13,8 @@ class Runner(NamedTuple):
     name: str
     # Words of a script that start it.
     started_by: str = ""
+    # How a command begins that is this runner alone, going on past a failed test.
+    runs_to_the_end: str = ""
     # The names of its settings files, and whole paths of other files that steer it.
     settings_names: str = ""
     settings_paths: str = ""
@@ -43,6 +45,7 @@ RUNNERS = (
     Runner(
         "pytest",
         started_by="pytest",
+        runs_to_the_end=r"(?:python[\d.]* -m )?pytest",
         settings_names=r"\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|(?:site|user)customize\.py",
         # In the root, this takes the runner's place under `python -m`.
         settings_paths=r"pytest(?:\.py|/.*)",
@@ -55,6 +58,7 @@ RUNNERS = (
     Runner(
         "unittest",
         started_by="-m unittest",
+        runs_to_the_end=r"python[\d.]* -m unittest",
         settings_paths=r"unittest(?:\.py|/.*)",
         ran_none=r"^Ran 0 tests in ",
         ran_some=r"^Ran [1-9]\d* tests? in ",
@@ -64,6 +68,7 @@ RUNNERS = (
     Runner(
         "node:test",
         started_by="node --test",
+        runs_to_the_end="node --test",
         settings_paths=r"node\.config\.json",
         ran_none=r"^[#\u2139] pass 0\n[#\u2139] fail 0$",
         ran_some=r"^[#\u2139] (?:pass|fail) [1-9]",
@@ -80,6 +85,7 @@ RUNNERS = (
     Runner(
         "Jest",
         started_by="jest",
+        runs_to_the_end="jest",
         settings_names=rf"jest{_SCRIPT_SETTINGS}|setupTests\.\w+",
         package_key="jest",
         loaded_unasked=r"(?s:__mocks__/.*)",
@@ -88,6 +94,7 @@ RUNNERS = (
     Runner(
         "Vitest",
         started_by="vitest",
+        runs_to_the_end="vitest",
         settings_names=rf"vitest{_SCRIPT_SETTINGS}|vite\.config\.\w+",
         package_key="vitest",
         ran_none=rf"^No test files found|{_ONLY_SKIPPED}",
@@ -95,16 +102,19 @@ RUNNERS = (
     Runner(
         "Mocha",
         started_by="mocha",
+        runs_to_the_end="mocha",
         settings_names=r"\.mocharc\.\w+|mocha\.opts",
         package_key="mocha",
         collected_by_place=r"(?:.*/)?tests?/[^/]+\.[cm]?js",
         ran_none=r"^ +0 passing\b",
+        ran_some=r"\b[1-9]\d* (?:passing|failing)\b",
     ),
     Runner(
         "go test",
         started_by="go test",
+        runs_to_the_end="go test",
         ran_none=r"\[no tests? (?:to run|files)\]$",
-        ran_some=r"^ok\s+\S+\s+\S+(?:\s+coverage:.*statements)?$|^(?:--- )?FAIL\b",
+        ran_some=r"^ok\s+\S+\s+\S+(?:\s+coverage:.*statements(?: in .*\S(?<!to run\]))?)?$|^(?:--- )?FAIL\b",
         failing_line=r"^\s+\S+_test\.go:\d+:",
         passing_line=r"^\s*(?:--- (?:PASS|SKIP)|=== [A-Z]+ )",
         passing_logs=r"^=== RUN +(?P<test>\S+)\n(?: {4}.*\n)++(?=--- (?:PASS|SKIP): (?P=test) )",
@@ -113,6 +123,7 @@ RUNNERS = (
     Runner(
         "cargo test",
         started_by="cargo test",
+        runs_to_the_end="cargo test .*--no-fail-fast",
         settings_names=r"Cargo\.toml|nextest\.toml",
         settings_paths=r"(?:.*/)?\.cargo/config(?:\.toml)?",
         collected_by_place=r"(?:.*/)?tests?/[^/]+\.rs",

@@ -1,6 +1,6 @@
 """A check's command as bash's grammar reads it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import tree_sitter
 import tree_sitter_bash
@@ -31,6 +31,28 @@ def programs_of(command: str) -> list[str]:
         if is_plain and not sets_path and name not in _BUILTINS and name not in functions:
             programs.append(name)
     return list(dict.fromkeys(programs))
+
+
+def simple_commands(command: str) -> list[str]:
+    """Returns each program's words, without the assignments before them. A `[ ]` or a loop counts as `test`."""
+    found = []
+    for node in _nodes(command):
+        if node.type == "command":
+            words = (child for child in node.children if child.type != "variable_assignment")
+            found.append(" ".join((word.text or b"").decode() for word in words))
+        elif node.type in ("test_command", "do_group"):
+            found.append("test")
+    return found
+
+
+def with_prefixes(command: str, prefixes: Mapping[str, str]) -> str:
+    """Returns the command with a text put before each value that it assigns to one of the variables."""
+    source = command.encode()
+    for node in reversed(list(_nodes(command))):
+        value, prefix = node.child_by_field_name("value"), prefixes.get(_field(node, "name"))
+        if node.type == "variable_assignment" and value and prefix and node.children[1].type == "=":
+            source = source[: value.start_byte] + prefix.encode() + source[value.start_byte :]
+    return source.decode()
 
 
 def for_old_bash(command: str) -> str:

@@ -87,6 +87,8 @@ def criterion_lines(criterion: Criterion) -> Iterator[str]:
     if command := fields.pop("mechanical.command", None):
         for number, line in enumerate(command.rstrip("\n").split("\n")):
             yield f"  {'>' if number else '$'} {line}"
+    for test in fields.pop("mechanical.known_failures", ()):
+        yield f"  may still fail, if it fails without the work too: {test}"
     for key, value in fields.items():
         method, _, name = key.partition(".")
         yield f"  {method}: {value}" if name == "procedure" else f"  {_setting(name or key, value)}"

@@ -38,6 +38,10 @@ def _criterion_reasons(criterion: Criterion, sources: set[str]) -> Iterator[Reas
     for name in criterion.source_refs:
         if name not in sources:
             yield _incomplete(criterion.id, f"`source_refs` names {name}, which is no decision or ledger entry.")
+    if criterion.mechanical and criterion.mechanical.known_failures and criterion.mechanical.expect.exit_code:
+        yield _incomplete(
+            criterion.id, "`known_failures` is for a check that should exit with 0. Remove one of the two."
+        )
     if criterion.mechanical and cannot_fail(criterion.mechanical):
         message = f"`{criterion.mechanical.command}` passes whatever the code does. Use a command that can fail."
         yield Reason(Code.CHECK_CANNOT_FAIL, criterion.id, message)
@@ -64,7 +68,9 @@ def _scope_reasons(contract: Contract) -> Iterator[Reason]:
     execution = contract.execution
     if not execution.allowed_scope:
         yield _incomplete("execution.allowed_scope", "List the files and folders that the work may change.")
-    tests = (pattern.partition("::")[0] for pattern in execution.test_changes)
+    checks = (criterion.mechanical for criterion in contract.acceptance_criteria)
+    known = (pattern for check in checks if check for pattern in check.known_failures)
+    tests = (pattern.partition("::")[0] for pattern in (*execution.test_changes, *known))
     watched = (pattern for criterion in contract.acceptance_criteria for pattern in criterion.paths)
     for pattern in (*execution.allowed_scope, *execution.forbidden_scope, *contract.outputs, *tests, *watched):
         if problem := scope.pattern_problem(pattern) or scope.misspelling(pattern):

@@ -1,0 +1,70 @@
+"""Reading what the probes wrote, and placing the tests of a JUnit report in their files."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from geness.model.runners.results import Outcome, Session, TestResult
+
+_UNFINISHED = "ended before it had finished"
+
+
+class JUnitCase(NamedTuple):
+    file: str
+    classname: str
+    name: str
+    outcome: Outcome
+
+
+def read_session(report: str, roots: Sequence[str]) -> Session | None:
+    """A report has one line from the runner's start, and one from its end. `roots` are the project's paths."""
+    start, _, end = report.partition("\n")
+    try:
+        runner = str(json.loads(start)["runner"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    try:
+        said = json.loads(end)
+        tests = [
+            TestResult(_from_root(str(file), roots), _printable(str(name)), Outcome(outcome))
+            for file, name, outcome in said["tests"]
+        ]
+        return Session(runner, tests, int(said["status"]), str(said["trouble"]), bool(said["whole"]))
+    except (ValueError, LookupError, TypeError, RecursionError, OverflowError):
+        return Session(runner, trouble=_UNFINISHED, is_whole=False)
+
+
+def placed(cases: Iterable[JUnitCase], paths: Iterable[str], roots: Sequence[str]) -> list[TestResult]:
+    """Most writers give a test's class and not its file, so that is sought among the project's `paths`."""
+    by_ending: dict[str, list[str]] = {}
+    for path in paths:
+        parts = path.rpartition(".")[0].split("/")
+        by_ending[path] = [path]
+        for start in range(len(parts)):
+            by_ending.setdefault(".".join(parts[start:]), []).append(path)
+    return [_placed(case, by_ending, roots) for case in cases]
+
+
+def _placed(case: JUnitCase, by_ending: Mapping[str, Sequence[str]], roots: Sequence[str]) -> TestResult:
+    # pytest names a module that it could not collect in place of a test.
+    classname, name = (case.name, "") if case.outcome is Outcome.BROKEN else (case.classname, case.name)
+    given, parts = _from_root(case.file, roots), re.split(r"[.$\\]", classname)
+    if classname in by_ending.get(classname, ()):
+        return TestResult(classname, name, case.outcome)
+    # Whole packages first, and then the class alone, since a folder need not be named for its package.
+    spans = [*((0, end) for end in range(len(parts), 0, -1)), (len(parts) - 1, len(parts))]
+    for start, end in spans:
+        files = [file for file in by_ending.get(".".join(parts[start:end]), ()) if given in ("", file)]
+        if len(files) == 1:
+            return TestResult(files[0], "::".join(filter(None, [*parts[end:], name])), case.outcome)
+    return TestResult(given, "::".join(filter(None, ["" if given else classname, name])), case.outcome)
+
+
+def _from_root(path: str, roots: Sequence[str]) -> str:
+    inside = (f"{path}/".removeprefix(f"{root}/") for root in roots if f"{path}/".startswith(f"{root}/"))
+    return _printable(next((rest.rstrip("/") or "." for rest in inside), path.removeprefix("./")))
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
