@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from geness.hosts.events import SessionEvents
+from geness.model.confinement.rules import Source
 
 Environment = Mapping[str, str]
 Json = dict[str, object]
@@ -108,6 +109,9 @@ class Installer(Protocol):
 class Sandbox(Protocol):
     def is_off(self, environment: Environment) -> bool:
         """Whether the calling session is known to have no sandbox. It may raise where it cannot tell."""
+
+    def sources(self, environment: Environment, project: str) -> Iterator[Source]:
+        """Yields each of its settings files for the project, with what that opens and denies for a command."""
 
 
 class Launch(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from geness.hosts.caller import MCP_VARIABLE, calling_hosts, host_variables
 from geness.hosts.registry import parts_of
+from geness.model.result import Refusal
 
 
 def may_be_sandboxed(environment: Mapping[str, str]) -> bool:
@@ -13,5 +14,5 @@ def may_be_sandboxed(environment: Mapping[str, str]) -> bool:
     sandboxes = (parts_of(name).sandbox for name in calling_hosts(environment))
     try:
         return not all(sandbox and sandbox.is_off(environment) for sandbox in sandboxes)
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, Refusal):
         return True

@@ -47,6 +47,8 @@ def _heeding_rejection(situation: Situation, step: Next) -> Next:
         return step
     if last.kind == "unblock" and situation.task.state is State.BLOCKED and step.run == "geness resume":
         return Next("user", "geness cancel", "Or change the contract, or run `geness resume` to be asked again.")
+    if last.kind == "unconfined" and step.run in ("geness impl", "geness plan", "geness verify"):
+        return Next("user", step.run, "Mend what keeps checks from being confined first; `geness doctor` names it.")
     if not asks_again(last, step.run):
         return step
     why = f": {last.note.rstrip('.')}." if last.note else ". Ask them why."

@@ -6,7 +6,9 @@ from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.values import frozen
 
-Kind = Literal["contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel", "enforce", "retire"]
+Kind = Literal[
+    "contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel", "unconfined", "enforce", "retire"
+]
 Answer = Literal["approved", "rejected"]
 # In the place of a task's id, for a request about a lesson.
 NO_TASK = ""
@@ -17,7 +19,7 @@ class Request:
     kind: Kind
     code: str
     card: str
-    # The criterion to attest, the paths to set aside, the session that asks to take over, or the lesson.
+    # The criterion to attest, the paths to set aside, the session that asks to take over, a cause, or the lesson.
     about: tuple[str, ...] = ()
     answer: Answer | None = None
     note: str = ""
@@ -36,4 +38,4 @@ class Request:
     @property
     def label(self) -> str:
         """Fit for a committed document, which never names a session."""
-        return self.kind if self.kind == "takeover" else " ".join([self.kind, *self.about])
+        return self.kind if self.kind in ("takeover", "unconfined") else " ".join([self.kind, *self.about])

@@ -91,6 +91,10 @@ class Task:
     own_commands: tuple[tuple[str, str], ...] = ()
     # For the card: each check's programs that were not on the PATH of the session that asked.
     missing_programs: tuple[tuple[str, str], ...] = ()
+    # What the hosts' settings within the agent's reach said when the task began: a host, a kind of rule, its value.
+    host_rules: tuple[tuple[str, str, str], ...] = ()
+    # The user lets its checks run unconfined where nothing can confine them.
+    may_run_unconfined: bool = False
     # Those of the release that completed it, or until then of the one that began it.
     rules: int = FIRST_RULES
 

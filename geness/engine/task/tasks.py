@@ -19,12 +19,15 @@ from geness.model.task import RULES, Task, slug_of
 from geness.model.wording import listed
 from geness.store.defaults import load_defaults
 from geness.worktree.manifests import suggested_commands
+from geness.worktree.targets import temporary_folders
 
 
 def create_task(
     workspace: Workspace, request: str, *, quick: bool, name: str = "", entries: Sequence[Entry] = ()
 ) -> Task:
     """`name` gives the slug where the request would not. `entries` follow the request in the ledger."""
+    from geness.hosts.confinement.settings import exposed_rules
+
     task_id = os.urandom(4).hex()
     task = Task(
         id=task_id,
@@ -35,6 +38,7 @@ def create_task(
         # Kept with the task, so that a later edit to the file hides nothing from the card.
         defaults=load_defaults(workspace.root),
         own_commands=suggested_commands(workspace.root),
+        host_rules=tuple(exposed_rules(workspace.environment, os.path.realpath(workspace.root), temporary_folders())),
         inherited=dict(_changes_of_paused_tasks(workspace)),
         baseline_digest=write_baseline(workspace, task_id),
         rules=RULES,

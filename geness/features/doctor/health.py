@@ -8,7 +8,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from geness.engine.checks.confine import confinement
+from geness.engine.checks.confine import started_backend
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
@@ -61,8 +61,8 @@ def examine_task(workspace: Workspace) -> str:
 
 
 def examine_confinement(workspace: Workspace) -> str:
-    with confinement(workspace) as wrapper:
-        return next(word for word in wrapper[1:] if word.startswith("/"))
+    with started_backend(workspace) as started:
+        return f"{started.program}, which passed its self-test"
 
 
 def examine_receipts(workspace: Workspace) -> Iterator[ReceiptStatus]:

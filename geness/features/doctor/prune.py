@@ -12,6 +12,7 @@ from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
 from geness.model.memory.learning import cited_evidence, evidence_ref
 from geness.model.task import Task
+from geness.store import tool_caches
 from geness.store.evidence import evidence_folder
 from geness.store.files import remove_leftovers
 from geness.store.locks import lock_folder
@@ -59,6 +60,11 @@ def prune_leftovers(workspace: Workspace) -> None:
             shutil.rmtree(folder)
     for folder in (*runtime.folder.glob("**/"), workspace.home / "guards", workspace.home / "memory" / project_id):
         remove_leftovers(folder)
+
+
+def prune_caches(workspace: Workspace, *, dry_run: bool) -> int:
+    """Empties the tool caches of confined checks, and returns how many bytes that frees."""
+    return tool_caches.prune(tool_caches.caches_folder(workspace.home, workspace.project.project_id), dry_run=dry_run)
 
 
 def prune_task(workspace: Workspace, prunable: Prunable) -> None:

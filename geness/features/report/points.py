@@ -89,6 +89,8 @@ def _about_evidence(situation: Situation) -> Iterator[Point]:
         "The contract lets these reach the network and write outside the project.",
         (Item(name, check.command) for name, check in checks if check.unconfined),
     )
+    if situation.task.may_run_unconfined:
+        yield Point("Confinement was waived", "Nothing on the machine could confine the checks, and the user agreed.")
     required = [item.mechanical for item in situation.contract.required_criteria]
     if required and all(check and check.regression for check in required):
         yield Point("Only regression checks", "No required check had to fail before the work, so none shows it.")

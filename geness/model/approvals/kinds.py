@@ -30,6 +30,10 @@ def card_of(kind: Kind) -> "TaskCard | LessonCard":
             return ReopenCard()
         case "cancel":
             return CancelCard()
+        case "unconfined":
+            from geness.model.approvals.unconfined import UnconfinedCard
+
+            return UnconfinedCard()
         case "enforce" | "retire":
             # A task's card must not wait for the rules of memory to load.
             from geness.model.approvals.lessons import EnforceCard, RetireCard

@@ -89,6 +89,12 @@ def criterion_lines(criterion: Criterion) -> Iterator[str]:
             yield f"  {'>' if number else '$'} {line}"
     for test in fields.pop("mechanical.known_failures", ()):
         yield f"  may still fail, if it fails without the work too: {test}"
+    if ports := fields.pop("mechanical.needs.ports", None):
+        yield f"  may connect to port{'s' if len(ports) > 1 else ''} {', '.join(map(str, ports))} on this machine"
+    if folders := fields.pop("mechanical.needs.write", None):
+        yield f"  may write {', '.join(folders)}"
+    if fields.pop("mechanical.needs.network", None):
+        yield "  may use the network, and every server on this machine"
     for key, value in fields.items():
         method, _, name = key.partition(".")
         yield f"  {method}: {value}" if name == "procedure" else f"  {_setting(name or key, value)}"

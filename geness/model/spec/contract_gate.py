@@ -1,5 +1,6 @@
 """Whether a well-typed contract is complete enough to put before the user."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from geness.model import scope
@@ -42,9 +43,20 @@ def _criterion_reasons(criterion: Criterion, sources: set[str]) -> Iterator[Reas
         yield _incomplete(
             criterion.id, "`known_failures` is for a check that should exit with 0. Remove one of the two."
         )
+    for path in criterion.mechanical.needs.write if criterion.mechanical else ():
+        if problem := _grant_problem(path):
+            yield _incomplete(criterion.id, f"`{path}` in `needs.write` {problem}. Name a folder, like `~/.m2`.")
     if criterion.mechanical and cannot_fail(criterion.mechanical):
         message = f"`{criterion.mechanical.command}` passes whatever the code does. Use a command that can fail."
         yield Reason(Code.CHECK_CANNOT_FAIL, criterion.id, message)
+
+
+def _grant_problem(path: str) -> str | None:
+    if not path.strip():
+        return "is empty"
+    if re.search(r"[*?$]|^~[^/]", path):
+        return "has a wildcard, a variable or another user's home, none of which is expanded"
+    return scope.misspelling(path) or (None if path.isprintable() else "has a control character")
 
 
 def _decision_reasons(contract: Contract, ledger: Sequence[Entry]) -> Iterator[Reason]:

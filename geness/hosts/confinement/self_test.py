@@ -1,0 +1,71 @@
+"""A backend shows on this machine that it confines, each time before it is trusted."""
+
+import os
+import socket
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from geness.hosts.confinement.inside import script
+from geness.model.confinement.limits import Access, Limits
+from geness.model.wording import shortened
+
+_PATIENCE_SECONDS = 60
+
+
+class CannotConfine(Exception):
+    """Its text is the cause."""
+
+
+def self_test(wrap: Callable[[Limits], AbstractContextManager[list[str]]], environment: Mapping[str, str]) -> None:
+    """Everything that the probe tries is the test's own, and would succeed without confinement."""
+    with tempfile.TemporaryDirectory(prefix="geness-self-test-") as made, socket.socket() as listener:
+        folder = Path(made).resolve()
+        root, guarded, denied = folder / "project", folder / "project/guarded", folder / "denied"
+        guarded.mkdir(parents=True)
+        denied.write_text("denied")
+        port = _listen(listener)
+        access = {"/": Access.READ, str(denied): Access.NONE, str(root): Access.WRITE, str(guarded): Access.READ}
+        with wrap(Limits(str(root), access)) as wrapper:
+            writes = (str(place / "made") for place in (root, guarded, folder))
+            said = _run([*wrapper, *script("probe"), *writes, str(denied), str(port)], str(root), environment).split()
+        faults = {
+            "could not write its own folder": not (root / "made").exists() or "ended" not in said,
+            "wrote outside its folder": (folder / "made").exists(),
+            "wrote a protected folder": (guarded / "made").exists(),
+            "read a denied file": "read" in said,
+            "reached a server outside": "connected" in said,
+        }
+    if found := [fault for fault, is_found in faults.items() if is_found]:
+        raise CannotConfine(f"it failed its self-test, in which a check {', and '.join(found)}")
+
+
+def require_start(wrapper: Sequence[str], root: str, environment: Mapping[str, str]) -> None:
+    """A wrapper that cannot start exits with 1, just as a failed check does."""
+    _run([*wrapper, "/bin/sh", "-c", ":"], root, environment)
+
+
+def _listen(listener: socket.socket) -> int:
+    try:
+        listener.bind(("127.0.0.1", 0))
+        listener.listen()
+    except OSError as error:
+        raise CannotConfine(f"its self-test cannot listen on loopback ({error.strerror})") from error
+    return int(listener.getsockname()[1])
+
+
+def _run(words: Sequence[str], root: str, environment: Mapping[str, str]) -> str:
+    try:
+        ran = subprocess.run(
+            words, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise CannotConfine(f"it did not start within {_PATIENCE_SECONDS} seconds") from error
+    except OSError as error:
+        raise CannotConfine(error.strerror or "it did not start") from error
+    if ran.returncode:
+        said = ran.stderr.decode(errors="replace").strip().split("\n")[-1].removeprefix("bwrap: ")
+        raise CannotConfine(shortened(said, 300) or f"exit {ran.returncode}")
+    return os.fsdecode(ran.stdout)

@@ -1,0 +1,34 @@
+"""The card that lets a task's checks run unconfined, on a machine where nothing can confine them."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from geness.model import lifecycle
+from geness.model.approvals.card import About, Effect, Reply, TaskCard
+from geness.model.situation import Situation
+from geness.model.spec.card_lines import Caution, Line, criterion_lines, indented
+
+
+class UnconfinedCard(TaskCard):
+    """It is about the cause."""
+
+    def subject(self, situation: Situation, about: About) -> object:
+        task = situation.task
+        return task.digests[0] if task.state in lifecycle.APPROVED and not task.may_run_unconfined else None
+
+    def lines(self, situation: Situation, about: About) -> Iterator[Line]:
+        yield "Run this task's checks unconfined?"
+        yield "Nothing on this machine can confine them. If you mend that instead, this card goes away."
+        yield from indented(about)
+        yield "Checks"
+        for criterion in situation.contract.acceptance_criteria:
+            if criterion.mechanical and not criterion.mechanical.unconfined:
+                yield from indented(criterion_lines(criterion))
+        yield Caution("They run the agent's code with all your permissions: your files, your keys and the network.")
+
+    def approved(self, situation: Situation, reply: Reply) -> Effect:
+        return Effect(evolve(situation.task, may_run_unconfined=True))
+
+    def rejected(self, situation: Situation, reply: Reply) -> Effect:
+        return Effect(situation.task)

@@ -1,0 +1,1 @@
+"""What a confined check may read, write and reach."""

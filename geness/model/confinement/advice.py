@@ -1,0 +1,117 @@
+"""From the output of a confined check that did not pass: the grant that it lacked."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from geness.model.confinement.limits import Access, Limits, Places, is_within, parent_of
+from geness.model.wording import listed
+
+_REFUSED = r"(?i)connection refused|ECONNREFUSED|ConnectionRefused|(?:could ?n[o']t|can't|failed to) connect"
+_FORBIDDEN = r"(?i)not permitted|\bEPERM\b"
+_UNWRITTEN = r"(?i)read-only file ?system|\bEROFS\b"
+_UNREAD = r"(?i)permission denied|\bEACCES\b|no such file|\bENOENT\b"
+_OFFLINE = (
+    r"(?i)network is unreachable|name resolution|not resolve host|nodename nor servname|dial tcp: lookup|"
+    r"\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND|ENOTCACHED|UnknownHostException)\b|dns error|NO_OFFLINE|"
+    r"network (?:connectivity is|was|access) disabled|offline mode|--offline was specified"
+)
+_LOOPBACK_PORT = r"(?:localhost|127\.0\.0\.1|::1)[\]\"'),]*(?:[:/]| ?port[ =]| )(\d{1,5})\b"
+_POSTGRES_SOCKET = r"\.s\.PGSQL\.(\d{1,5})\b"
+_PATH = r"['\"`\u2018](~?/[^'\"`\u2019]+)['\"`\u2019]|(?<![\w./~'\"`\u2018])(~?/[^\s:'\"`,)]+)"
+
+
+class Surroundings(NamedTuple):
+    places: Places
+    limits: Limits
+    # The ports on which servers outside the check listen.
+    listening: Collection[int]
+    # Where the check may have been told a port: its command, and the values of its variables.
+    told: str = ""
+
+
+def advice_for(output: str, around: Surroundings) -> str:
+    """Returns an empty text where nothing in the output points at confinement."""
+    lines = [line[:1000] for line in output[-200_000:].split("\n")]
+    found = [*_about_ports(lines, around), *_about_paths(lines, around), *_about_the_network(lines, around.limits)]
+    if not found and _matching(_UNWRITTEN, lines):
+        found = ["If it must write outside the project, ask the user for `needs.write` with that folder."]
+    return " ".join(["It ran confined.", *found]) if found else ""
+
+
+def _about_ports(lines: list[str], around: Surroundings) -> Iterator[str]:
+    limits = around.limits
+    if sockets := _ports_in(_POSTGRES_SOCKET, lines):
+        grant = "" if sockets <= {*limits.ports} else f", and ask the user for {_ports_grant(sockets, limits)}"
+        yield f"It cannot reach PostgreSQL's socket file. Connect to the host `localhost`{grant}."
+        return
+    if limits.network:
+        return
+    if idle := sorted(set(limits.ports) - set(around.listening)):
+        yield f"Nothing listens on port {listed(map(str, idle))} of this machine. Start that server outside the check."
+    refused = _matching(_REFUSED, lines)
+    named = _ports_in(_LOOPBACK_PORT, refused + _matching(_FORBIDDEN, lines)) - set(limits.ports)
+    closed = set(around.listening) - set(limits.ports)
+    # Python's own error names no port.
+    mentioned = _ports_in(r"\b(\d{2,5})\b", [*lines, around.told]) & closed if refused and not named else set()
+    if wanted := (named & closed) or mentioned:
+        yield f"To reach the server on port {_named(wanted)}, ask the user for {_ports_grant(wanted, limits)}."
+    elif named:
+        grant = _ports_grant(named, limits)
+        yield f"If port {_named(named)} is for a server outside the check, start it and ask the user for {grant}."
+    elif refused and closed:
+        yield f"If it needs a server of this machine (port {_named(closed)}), ask the user for `needs.ports` with it."
+
+
+def _about_paths(lines: list[str], around: Surroundings) -> Iterator[str]:
+    places, limits = around.places, around.limits
+    grants: dict[str, str] = {}
+    shut: dict[str, None] = {}
+    for line in _matching(f"{_UNWRITTEN}|{_FORBIDDEN[4:]}|{_UNREAD[4:]}", lines):
+        # A program names itself first, and the file last.
+        for quoted, bare in re.findall(_PATH, line)[-1:]:
+            path = re.sub("^~", lambda _: places.users_home, quoted or bare).rstrip("/") or "/"
+            is_unwritten = limits.access_at(path) is Access.READ and not re.search(_UNREAD, line)
+            if is_unwritten and re.search(_FORBIDDEN, line) and not is_within(path, [places.users_home]):
+                continue
+            if limits.access_at(path) is Access.NONE or (is_unwritten and not places.can_be_granted(path)):
+                shut[_shown(path, places)] = None
+            elif is_unwritten:
+                grants.setdefault(_shown(_folder_for(path, places), places), _shown(path, places))
+    if grants:
+        wanted = json.dumps(list(grants)[:3], ensure_ascii=False)
+        yield f"To let it write {listed(grants.values(), 3)}, ask the user for `needs.write = {wanted}`."
+    if shut:
+        yield f"It was kept from {listed(shut, 3)}, which no grant opens."
+
+
+def _about_the_network(lines: list[str], limits: Limits) -> Iterator[str]:
+    if not limits.network and _matching(_OFFLINE, lines):
+        yield "It has no network. Download what it needs beforehand, or ask the user for `needs.network = true`."
+
+
+def _folder_for(path: str, places: Places) -> str:
+    """Returns the folder to grant: the one that holds the path, unless that is as wide as the home."""
+    is_file = "." in path.rpartition("/")[2][1:]
+    return path if is_within(places.users_home, [parent_of(path)]) and not is_file else parent_of(path)
+
+
+def _shown(path: str, places: Places) -> str:
+    return f"~{path.removeprefix(places.users_home)}" if is_within(path, [places.users_home]) else path
+
+
+def _matching(pattern: str, lines: list[str]) -> list[str]:
+    return list(filter(re.compile(pattern).search, lines))
+
+
+def _ports_in(pattern: str, lines: list[str]) -> set[int]:
+    return {int(port) for port in re.findall(pattern, "\n".join(lines)) if 0 < int(port) < 65536}
+
+
+def _named(ports: set[int]) -> str:
+    return listed(map(str, sorted(ports)))
+
+
+def _ports_grant(ports: set[int], limits: Limits) -> str:
+    return f"`needs.ports = {sorted({*limits.ports, *sorted(ports)[:5]})}`"
