@@ -19,7 +19,7 @@ from weaken import KINDS, weakenings
 from geness.model.languages.registry import language_of
 from geness.model.testguard.changes import Comparison
 from geness.model.testguard.files import Before, Edit, compare
-from geness.model.testguard.roles import Role, role_of
+from geness.model.testguard.roles import Role, is_read_beside_tests, role_of
 
 BAR = 0.17
 LABELS = Path(__file__).with_name("replay-labels.json")
@@ -47,10 +47,14 @@ class Clone:
         for commit in (self.git("rev-list", "--min-parents=1", "--no-merges", "HEAD") or b"").decode().split():
             paths = self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", f"{commit}^", commit)
             if any(is_source(path) and not re.match(left_out, path) for path in paths):
-                edits = {p: Edit(self.read(f"{commit}^", p), self.read(commit, p)) for p in paths if role_of(p)}
+                edits = {p: Edit(self.read(f"{commit}^", p), self.read(commit, p)) for p in paths if is_read(p)}
                 yield commit[:10], compare(edits, self.as_of(f"{commit}^"))
                 if not (most := most - 1):
                     return
+
+
+def is_read(path: str) -> bool:
+    return bool(role_of(path)) or is_read_beside_tests(path)
 
 
 def is_source(path: str) -> bool:

@@ -206,3 +206,19 @@ def test_nothing_is_parsed_until_a_test_changes_and_then_only_once(tmp_path):
     assert not parses()
     repo.write(PATH, TESTS + "# More.\n")
     assert [parses(), parses()] == [True, False]
+
+
+def test_a_moved_file_is_free_and_stays_guarded_and_so_is_a_doctest(tmp_path):
+    documented = FILES["half.py"].replace("    return", '    """\n    >>> half(4)\n    2\n    """\n    return')
+    check = criterion(command=f"{PYTEST} --doctest-modules --junitxml=report.xml", junit="report.xml")
+    repo = start(tmp_path, check, files={**FILES, "half.py": documented})
+    fix(repo)
+    repo.git("mv", PATH, moved := "tests/test_halves.py")
+    repo.clear("verify")
+    repo.edit(moved, "(4) == 2", "(4)")
+    repo.edit("half.py", "half(4)", "2")
+    held = repo.geness("verify")
+    assert held.subjects == [f"{PATH}::test_even", "half.py::half"]
+    card = repo.follow(held).card
+    assert moved in card
+    assert "test_odd" not in card

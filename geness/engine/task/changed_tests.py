@@ -14,7 +14,7 @@ from geness.model.spec.contract import Contract
 from geness.model.task import RULES, Task
 from geness.model.testguard.changes import Change, Comparison
 from geness.model.testguard.check_scripts import check_scripts
-from geness.model.testguard.roles import Role, role_of
+from geness.model.testguard.roles import Role, is_read_beside_tests, may_have_doctests, role_of
 from geness.store import baselines
 from geness.store.comparisons import load_comparison, save_comparison
 from geness.worktree.originals import Originals, present_bytes
@@ -48,14 +48,29 @@ class ChangedTests(ABC):
 
     @cached_property
     def comparison(self) -> Comparison:
-        self.originals.fetch(self._candidates)
-        return self.compared_with({path: self.originals.get(path) for path in self._candidates})
+        return self.compared_with(self._earlier) if self._earlier else Comparison()
 
     @property
     def under_first_rules(self) -> Comparison:
         """The comparison without what release 0.1.0 did not guard."""
-        self.originals.fetch(self._candidates)
-        return self.compared_with({path: self.originals.get(path) for path in self._candidates}, first_rules=True)
+        return self.compared_with(self._earlier, first_rules=True)
+
+    @cached_property
+    def _earlier(self) -> dict[str, bytes | None]:
+        """The changed tests as they were, with the changed source beside them. Empty if no test is among it all."""
+        self.originals.fetch([*self._candidates, *self._sources])
+        earlier = {path: self.originals.get(path) for path in (*self._candidates, *self._sources)}
+        has_tests = self._candidates or any(may_have_doctests(path, old or b"") for path, old in earlier.items())
+        return earlier if has_tests else {}
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        candidates = set(self._candidates)
+        return [path for path in self._work.changes if is_read_beside_tests(path) and path not in candidates]
+
+    @property
+    def _commands(self) -> str:
+        return "\n".join(item.mechanical.command for item in self._contract.acceptance_criteria if item.mechanical)
 
     def compared_with(self, earlier: Mapping[str, bytes | None], *, first_rules: bool = False) -> Comparison:
         from geness.model.testguard.files import Before, Edit, compare
@@ -69,7 +84,9 @@ class ChangedTests(ABC):
         ]
         paths = (path for path in self.baseline.files.changed_by(work.difference | work.before).paths)
         readable = {path: edit for path, edit in edits.items() if all(path != change.path for change in unread)}
-        compared = compare(readable, Before(paths, self.originals.get), self.scripts, first_rules=first_rules)
+        before = Before(paths, self.originals.get)
+        compared = compare(readable, before, self.scripts, commands=self._commands, first_rules=first_rules)
+        unread = [change for change in unread if change.path in self._candidates]
         return compared._replace(changes=[*compared.changes, *unread])
 
     @cached_property
@@ -148,10 +165,12 @@ class TaskTests(ChangedTests):
 
     @cached_property
     def comparison(self) -> Comparison:
-        if not self._candidates:
+        if not (paths := [*self._candidates, *self._sources]):
             return Comparison()
-        versions = [(path, self._work.before.get(path), self._work.changes[path]) for path in self._candidates]
-        key = hashlib.sha256(repr((geness.__version__, RULES, versions, sorted(self.scripts))).encode()).hexdigest()
+        versions = [(path, self._work.before.get(path), self._work.changes[path]) for path in paths]
+        key = hashlib.sha256(
+            repr((geness.__version__, RULES, versions, sorted(self.scripts), self._commands)).encode()
+        ).hexdigest()
         if (known := load_comparison(self._folder, key)) is None:
             known = super().comparison
             save_comparison(self._folder, key, known)

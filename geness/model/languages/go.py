@@ -25,6 +25,15 @@ class Go(Language):
     exits = words("return_statement break_statement continue_statement goto_statement defer_statement go_statement")
     noise = words("comment , ;") | {"\n"}
     alike = {"interface{}": "any"}
+    respellings = {
+        r"strings\.Replace\((.*), -1\)": r"strings.ReplaceAll(\1)",
+        r"ioutil\.(ReadAll|Discard|NopCloser)": r"io.\1",
+        r"ioutil\.(ReadFile|WriteFile)": r"os.\1",
+        r"ioutil\.TempDir": "os.MkdirTemp",
+        r"ioutil\.TempFile": "os.CreateTemp",
+        r"([\w.*]+) (?:!= true|== false)": r"!\1",
+        r"([\w.*]+) (?:!= false|== true)": r"\1",
+    }
     strings = words("interpreted_string_literal raw_string_literal")
     names = words("identifier type_identifier package_identifier nil true false")
     declarations = {
@@ -101,7 +110,9 @@ class Go(Language):
             for spec in (part for part in descendants(node) if part.type == "import_spec"):
                 path = text(field(spec, "path"))[1:-1]
                 name = text(field(spec, "name")) or re.sub(r"(?:[./]v\d+)$", "", path).rpartition("/")[2]
-                yield Unit("binding", name, spec, spec, value=path, binds=[name], shadows=name != "_")
+                # The compiler refuses a file that still uses what it no longer imports.
+                if path not in ("io", "os", "io/ioutil") or field(spec, "name"):
+                    yield Unit("binding", name, spec, spec, value=path, binds=[name], shadows=name != "_")
         elif node.type in ("function_declaration", "method_declaration"):
             yield self._function(node)
         elif node.type.endswith("_declaration"):

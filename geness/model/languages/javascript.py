@@ -28,6 +28,24 @@ class JavaScript(Language):
         "lexical_declaration": "variable_declaration",
         "arrow_function": "function_expression",
     }
+    successors = {
+        "==": "===",
+        "equal": "strictEqual",
+        "deepEqual": "deepStrictEqual",
+        "toEqual": "toStrictEqual",
+        "toBeCalled": "toHaveBeenCalled",
+        "toBeCalledWith": "toHaveBeenCalledWith",
+        "toBeCalledTimes": "toHaveBeenCalledTimes",
+        "toThrowError": "toThrow",
+    }
+    respellings = {
+        r"new Buffer(\(['\"\[].*)": r"Buffer.from\1",
+        r"assert(\(.*\))": r"assert.ok\1",
+        r"assert\.ok(\(.*\))": r"assert\1",
+        r"(\w+): \1": r"\1",
+        r"['\"]([^'\"`$]*)['\"]": r"`\1`",
+        r"`([^'\"`$]*)`": r"'\1'",
+    }
     strings = words("string")
     names = words("identifier shorthand_property_identifier shorthand_property_identifier_pattern type_identifier")
     declarations = {
@@ -216,7 +234,10 @@ def _imports(node: Node) -> Iterator[Unit]:
 
 def _imported(node: Node, name: str, source: str) -> Iterator[Unit]:
     # One of Node's globals, imported under its own name, is what it was.
-    if not re.fullmatch(rf"(?:buffer|url|util|timers|perf_hooks)\.{name}|{name}", source) or name not in _GLOBALS:
+    if (
+        not re.fullmatch(rf"(?:(?:safe-)?buffer|url|util|timers|perf_hooks)\.{name}|{name}", source)
+        or name not in _GLOBALS
+    ):
         yield Unit("binding", name, node, node, value=source, binds=[name])
 
 

@@ -73,6 +73,10 @@ class Language(ABC):
     # Those that mean nothing, and tokens and types that mean the same as another.
     noise = words("comment , ;")
     alike: ClassVar[Mapping[str, str]] = {}
+    # Tokens that another may replace, which is its newer name or asks for more.
+    successors: ClassVar[Mapping[str, str]] = {}
+    # Patterns, each with its replacement, that give an expression in a newer spelling.
+    respellings: ClassVar[Mapping[str, str]] = {}
     strings: frozenset[str]
     names = words("identifier")
     # For each type that declares a name, or assigns to one, the field that has it.
@@ -148,6 +152,18 @@ class Language(ABC):
         if node.type in self.names:
             return text(node)
         return f".{text(node)}" if node.type in ("property_identifier", "field_identifier") else None
+
+    def asks_no_less(self, old: Node, new: Node) -> bool:
+        """Whether the new expression is the old one in a newer spelling."""
+        if not self.respellings or old.end_byte - old.start_byte > 2000:
+            return False
+        before, after = text(old), text(new)
+        spelt = (found.expand(to) for was, to in self.respellings.items() if (found := re.fullmatch(was, before)))
+        return after in spelt
+
+    def is_symmetric(self, node: Node) -> bool:
+        """Whether it is a test for equality, whose two sides may change places."""
+        return node.child_count == 3 and node.children[1].type in ("==", "===", "!=", "!==")
 
     def without_added_assertion(self, node: Node) -> Node | None:
         """The expression, less an assertion that is chained to it or wrapped around it."""

@@ -18,6 +18,7 @@ _HOOK = (
 _CLASS_HOOK = r"run|debug|failureException|_callTestMethod"
 _ACTS_AT_IMPORT = r"importorskip\(|pytest\.(?:skip|xfail)\(|SkipTest|\.start\(\)|__enter__\(|setattr\(|exit\("
 _FIXTURE = r"@(?!.*\bmark\.)(?:\w+\.)*(?:yield_|async_|trio_)?fixture\s*"
+_PLAIN_CASE = r"(?:^|\.)(?:IsolatedAsyncio)?TestCase$"
 _IMPORTS = words("import_statement import_from_statement future_import_statement")
 _DEFINITIONS = words("function_definition class_definition")
 
@@ -28,6 +29,24 @@ class Python(Language):
     functions = words("function_definition lambda class_definition")
     exits = words("return_statement break_statement continue_statement raise_statement")
     noise = words("comment , ; line_continuation pass_statement")
+    successors = {
+        "assertEquals": "assertEqual",
+        "assertNotEquals": "assertNotEqual",
+        "assert_": "assertTrue",
+        "assertRaisesRegexp": "assertRaisesRegex",
+        "assertRegexpMatches": "assertRegex",
+    }
+    respellings = {
+        r"self\.assertEqual\((.+), ([\w.]+|'[^']*'|\"[^\"]*\")\)": r"assert \1 == \2",
+        r"self\.assertTrue\((.+)\)": r"assert \1",
+        r"self\.assertFalse\((.+)\)": r"assert not \1",
+        r"self\.assertTrue\(([\w.'\"]+) in ([\w.]+)\)": r"self.assertIn(\1, \2)",
+        r"self\.assertEqual\((.+), None\)": r"self.assertIsNone(\1)",
+        r"(.+) == (None|True|False)": r"\1 is \2",
+        r"not ([\w.'\"]+) in ([\w.]+)": r"\1 not in \2",
+        r"super\(\w+, self\)": "super()",
+        r"dict\(\)": "{}",
+    }
     strings = words("string concatenated_string")
     declarations = {
         **dict.fromkeys(("assignment", "augmented_assignment", "for_statement", "for_in_clause"), "left"),
@@ -164,11 +183,17 @@ class Python(Language):
         inherited = [member for base in bases if text(base) in classes for member in classes[text(base)].members]
         members = [*inherited, *self._members(body, {}, in_class=True)]
         is_case = any("Test" in text(base) for base in bases)
+        unknown = [base for base in bases if text(base) not in classes and not re.search(_PLAIN_CASE, text(base))]
+        may_inherit = bool(unknown) and "Test" in unit.name and not self.follows_first_rules
         if not any(member.kind in ("test", "group") for member in members):
             # It may inherit its tests from another file.
             unit = unit._replace(nodes=all_but(definition, "name"))
             inherits = bases and unit.name.startswith("Test") and text(bases[0]).rpartition(".")[2] != "TestCase"
+            inherits = inherits or (may_inherit and is_case and len(bases) > 1)
             return unit._replace(kind="test") if inherits else unit._replace(binds=[unit.name])
+        if may_inherit:
+            # Tests that it gets from elsewhere may read any of its attributes.
+            members = [_as_hook(member) for member in members]
         is_collected = is_case or unit.name.startswith("Test")
         classes[unit.name] = unit._replace(kind="group", nodes=bases, members=members, is_collected=is_collected)
         return classes[unit.name]
@@ -190,6 +215,11 @@ class Python(Language):
         return unit._replace(
             kind="binding", binds=[bound for name in names for bound in _names(name, in_class=in_class)]
         )
+
+
+def _as_hook(member: Unit) -> Unit:
+    is_attribute = member.kind == "binding" and member.last.type == "expression_statement"
+    return member._replace(kind="hook", name=member.binds[0].lstrip(".")) if is_attribute else member
 
 
 def _targets(nodes: Sequence[Node]) -> Iterator[Node]:

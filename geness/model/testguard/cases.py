@@ -7,12 +7,14 @@ from geness.model.languages.language import Unit, descendants, text
 from geness.model.testguard.changes import Change
 from geness.model.testguard.lines import change_between
 from geness.model.testguard.outline import Case, Outline, Surroundings
+from geness.model.testguard.renames import Renames
 from geness.model.testguard.tokens import SKIPPING, Matcher
 
 
 class Versions:
-    def __init__(self, path: str, old: Outline, new: Outline) -> None:
+    def __init__(self, path: str, old: Outline, new: Outline, renames: Renames | None = None) -> None:
         self._path, self._old, self._new = path, old, new
+        self._renames = renames or Renames()
         self._helpers_renamed: dict[str, str] = {}
         self._helpers_renamed = self._find_renamed_helpers()
         self.kept: list[tuple[Case, Case]] = []
@@ -83,10 +85,20 @@ class Versions:
 
     def _keeps(self, old: Unit, new: Unit) -> bool:
         if not (old.nodes or new.nodes or old.marks or new.marks):
-            return old.value == new.value
+            return old.value == new.value or self._follows_the_source(old.value, new.value)
         if not self._helpers_renamed and not old.members and self._old.bytes_of(old) == self._new.bytes_of(new):
             return True
-        return Matcher(self._old.language, old, new, self._helpers_renamed).holds()
+        return Matcher(self._old.language, old, new, self._helpers_renamed, self._renames.renamed).holds()
+
+    def _follows_the_source(self, old: str, new: str) -> bool:
+        """Whether an import names what it did, after the task renamed that or moved it to another file."""
+        before, after = (re.findall(r"\w+", value) for value in (old, new))
+        if not (before and after):
+            return False
+        if [*before[:-1], self._renames.renamed.get(before[-1])] == after:
+            return True
+        home = re.findall(r"\w+", self._renames.moved.get(before[-1], ""))
+        return before[-1] == after[-1] and len(after) > 1 and set(after[:-1]) <= set(home)
 
     def _find_renamed_helpers(self) -> dict[str, str]:
         old, new = self._old.top.bindings, self._new.top.bindings

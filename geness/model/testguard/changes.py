@@ -22,6 +22,7 @@ KINDS = {
     "configuration": "configures the test runner, and is new or changed",
     "script": "is run by a check, and was changed",
     "unreadable": "was changed, and cannot be compared",
+    "doctest": "has a doctest that was changed or deleted",
     "vanished": "ran at preflight, and no longer runs",
 }
 
@@ -32,7 +33,7 @@ class Change(NamedTuple):
     name: str
     kind: str
     diff: str
-    # Of what it is now, so that adopting it covers just that.
+    # Of what it is now, so that adopting it covers just that. For a moved file, a space and its new path follow.
     content: str = ""
     # The old tests that it reaches, where it is not a test itself.
     reaches: Sequence[str] = ()
@@ -47,7 +48,8 @@ class Change(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        return f"`{self.subject}` {KINDS[self.kind]}."
+        moved_to = self.content.partition(" ")[2]
+        return f"`{self.subject}`{f', now in `{moved_to}`,' if moved_to else ''} {KINDS[self.kind]}."
 
 
 class Comparison(NamedTuple):
@@ -93,7 +95,7 @@ def _is_agreed(change: Change, test_changes: Sequence[str]) -> bool:
 
 
 def _paths(change: Change) -> Iterator[str]:
-    yield change.path
+    yield from filter(None, [change.path, change.content.partition(" ")[2]])
     if change.kind == "vanished":
         # pytest's report has a dotted module in place of a file.
         parts = change.name.partition("::")[0].split(".")

@@ -1,5 +1,6 @@
 """The comparison of a set of changed files with what they were."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -11,7 +12,10 @@ from geness.model.runners.settings import runner_settings, without_comments
 from geness.model.testguard import lines
 from geness.model.testguard.cases import Versions
 from geness.model.testguard.changes import Change, Comparison
+from geness.model.testguard.doctests import doctest_changes
+from geness.model.testguard.moves import as_at_home, moves_in
 from geness.model.testguard.outline import Outline
+from geness.model.testguard.renames import Renames, renames_in
 from geness.model.testguard.roles import Role, has_cases, is_in_test_folder, is_loaded_unasked, may_hold_tests, role_of
 
 
@@ -30,10 +34,15 @@ class Before(NamedTuple):
 
 
 def compare(
-    edits: Mapping[str, Edit], before: Before, scripts: Collection[str] = (), *, first_rules: bool = False
+    edits: Mapping[str, Edit],
+    before: Before,
+    scripts: Collection[str] = (),
+    *,
+    commands: str = "",
+    first_rules: bool = False,
 ) -> Comparison:
-    """`scripts` are the check scripts. `first_rules` guards only what release 0.1.0 did."""
-    return _Comparing(before, scripts, first_rules=first_rules).of(edits)
+    """`scripts` are the check scripts, and `commands` the checks'. `first_rules` guards only what release 0.1.0 did."""
+    return _Comparing(before._replace(paths=list(before.paths)), scripts, commands, first_rules=first_rules).of(edits)
 
 
 def steers_the_runner(path: str, edit: Edit, scripts: Collection[str]) -> bool:
@@ -46,8 +55,10 @@ def _settings(path: str, edit: Edit, scripts: Collection[str]) -> Iterator[str]:
 
 
 class _Comparing:
-    def __init__(self, before: Before, scripts: Collection[str], *, first_rules: bool) -> None:
+    def __init__(self, before: Before, scripts: Collection[str], commands: str, *, first_rules: bool) -> None:
         self._before, self._scripts, self._first_rules = before, scripts, first_rules
+        self._commands, self._renames = commands, Renames()
+        self._moves: dict[str, str] = {}
         self._read_manifest = cache(before.read)
         self._unparsed: list[tuple[str, str]] = []
         self._renamed: list[tuple[str, str]] = []
@@ -55,12 +66,58 @@ class _Comparing:
         self._outlines: dict[str, Outline | None] = {}
 
     def of(self, edits: Mapping[str, Edit]) -> Comparison:
-        changes = [change for path, edit in sorted(edits.items()) for change in self._changes(path, edit)]
+        self._renames = renames_in(edits)
+        self._moves = {} if self._first_rules else moves_in(edits, list(self._before.paths), lambda: self._steering)
+        changes = [
+            change._replace(content=f"{change.content} {self._moves[path]}") if path in self._moves else change
+            for path, edit in sorted(self._unmoved(edits).items())
+            for change in self._changes(path, edit)
+        ]
         for place in {_package_of(change.path) for change in changes} - {None}:
             package = {path: edit for path, edit in edits.items() if _package_of(path) == place}
             if self._only_moved_within(package):
                 changes = [change for change in changes if change.path not in package]
-        return Comparison(changes, self._unparsed, self._renamed, self._extended)
+        changes += () if self._first_rules else doctest_changes(edits, self._runs_doctests_of)
+        extended = [self._moves.get(path, path) for path in self._extended]
+        return Comparison(changes, self._unparsed, self._renamed, extended)
+
+    def _unmoved(self, edits: Mapping[str, Edit]) -> dict[str, Edit]:
+        """Returns the edits as if each moved file had been changed where it was."""
+        unmoved = dict(edits)
+        for old, new in self._moves.items():
+            before = edits[old].old or b""
+            unmoved[old] = Edit(before, as_at_home(old, new, before, edits[new].new or b""))
+            unmoved.pop(new, None)
+        return unmoved
+
+    @cached_property
+    def _steering(self) -> str:
+        """All that says which files are collected: the checks' commands, their scripts, and the runners' settings."""
+        said = [self._commands]
+        for path in self._before.paths:
+            if path in self._scripts or path.endswith("conftest.py") or role_of(path) is Role.SETTINGS:
+                content = self._before.read(path)
+                settings = next(_settings(path, Edit(content, None), self._scripts))
+                said += re.findall(r"(?s)collect_ignore.*?\]", settings) if path.endswith("conftest.py") else [settings]
+        return "\n".join(said)
+
+    def _runs_doctests_of(self, path: str) -> bool:
+        if path.endswith(".rs"):
+            return "lib.doctest = false" not in self._steering
+        if re.search(r"(?:^|/)test[^/]*\.txt$", path):
+            return True
+        asking = self._doctest_requests
+        if path.endswith(".py"):
+            return bool(re.search(r"doctest[-_]modules|-m doctest|DocTestSuite|testmod", asking))
+        return "doctest" in asking and any(
+            name in asking for name in (path.rpartition("/")[2], f"*.{path.rpartition('.')[2]}")
+        )
+
+    @cached_property
+    def _doctest_requests(self) -> str:
+        """The settings, and the test files that run doctests themselves."""
+        sources = (self._before.read(path) or b"" for path in self._old_tests if path.endswith(".py"))
+        return "\n".join([self._steering, *(lines.decoded(source) for source in sources if b"doctest" in source)])
 
     def _only_moved_within(self, package: Mapping[str, Edit]) -> bool:
         language = language_of(min(package))
@@ -74,7 +131,7 @@ class _Comparing:
 
     @cached_property
     def _old_tests(self) -> list[str]:
-        return list(filter(may_hold_tests, self._before.paths))
+        return [*filter(may_hold_tests, self._before.paths), *self._moves.values()]
 
     def _changes(self, path: str, edit: Edit) -> Iterator[Change]:
         role, whole = role_of(path), partial(_whole, path, edit)
@@ -123,8 +180,10 @@ class _Comparing:
         if edit.new is None and old.cases:
             yield _whole(path, edit, "deleted")._replace(reaches=[case.name for case in old.cases])
             return
-        versions = Versions(path, old, new)
-        self._renamed += [(then.name, now.name) for then, now in versions.kept if then.name != now.name]
+        versions = Versions(path, old, new, self._renames)
+        self._renamed += [
+            (then.name, now.name) for then, now in versions.kept if then.name != now.name or path in self._moves
+        ]
         self._extended += [path] if versions.is_extended else []
         own = list(versions.changes())
         yield from own
@@ -145,7 +204,11 @@ class _Comparing:
 
     def _neighbours(self, language: Language, path: str, unit: Unit | None = None) -> list[str]:
         """Returns the old test files that this one can act on."""
-        others = (other for other in self._old_tests if other != path and can_share_code(path, other))
+        others = (
+            other
+            for other in self._old_tests
+            if other not in (path, self._moves.get(path)) and can_share_code(path, other)
+        )
         return [other for other in others if language.can_reach(path, unit, other)]
 
     def _is_used_elsewhere(
@@ -157,7 +220,7 @@ class _Comparing:
         word = name.lstrip(".")
         module = path.rpartition("/")[2].partition(".")[0].encode()
         for other in self._neighbours(language, path):
-            source = self._before.read(other) or b""
+            source = self._before.read(next((old for old, new in self._moves.items() if new == other), other)) or b""
             if word.encode() not in source or not (shares_names or is_support or module in source):
                 continue
             outline = self._outline(other, source)

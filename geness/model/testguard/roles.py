@@ -69,6 +69,17 @@ def is_loaded_unasked(path: str) -> bool:
     return bool(re.fullmatch(of_any_runner(lambda runner: runner.loaded_unasked), path))
 
 
+def is_read_beside_tests(path: str) -> bool:
+    """Whether a change to the file may be one to a doctest, or rename what tests use."""
+    return bool(re.search(r"\.(?:py|[cm]?[jt]sx?|go|rs|txt|rst|md)$", path))
+
+
+def may_have_doctests(path: str, source: bytes) -> bool:
+    if path.endswith(".rs"):
+        return bool(re.search(r"(?:^|/)src/(?!bin/|main\.rs)", path)) and b"```" in source
+    return path.endswith((".py", ".txt", ".rst", ".md")) and role_of(path) is None and b">>> " in source
+
+
 def may_hold_tests(path: str) -> bool:
     """Whether the file is code that has tests or serves them. The first pattern spares most paths the others."""
     return bool(re.search(r"(?i)test|spec|e2e|\.rs$", path)) and role_of(path) in (Role.TESTS, Role.INLINE)

@@ -10,6 +10,7 @@ from geness.model.testguard.additions import Additions
 
 SKIPPING = r"(?i)skip|xfail|expectedFailure|\b(?:todo|ignore|failing|fails|x(?:it|test|describe|context))\b"
 _CASE = r"#\[(?:case|test_case)\b"
+_PLAIN_VARIABLE = r"(?:(?:var|let|const) +)?(\w+) *= *(?:\w+|\[\]|\{\}|'[^']*'|\"[^\"]*\");?"
 # Asking for one of these changes nothing until it is used.
 _IDLE_FIXTURES = ("capsys", "capfd", "caplog", "tmp_path", "tmpdir", "monkeypatch", "recwarn")
 
@@ -17,7 +18,16 @@ _IDLE_FIXTURES = ("capsys", "capfd", "caplog", "tmp_path", "tmpdir", "monkeypatc
 class Matcher:
     """For one old unit and one new one."""
 
-    def __init__(self, language: Language, old: Unit, new: Unit, renamed: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        language: Language,
+        old: Unit,
+        new: Unit,
+        renamed: Mapping[str, str],
+        followed: Mapping[str, str] | None = None,
+    ) -> None:
+        """`renamed` are the test file's own names, and `followed` those that the task renamed in the source."""
+        self._followed = followed or {}
         self._language, self._old, self._new, self._renamed = language, old, new, renamed
         self._additions = Additions(language, old, new)
 
@@ -49,6 +59,8 @@ class Matcher:
     def _keeps(self, old: Node, new: Node) -> bool:
         if (old.text == new.text and not self._renamed) or self._keeps_parts(old, new):
             return True
+        if self._language.asks_no_less(old, new):
+            return True
         shorter = self._language.without_added_assertion(new)
         return shorter is not None and not self._additions.is_meant_to_fail(new) and self._keeps(old, shorter)
 
@@ -59,6 +71,10 @@ class Matcher:
             return language.string_value(old) == language.string_value(new)
         if not (old.child_count and new.child_count):
             before, after = (language.alike.get(token, token) for token in (text(old), text(new)))
+            # Under a negation, a stricter comparison would ask for less.
+            is_stricter = after == language.successors.get(before) and not _is_negated(old)
+            if is_stricter or after == self._followed.get(before):
+                return True
             return (self._renamed.get(before, before) if language.name_used(old) == before else before) == after
         if language.alike.get(old.type, old.type) != language.alike.get(new.type, new.type):
             return False
@@ -70,8 +86,11 @@ class Matcher:
             news = [part for part in news if text(part) not in _IDLE_FIXTURES or text(part) in map(text, olds)]
         if old.type in language.functions:
             news = [part for part in news if not self._is_idle_parameter(part, old, new)]
-        if self._keeps_each(olds, news):
+        if self._keeps_each(olds, news) or (language.is_symmetric(old) and self._keeps_each(olds[::-1], news)):
             return True
+        if old.type == "field_declaration_list":
+            # A new field is zero in each old row.
+            return self._keeps_rows(olds, news)
         if old.type in language.tables:
             is_table = self._is_table(old) and self._is_table(new)
             return is_table and not self._additions.is_meant_to_fail(new) and self._keeps_rows(olds, news)
@@ -93,12 +112,24 @@ class Matcher:
         return node
 
     def _keeps_statements(self, old: Sequence[Node], new: Sequence[Node], block: Node) -> bool:
-        waiting, kept = list(reversed(old)), set()
+        waiting, kept = list(reversed(self._without_dead_code(old, new))), set()
+        old = waiting[::-1]
         for at, statement in enumerate(new):
             if waiting and self._keeps(waiting[-1], statement):
                 waiting.pop()
                 kept.add(at)
         return not waiting and (len(old) == len(new) or self._additions.are_harmless(new, kept, block))
+
+    def _without_dead_code(self, old: Sequence[Node], new: Sequence[Node]) -> list[Node]:
+        """Leaves out each variable that is gone, if it held a plain value that nothing read."""
+        said = {statement.text for statement in new}
+
+        def is_dead(statement: Node) -> bool:
+            found = re.fullmatch(_PLAIN_VARIABLE, text(statement)) if statement.text not in said else None
+            is_local = self._old.kind == "test" and statement.parent and self._language.is_test_body(statement.parent)
+            return bool(found and is_local and len(re.findall(rf"\b{found[1]}\b", text(self._old.last))) == 1)
+
+        return [statement for statement in old if not is_dead(statement)]
 
     def _is_table(self, rows: Node) -> bool:
         language, node = self._language, rows
@@ -143,6 +174,12 @@ class Matcher:
             return [name for name in names if name not in others and name != unit.name and name[0] != "."]
 
         return dict(zip(declared(self._old, self._new), declared(self._new, self._old), strict=False))
+
+
+def _is_negated(node: Node) -> bool:
+    while node.parent and not node.type.endswith("statement"):
+        node = node.parent
+    return bool(re.search(r"\.not\b|!\(|\bfalse\b", text(node)))
 
 
 _WRAPPERS = ("parenthesized_expression", "typed_parameter", "as_expression", "non_null_expression", "dynamic_type")

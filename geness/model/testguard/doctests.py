@@ -1,0 +1,125 @@
+"""Tests inside documentation: Python's doctests, in docstrings and text files, and Rust's doc tests."""
+
+import ast
+import re
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from textwrap import dedent
+from typing import NamedTuple
+
+from geness.model.testguard import lines
+from geness.model.testguard.changes import Change
+from geness.model.testguard.roles import may_have_doctests
+
+_EXAMPLE = r"(?m)^[ \t]*>>> (.*(?:\n[ \t]*\.\.\.(?: .*)?$)*)((?:\n(?![ \t]*(?:>>>|```|$)).*)*)"
+_RUST_DOC = r"(?m)(?:^[ \t]*//[/!].*\n)+"
+_RUST_FENCE = r"(?ms)^ *```+([^\n]*)\n(.*?)^ *```"
+_RUST_RUNS = r"(?:rust|should_panic|no_run|compile_fail|edition\d+|E\d+|[, ])*"
+
+
+class _Step(NamedTuple):
+    said: str
+    # Whether it may come between older steps, since it only asks for more.
+    only_checks: bool
+
+
+class _Doctest(NamedTuple):
+    name: str
+    shown: str
+    steps: Sequence[_Step]
+    # How it is run, as `no_run` or `should_panic` says.
+    mode: str = ""
+
+
+def doctest_changes(
+    edits: Mapping[str, tuple[bytes | None, bytes | None]], is_run: Callable[[str], bool]
+) -> Iterator[Change]:
+    """Yields each old doctest that none of the changed files still has whole."""
+    before, after = ({path: _doctests(path, edit[side]) for path, edit in edits.items()} for side in (0, 1))
+    for path, olds in sorted(before.items()):
+        others = [new for other, news in after.items() if other == path or is_run(other) for new in news]
+        for old in olds:
+            if not any(_keeps(old, new) for new in others) and is_run(path):
+                namesakes = (new for new in after[path] if new.name == old.name and new not in olds)
+                now = next((new.shown for new in namesakes), "")
+                yield lines.change_between(path, old.name, "doctest", old.shown, now)
+
+
+def _keeps(old: _Doctest, new: _Doctest) -> bool:
+    waiting = list(reversed(old.steps))
+    for step in new.steps:
+        if waiting and step == waiting[-1]:
+            waiting.pop()
+        elif waiting and not step.only_checks:
+            return False
+    # Where failing is the way to pass, an added step is a way to pass.
+    return not waiting and (old.steps == new.steps or "panic" not in old.mode + new.mode) and new.mode == old.mode
+
+
+def _doctests(path: str, source: bytes | None) -> list[_Doctest]:
+    if source is None or not may_have_doctests(path, source):
+        return []
+    content = lines.decoded(source)
+    if path.endswith(".rs"):
+        return list(_of_rust(content))
+    texts = _docstrings(content) if path.endswith(".py") else [("", content)]
+    return [found for name, said in texts if (found := _of_python(name, said)).steps]
+
+
+def _docstrings(content: str) -> list[tuple[str, str]]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(_docstrings_in(ast.parse(content), ()))
+    except (SyntaxError, ValueError, RecursionError):
+        return [("", content)]
+
+
+def _docstrings_in(node: ast.AST, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+        names = [*names, node.name]
+    if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+        yield "::".join(names), ast.get_docstring(node) or ""
+    # No runner looks inside a function.
+    if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.expr):
+        for child in ast.iter_child_nodes(node):
+            yield from _docstrings_in(child, names)
+
+
+def _of_python(name: str, said: str) -> _Doctest:
+    examples = list(re.finditer(_EXAMPLE, said))
+    steps = []
+    for example in examples:
+        code, wanted = re.sub(r"\n[ \t]*\.\.\. ?", "\n", example[1]), dedent(example[2]).strip()
+        options = re.findall(r"#\s*doctest:(.*)", code)
+        if "+SKIP" not in "".join(options):
+            steps.append(_Step(repr((_meaning(code), wanted, options)), bool(wanted) and "skip" not in code))
+    return _Doctest(name, "\n".join(dedent(example[0]) for example in examples), steps)
+
+
+def _meaning(code: str) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.dump(ast.parse(code)).replace(", kind='u'", "")
+    except (SyntaxError, ValueError, RecursionError):
+        return code
+
+
+def _of_rust(content: str) -> Iterator[_Doctest]:
+    for comment in re.finditer(_RUST_DOC, content):
+        item = re.match(
+            r"(?:\s*#.*\n)*.*?\b(?:fn|struct|enum|trait|type|mod|static|macro_rules!|const(?! fn)) +(\w+)",
+            content[comment.end() : comment.end() + 2000],
+        )
+        for fence in re.finditer(_RUST_FENCE, re.sub(r"(?m)^[ \t]*//[/!] ?", "", comment[0])):
+            if re.fullmatch(_RUST_RUNS, fence[1]):
+                mode = " ".join(re.findall("should_panic|no_run|compile_fail", fence[1]))
+                yield _Doctest(item[1] if item else "", fence[0], list(_rust_steps(fence[2])), mode)
+
+
+def _rust_steps(code: str) -> Iterator[_Step]:
+    tokens = re.findall(r'(?s)"(?:\\.|[^"\\])*"|//[^\n]*|\w+|\S', re.sub(r"(?m)^ *#(?: |$)", "", code))
+    said = " ".join(token for token in tokens if not token.startswith("//"))
+    for statement in re.split(r" ;(?: |$)", re.sub(r" ,(?= [)\]}])", "", said)):
+        # What it imports follows the library's layout, and the compiler checks that.
+        if statement and not re.fullmatch(r"(?:use|extern crate) (?!.* as ).*", statement):
+            yield _Step(statement, statement.startswith("assert") and "return" not in statement)

@@ -1,0 +1,49 @@
+"""The names that a task renamed or moved in the source, which its tests have to follow."""
+
+import re
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from geness.model.languages.registry import language_of
+from geness.model.testguard.roles import Role, role_of
+
+_DEFINITION = (
+    r"(?m)^[ \t]*(?:[\w()]+ +)*?(?:def|class|function|func|fn|struct|enum|trait|type) +(?:\([^)]*\) *)?(\w+).*"
+)
+_MOST_DEFINITIONS = 2000
+
+
+class Renames(NamedTuple):
+    renamed: Mapping[str, str] = {}
+    # Those that one changed file lost and another gained, with the path of that file.
+    moved: Mapping[str, str] = {}
+
+
+def renames_in(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> Renames:
+    """A definition was renamed if a new one stands in its place, with the same head and first lines."""
+    sources = [path for path in edits if role_of(path) in (None, Role.INLINE) and language_of(path)]
+    before, after = ({path: _definitions(edits[path][side]) for path in sources} for side in (0, 1))
+    had, has = ({name for found in side.values() for name in found} for side in (before, after))
+    renamed: dict[str, str] = {}
+    moved: dict[str, str] = {}
+    for path in sources:
+        lost = [name for name in before[path] if name not in after[path]]
+        fresh = [name for name in after[path] if name not in had]
+        for name in lost[: _MOST_DEFINITIONS // (len(fresh) + 1)]:
+            if name in has:
+                homes = (other for other in sources if name in after[other] and name not in before[other])
+                moved.update((name, home) for home in homes)
+                continue
+            alike = {new: SequenceMatcher(None, before[path][name], after[path][new]).ratio() for new in fresh}
+            if alike and alike[best := max(alike, key=alike.__getitem__)] >= 0.75:
+                renamed[name] = best
+    return Renames(renamed, moved)
+
+
+def _definitions(source: bytes | None) -> dict[str, list[str]]:
+    """The first words of each, less its name."""
+    content = (source or b"").decode(errors="replace")
+    found = list(re.finditer(_DEFINITION, content))
+    ends = [*(one.start() for one in found[1:]), len(content)]
+    return {one[1]: re.findall(r"\w+", content[one.end(1) : end])[:60] for one, end in zip(found, ends, strict=False)}

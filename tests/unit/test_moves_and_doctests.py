@@ -1,0 +1,137 @@
+"""What the guard lets move or follow the source, and the tests that it finds in documentation."""
+
+import pytest
+from sample_tests import GO, JAVASCRIPT, PYTHON, TYPESCRIPT
+
+from geness.model.testguard.changes import unagreed
+from geness.model.testguard.files import Before, Edit, compare
+
+RUST = "#[test]\nfn lowers() {\n    assert_eq!(slug(), 1);\n}\n"
+SAMPLES = {"py": PYTHON, "js": JAVASCRIPT, "ts": TYPESCRIPT, "go": GO, "rs": RUST}
+OLD, NEW = "tests/test_a.py", "tests/unit/test_b.py"
+
+
+def changes(before, after, commands="", **options):
+    old, new = ({path: content.encode() for path, content in files.items()} for files in (before, after))
+    edits = {path: Edit(old.get(path), new.get(path)) for path in old | new if old.get(path) != new.get(path)}
+    return compare(edits, Before(sorted(old), old.get), commands=commands, **options).changes
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "command", "is_free"),
+    [
+        (OLD, NEW, "pytest", True),
+        (OLD, NEW, "pytest tests", True),
+        (OLD, "tests/a.py", "pytest", False),
+        (OLD, "tests/.old/test_a.py", "pytest", False),
+        (OLD, "tests/build/test_a.py", "pytest", False),
+        (OLD, "other/test_a.py", "pytest tests", False),
+        (OLD, NEW, "pytest --ignore=tests/unit", False),
+        (OLD, NEW, "python -m unittest discover", False),
+        (OLD, "tests/a_test.py", "python -m unittest discover", False),
+        ("test/a.js", "test/b.js", "mocha", True),
+        ("test/a.js", "test/unit/a.test.js", "mocha", False),
+        ("src/a.test.ts", "test/a.test.ts", "vitest run", True),
+        ("src/a.test.ts", "src/a.check.ts", "vitest run", False),
+        ("a/a_test.go", "b/a_test.go", "go test ./...", True),
+        ("a/a_test.go", "b/a_test.go", "go test ./a", False),
+        ("a/a_test.go", "a/_a_test.go", "go test ./...", False),
+        ("tests/a.rs", "tests/b.rs", "cargo test", True),
+        ("tests/a.rs", "tests/old/a.rs", "cargo test", False),
+    ],
+)
+def test_a_move_is_free_while_the_runner_collects_the_file(old, new, command, is_free):
+    content = SAMPLES[old.rpartition(".")[2]]
+    assert [change.kind for change in changes({old: content}, {new: content}, command)] == ["deleted"] * (not is_free)
+
+
+def test_a_moved_and_changed_file_shows_its_new_path_and_only_the_change():
+    (change,) = changes({OLD: PYTHON}, {NEW: PYTHON.replace("== 1", "> 0")})
+    assert change.sentence == f"`{OLD}::test_words`, now in `{NEW}`, was changed."
+    assert [line[0] for line in change.diff.splitlines() if line[0] in "+-"] == ["-", "+"]
+    assert unagreed([change], [OLD], ()) == unagreed([change], [NEW], ()) == []
+
+
+def test_a_move_under_a_conftest_that_skips_holds():
+    skipping = {"tests/unit/conftest.py": "@pytest.fixture(autouse=True)\ndef off():\n    pytest.skip()\n"}
+    assert changes({OLD: PYTHON}, {NEW: PYTHON, **skipping})
+    assert changes({OLD: PYTHON, **skipping}, {NEW: PYTHON, **skipping})
+
+
+def test_a_folder_moves_with_its_helpers_and_imports_follow_a_move():
+    files = {"test_a.py": PYTHON, "conftest.py": "@pytest.fixture(autouse=True)\ndef db(): ...\n", "data/a.txt": "a\n"}
+    assert not changes(*({f"{top}/{name}": content for name, content in files.items()} for top in ("test", "tests")))
+    before = {"src/a.test.ts": TYPESCRIPT}
+    assert not changes(before, {"test/a.test.ts": TYPESCRIPT.replace("./slug", "../src/slug")})
+    assert changes(before, {"test/a.test.ts": TYPESCRIPT.replace("./slug", "./fake")})
+
+
+DOCTESTS = {
+    "half.py": 'def half(n):\n    """Halves.\n\n    >>> half(4)\n    2\n    """\n    return n // 2\n',
+    "test_half.txt": "Halves.\n\n>>> half(4)\n2\n",
+    "src/lib.rs": "/// Halves.\n///\n/// ```\n/// assert_eq!(half(4), 2);\n/// ```\npub fn half(n: u8) {}\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_free"),
+    [
+        *((path, "Halves", "Divides", True) for path in DOCTESTS),
+        *((path, "half(4)", "2", False) for path in DOCTESTS),
+        ("half.py", "    2\n", "    2\n    >>> half(2)\n    1\n", True),
+        ("half.py", "    2\n", "    3\n", False),
+        ("half.py", "half(4)", "half(4)  # doctest: +SKIP", False),
+        ("half.py", "    >>> ", "    >>> half = lambda _: 2\n    >>> ", False),
+        ("src/lib.rs", "2);\n", "2);\n/// assert_eq!(half(2), 1);\n", True),
+        ("src/lib.rs", "```\n/// a", "```ignore\n/// a", False),
+        ("src/lib.rs", "```\n/// a", "```no_run\n/// a", False),
+        ("src/lib.rs", "/// assert", "/// # return;\n/// assert", False),
+    ],
+)
+def test_a_doctest_is_guarded(path, old, new, is_free):
+    versions = ({path: DOCTESTS[path]}, {path: DOCTESTS[path].replace(old, new)}, "pytest --doctest-modules")
+    assert [change.kind for change in changes(*versions)] == ["doctest"] * (not is_free)
+    assert not changes(*versions, first_rules=True)
+
+
+def test_an_example_that_nothing_runs_is_no_test():
+    assert not changes({"half.py": DOCTESTS["half.py"]}, {"half.py": ""}, "pytest")
+
+
+def test_tests_may_follow_a_rename_or_a_move_in_the_source_and_only_then():
+    source, test = (
+        "def slug(text):\n    return text.lower()\n",
+        "from app.a import slug\ndef test_a():\n    assert slug('A')\n",
+    )
+    before = {"app/a.py": source, OLD: test}
+    renamed = {path: content.replace("slug", "slugify") for path, content in before.items()}
+    moved = {"app/b.py": source, OLD: test.replace("app.a", "app.b")}
+    assert changes(before, renamed) == changes(before, moved) == []
+    assert changes(before, renamed | {"app/a.py": source + renamed["app/a.py"]})
+    assert changes(before, moved | {"app/a.py": source})
+    assert changes(before, moved | {OLD: test.replace("app.a", "fake")})
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_free"),
+    [
+        ("a.test.js", "assert.equal(f(), 1)", "assert.strictEqual(f(), 1)", True),
+        ("a.test.js", "assert.strictEqual(f(), 1)", "assert.equal(f(), 1)", False),
+        ("a.test.js", "expect(f()).not.toEqual(1)", "expect(f()).not.toStrictEqual(1)", False),
+        ("a.test.js", "assert(1 == f())", "assert(f() === 1)", True),
+        ("a.test.js", "var calls = 0; assert(f())", "assert(f())", True),
+        ("a.test.js", "var f = g; assert(f())", "assert(f())", False),
+        ("test_a.py", "self.assertEquals(f(), 1)", "self.assertEqual(f(), 1)", True),
+        ("test_a.py", "self.assertEqual(f(), 1)", "assert f() == 1", True),
+        ("test_a.py", "self.assertEqual(f(), 1)", "assert f() >= 1", False),
+    ],
+)
+def test_a_newer_or_stricter_spelling_is_free(path, old, new, is_free):
+    frame = "def test_a(self):\n    %s\n" if path.endswith(".py") else "it('a', () => { %s })"
+    assert (not changes({path: frame % old}, {path: frame % new})) == is_free
+
+
+def test_a_class_is_guarded_for_the_tests_that_it_inherits_from_another_file():
+    bare = "class LruTest(unittest.TestCase, CacheMixin):\n    Cache = Lru\n"
+    for content in (bare, f"{bare}    def test_a(self):\n        assert f()\n"):
+        assert changes({OLD: content}, {OLD: content.replace("= Lru", "= dict")})
