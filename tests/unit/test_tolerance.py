@@ -50,6 +50,7 @@ def test_what_an_entry_names(pattern, test, is_named):
         ("./run", 0, Results((Session("pytest", [failed("b.py::x")], 1),)), "does not cover"),
         ("cd api && mvn test", 1, Results(reported=(failed("a.py::x"),)), ""),
         ("mvn test && lint", 1, Results(reported=(failed("a.py::x"),)), "more was to run"),
+        ("./run", 0, Results((Session("pytest", [failed("a.py::x")], 1, "stopped"),)), "but pytest stopped"),
         ("./run", 1, Results(), "could not tell"),
     ],
 )

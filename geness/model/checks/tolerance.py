@@ -53,11 +53,11 @@ def may_carry_on(check: Mechanical, exit_status: int, results: Results, *, lists
 
 
 def is_explained(check: Mechanical, exit_status: int, results: Results) -> bool:
-    """Whether the failed tests account for the exit status."""
-    if exit_status == 0:
-        return True
-    if results.trouble or not results.failures:
+    """Whether the failed tests account for the exit status, with nothing else wrong."""
+    if results.trouble:
         return False
+    if exit_status == 0 or not results.failures:
+        return exit_status == 0
     if is_one_runner(check.command) and results.sessions:
         return exit_status in {session.status for session in results.sessions}
     # Of a runner that only writes JUnit, no more can be known than that nothing was to run after it.

@@ -6,6 +6,7 @@ import glob
 import json
 import os
 import re
+from itertools import takewhile
 from typing import Any
 
 from .relay import answer_of, relay, show, source_of
@@ -26,7 +27,7 @@ def main(go: str, arguments: list[str]) -> int:
         os.execv(go, [go, *arguments])
     report, events = Report("go test"), _Events(flags, streams=not packages)
     status = relay([go, *arguments[: at + 1], "-json", *arguments[at + 1 :]], events.read)
-    show("".join(events.shown(package) for package in events.packages.values() if not package.outcome))
+    show(events.ready(is_over=True))
     if status and packages and not events.has_last_word and "json" not in flags and events.packages:
         show("FAIL\n")
     folders = _folders([go, *arguments[:at]], list(events.packages), packages)
@@ -117,6 +118,7 @@ class _Events:
     def __init__(self, flags: set[str], *, streams: bool) -> None:
         self.packages: dict[str, _Package] = {}
         self.has_last_word = False
+        self._printed = 0
         self._flags, self._streams = flags, streams
 
     def read(self, line: str, stream: int) -> str:
@@ -132,7 +134,13 @@ class _Events:
             return line
         return line if "json" in self._flags else shown
 
-    def shown(self, package: _Package) -> str:
+    def ready(self, *, is_over: bool = False) -> str:
+        """Returns what is due to be printed. Go keeps packages in the order in which they began."""
+        due = list(takewhile(lambda package: is_over or package.outcome, list(self.packages.values())[self._printed :]))
+        self._printed += len(due)
+        return "".join(map(self._shown, due))
+
+    def _shown(self, package: _Package) -> str:
         if self._flags & {"json", "v", "list"}:
             return "" if "json" in self._flags else "".join(line for _, line in package.lines)
         lines = package.quiet_lines()
@@ -152,5 +160,5 @@ class _Events:
             package.failed.update([test] if action == "fail" else [])
         elif action in _OUTCOMES:
             package.outcome = _OUTCOMES[action]
-            return self.shown(package)
+            return self.ready()
         return ""

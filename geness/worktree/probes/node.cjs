@@ -173,7 +173,7 @@ function watchNodeTest(main) {
   const open = () =>
     openReport("node:test", (status) => {
       if (status && !report.hasFailures()) report.add(main, [], "broken");
-      if (names.length) report.trouble = STOPPED_EARLY;
+      if (names.length || (status > 1 && report.tests.length > 1)) report.trouble = STOPPED_EARLY;
     });
   const note = (event, test) => {
     // A stream that only gathers the events of other processes has a test for each file.
@@ -193,6 +193,7 @@ function watchNodeTest(main) {
     if (carriesOn) test.todo = true;
   };
   function emitAndNote(event, test) {
+    if (carriesOn && report && event === "test:summary") test.success = true;
     if (/^test:(enqueue|start|pass|fail)$/.test(String(event))) quietly(() => note(event, test));
     return EventEmitter.prototype.emit.apply(this, arguments);
   }
