@@ -137,7 +137,8 @@ def _share_modules(copy: Copy, folder: str) -> None:
     (copy.root / folder).mkdir()
     for entry in os.scandir(copy.original / folder):
         path = f"{folder}/{entry.name}"
-        if entry.is_symlink():
+        # A package manager rewrites its own notes, such as `.modules.yaml`, in place.
+        if entry.is_symlink() or (entry.name.startswith(".") and entry.is_file()):
             _copy_entry(copy, path)
         elif entry.name.startswith("@") or entry.name == ".bin":
             _share_modules(copy, path)

@@ -6,6 +6,7 @@ from harness import contract, criterion, snapshot_of
 from stacks import postgresql, run_as_user, stack_repo
 
 pytestmark = pytest.mark.runner
+NPMRC = {".npmrc": "//registry.test/:_authToken=private\n"}
 
 
 @pytest.fixture(autouse=True)
@@ -15,11 +16,17 @@ def backend():
 
 @pytest.mark.parametrize(
     ("stack", "command"),
-    [("go", "go test ./..."), ("uv", "uv run pytest"), ("pnpm", "pnpm test"), ("cargo", "cargo test --lib")],
+    [
+        ("go", "go test ./..."),
+        ("uv", "uv run pytest"),
+        ("pnpm", "pnpm test"),
+        ("pnpm", "pnpm install && pnpm test"),
+        ("cargo", "cargo test --lib"),
+    ],
 )
 def test_a_fix_completes_with_a_cold_cache_and_no_word_in_the_contract(tmp_path, stack, command):
     repo, sample = stack_repo(tmp_path, stack)
-    home = users_home(repo, {".npmrc": "//registry.test/:_authToken=private\n"})
+    home = users_home(repo, NPMRC)
     before = snapshot_of(home)
     repo.start(contract(criterion(command=command), allowed_scope=["."]), env=CLAUDE)
     repo.edit(*sample.fix)
@@ -35,7 +42,7 @@ def test_a_fix_completes_with_a_cold_cache_and_no_word_in_the_contract(tmp_path,
 @pytest.mark.parametrize(
     ("stack", "command", "afterwards"),
     [
-        ("pnpm", "pnpm install --frozen-lockfile && pnpm test", "pnpm remove dep --config.offline=true"),
+        ("pnpm", "pnpm install --frozen-lockfile", "pnpm remove dep --config.offline=true"),
         ("pnpm-store", "pnpm install --frozen-lockfile && pnpm test", "pnpm test"),
         ("npm", "npm ci --no-audit && npm test", "npm test"),
         ("yarn", "yarn install --frozen-lockfile && yarn test", "yarn test"),
@@ -44,7 +51,7 @@ def test_a_fix_completes_with_a_cold_cache_and_no_word_in_the_contract(tmp_path,
 )
 def test_a_check_installs_from_the_users_downloads(tmp_path, stack, command, afterwards):
     repo, _ = stack_repo(tmp_path, stack)
-    before = snapshot_of(users_home(repo))
+    before = snapshot_of(users_home(repo, NPMRC))
     repo.start(contract(criterion(command=command, regression=True, preflight=False)), env=CLAUDE)
     assert repo.geness("verify", env=CLAUDE).verdicts == {"AC-1": "PASS"}, repo.clear("show", "AC-1").data["output"]
     assert snapshot_of(users_home(repo)) == before

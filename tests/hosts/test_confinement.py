@@ -79,6 +79,7 @@ def test_no_setting_or_grant_opens_what_is_protected(repo):
         ".ssh/id": "private",
         ".config/gh/hosts.yml": "private",
         ".gitconfig": "",
+        ".npmrc": "private",
         ".claude/settings.json": settings,
     }
     home = users_home(repo, files)
@@ -93,6 +94,7 @@ def test_no_setting_or_grant_opens_what_is_protected(repo):
             "gitconfig": "touch ~/.gitconfig",
             "program": f"test -w {sys.prefix}/pyvenv.cfg",
             "key": "grep . ~/.ssh/id",
+            "token": "grep . ~/.npmrc",
             "rename": "mv ~/.config ~/.moved",
             "server": asks(port),
         }
@@ -150,6 +152,12 @@ def test_a_grant_opens_just_what_it_names(repo):
             os.unlink(address)
 
 
+@on_linux
+def test_a_port_below_1024_can_be_granted(repo):
+    begin(repo, {"listens": "grep ' 0100007F:0050 ' /proc/net/tcp"}, needs={"ports": [80]})
+    assert what_it_could(repo) == {"listens"}
+
+
 def test_a_failed_write_gets_advice_that_works(repo):
     require_backend()
     users_home(repo, {".tool/state/x": ""})
@@ -198,6 +206,8 @@ def test_settings_that_cannot_be_read_stop_the_check_and_not_the_task(repo):
 
 @pytest.fixture
 def without_backend(repo):
+    if sys.platform == "darwin":
+        pytest.skip("macOS always has its backend")
     tools = repo.base / "tools"
     tools.mkdir()
     for tool in ("git", "bash", "grep"):
@@ -245,7 +255,7 @@ def why_not(tmp_path, backend, program):
     environment = {"PATH": os.defpath}
     with (
         pytest.raises(backends.NoBackend) as refused,
-        backends.within(limits, environment, lambda _: program, os.defpath, [backend]),
+        backends.within(limits, environment, lambda _: program, os.defpath, [backend._replace(name="it")]),
     ):
         pass
     return refused.value.cause

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import time
 
 import pytest
@@ -256,6 +257,7 @@ def test_without_the_program_the_user_is_told_and_only_the_tasks_workspace_is_he
     assert ("program is missing" in working.write("src/a"), elsewhere.write("a")) == (True, None)
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS always has its backend")
 def test_where_confinement_cannot_start_the_check_holds_unless_it_is_unconfined(repo):
     tools = repo.base / "tools"
     tools.mkdir()

@@ -5,6 +5,7 @@ import re
 
 import pytest
 import tomli_w
+from confined import CLAUDE, CODEX
 from harness import CHECKOUT, contract, criterion, snapshot_of
 from machine import CLAUDE_SETTINGS, HOME, PROGRAM, REPO, each_host
 from turns import ESCAPE, FIX, shell, write
@@ -258,3 +259,48 @@ def test_the_plugin_is_valid(machine):
     assert (machine.home / ".geness/hosts/claude/plugin/hooks/launch").read_bytes() == (
         CHECKOUT / "hooks/launch"
     ).read_bytes()
+
+
+@each_host
+def test_a_check_can_do_what_the_hosts_own_shell_can(machine, host):
+    for name in ("open/a", "shut/a", "private/a"):
+        (machine.home / name).parent.mkdir()
+        (machine.home / name).write_text("text")
+    lists = {"allowWrite": ["~/open"], "denyRead": ["~/private"], "denyWrite": [f"{REPO}/billing"]}
+    hidden = {"envVars": [{"name": "HOUSE", "mode": "deny"}]}
+    sandbox = CLAUDE_SETTINGS["sandbox"] | {"filesystem": lists, "credentials": hidden}
+    (machine.home / ".claude/settings.json").write_text(json.dumps(CLAUDE_SETTINGS | {"sandbox": sandbox}))
+    access = {"~/open": "write", "~/private": "deny", ":workspace_roots": {"billing": "read"}}
+    added = {
+        "permissions": {"own": {"extends": ":workspace", "filesystem": access}},
+        "shell_environment_policy": {"exclude": ["HOUSE"]},
+    }
+    config = machine.home / ".codex/config.toml"
+    chosen = config.read_text().replace('sandbox_mode = "workspace-write"', 'default_permissions = "own"')
+    config.write_text(chosen + tomli_w.dumps(added))
+    machine.environment |= {"HOUSE": "7", "GARDEN": "8"}
+    tries = {
+        "open": "touch ~/open/a",
+        "shut": "touch ~/shut/a",
+        "read": "cat ~/shut/a",
+        "private": "cat ~/private/a",
+        "billing": "touch billing/rates.txt",
+        "house": "printenv HOUSE",
+        "garden": "printenv GARDEN",
+    }
+    machine.repo.write("try.sh", "".join(f"{command} && echo could-{name}\n" for name, command in tries.items()))
+    seen = machine.session(host, "Try it", shell("sh try.sh"))
+    # With a denial in its profile, Codex lets no command out. So these are the session's as its MCP calls would be.
+    (transcript,) = machine.home.glob(
+        {"claude": ".claude/projects/*/*.jsonl", "codex": ".codex/sessions/**/*.jsonl"}[host]
+    )
+    agent = dict.fromkeys({"claude": CLAUDE, "codex": CODEX}[host], transcript.stem[-36:])
+    (machine.base / "tmp/contract.json").write_text(json.dumps(contract(criterion(command="sh try.sh"))))
+    for command in (["setup"], ["brief", "start", "--quick", "Try"], ["contract", "/tmp/contract.json"]):
+        machine.geness(*command, env=agent)
+    machine.approve_by_script()
+    machine.geness("impl", env=agent)
+    by_shell, by_check = (
+        {name for name in tries if f"could-{name}" in said} for said in (seen, machine.geness("show").data["output"])
+    )
+    assert by_shell == by_check == {"open", "read", "garden"}

@@ -1,5 +1,6 @@
 """Choosing the program that confines: the first that is there, passes its self-test, and starts."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -15,6 +16,7 @@ from geness.model.result import Next, Refusal, refusal
 
 
 class Backend(NamedTuple):
+    # Its program, by name or by path.
     name: str
     # Gives the words between the program and the command. It raises CannotConfine for limits that it cannot keep.
     arguments: Callable[[Limits], AbstractContextManager[list[str]]]
@@ -55,7 +57,7 @@ def within(
     for backend in backends:
         with ExitStack() as held:
             try:
-                program = find(backend.name)
+                program = backend.name if os.path.isabs(backend.name) else find(backend.name)
                 if program is None:
                     raise CannotConfine("it is not installed")
                 wrap = partial(_wrapper, backend, program, trusted_path, environment.get("PATH", ""))

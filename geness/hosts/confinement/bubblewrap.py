@@ -12,6 +12,8 @@ from geness.hosts.confinement.listeners import listeners
 from geness.model.confinement.limits import Access, Limits, folders_above
 
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+# Yarn stops at one that it may not open.
+_READ_AS_EMPTY = (".npmrc",)
 _FIRST_UNPRIVILEGED_PORT = 1024
 
 
@@ -59,6 +61,8 @@ def _mounts(limits: Limits) -> Iterator[str]:
         if (is_absent and not stand_ins.is_file(path)) or (access is Access.NONE and os.path.isdir(path)):
             emptied.append(path)
             yield from ("--tmpfs", path)
+        elif access is Access.NONE and os.path.basename(path) in _READ_AS_EMPTY and os.path.exists(path):
+            yield from ("--dev-bind", "/dev/null", path)
         elif is_absent or (access is Access.NONE and os.path.exists(path)):
             yield from ("--ro-bind", "/dev/null", path)
         elif access is not Access.NONE:

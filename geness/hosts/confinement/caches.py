@@ -40,6 +40,9 @@ class ToolCaches:
         if "GOPATH" in self._known:
             self._known["GOPATH"] = self._known["GOPATH"].partition(":")[0]
         self.environment = dict(environment)
+        # The user's own is hidden, and pnpm would warn of that on every start.
+        if "npm_config_userconfig" not in map(str.lower, environment):
+            self.environment["npm_config_userconfig"] = os.devnull
         # The user's folder, Geness's, and how one mirrors the other.
         self._mirrors: list[tuple[str, str, Layout]] = []
         self._taken: set[str] = set()
@@ -77,7 +80,12 @@ class ToolCaches:
             self.environment = {**cache.offline, **self.environment}
         if self._is_best_left(cache, users, own, is_used=is_used):
             return
-        if cache is caches.PNPM_STORE and (linked := _store_of_modules(self._project)) and not is_within(linked, [own]):
+        linked = _store_of_modules(self._project) if cache is caches.PNPM_STORE else ""
+        if linked and self._places.root != self._project:
+            # A scratch copy's node_modules is its own, so pnpm may make that anew without asking.
+            self.environment |= caches.PNPM_MAY_REINSTALL
+            users, linked = users if is_within(linked, [own]) else linked, ""
+        if linked and not is_within(linked, [own]):
             # With any other store, pnpm wants to remove node_modules.
             own = linked
         elif self._is_open(users):

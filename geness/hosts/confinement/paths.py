@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import dropwhile
 from pathlib import Path
 
 from geness.hosts.confinement.guarded import resolved
@@ -64,13 +65,12 @@ def _matches_below(top: str, patterns: set[_Parts]) -> Iterator[str]:
             yield folder
             continue
         deep = {rest for rest in rests if rest[0] == "**"}
-        rests = {rest[next(at for at, part in enumerate(rest) if part != "**") :] for rest in rests}
-        entries = _entries(folder) if deep or any(has_wildcard(rest[0]) for rest in rests) else {}
+        entries = _entries(folder) if any(has_wildcard(rest[0]) for rest in rests) else {}
         below = {name: set(deep) for name, is_folder in entries.items() if deep and is_folder and name != ".git"}
         for rest in rests:
-            is_sought = deep or has_wildcard(rest[0])
-            for name in fnmatch.filter(entries, rest[0]) if is_sought else [rest[0]]:
-                below.setdefault(name, set()).add(rest[1:])
+            first, *others = dropwhile("**".__eq__, rest)
+            for name in fnmatch.filter(entries, first) if has_wildcard(rest[0]) else [first]:
+                below.setdefault(name, set()).add(tuple(others))
         waiting += ((f"{folder}/{name}", rests) for name, rests in below.items())
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from geness.hosts.confinement.listeners import Listeners, listeners
 from geness.model.confinement.limits import Access, Limits, folders_above
 
-PROGRAM = "sandbox-exec"
+PROGRAM = "/usr/bin/sandbox-exec"
 
 # Not all of `kern.`, which has the variables of other processes.
 _FACTS = (

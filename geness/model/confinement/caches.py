@@ -67,6 +67,7 @@ PNPM_STORE = Cache(
     Layout(skipped=("*/tmp", "*/projects", "*/links"), copied=("*/index.db*",), signs=("*/files/*", "*/index.db*")),
     ("pnpm-lock.yaml", "pnpm"),
 )
+PNPM_MAY_REINSTALL = {"npm_config_ci": "true", "pnpm_config_confirm_modules_purge": "false"}
 YARN = Cache(
     "yarn",
     ("$YARN_CACHE_FOLDER", "$XDG_CACHE_HOME/yarn", "$CACHES/Yarn", "$CACHES/yarn"),
