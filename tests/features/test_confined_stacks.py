@@ -33,7 +33,8 @@ def test_a_fix_completes_with_a_cold_cache_and_no_word_in_the_contract(tmp_path,
     repo.edit(*sample.real_test)
     # It is clear only if the check also ran in both scratch copies.
     repo.clear("verify", env=CLAUDE)
-    assert repo.clear("show", "AC-1").data["evidence"]["confined"] is True
+    evidence = repo.clear("show", "AC-1").data["evidence"]
+    assert (evidence["confined"], evidence["test_counts"]) == (True, {"passed": 2})
     assert repo.clear("done", env=CLAUDE).state == "COMPLETED"
     assert repo.clear("gc").data["bytes"] > 0 or stack == "cargo"
     assert ([path for path in repo.home.glob("caches/*") if path.is_dir()], snapshot_of(home)) == ([], before)

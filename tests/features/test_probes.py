@@ -106,6 +106,11 @@ def test_several_runners_are_heard_through_whatever_starts_them(run, command, fi
     assert (ran.status, ran.outcomes) == (0, PYTEST.outcomes | NODE.outcomes)
 
 
+@pytest.mark.parametrize("command", ["go help test", "cargo test --help"])
+def test_other_work_goes_straight_to_the_real_program(run, command):
+    assert run(command, GO_MOD) == run(command, {}, probed=False)._replace(status=0)
+
+
 def test_the_workers_of_xdist_count_once(run):
     ran = run("pytest -p xdist.plugin -n 2", PYTEST.files)
     assert (len(ran.results.tests), ran.outcomes) == (3, PYTEST.outcomes)

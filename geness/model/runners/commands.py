@@ -9,7 +9,7 @@ _LAUNCHERS = r"(?:(?:uv|poetry|pdm|hatch|pipenv) run(?: -\S+)* |npx(?: -\S+)* |(
 _RUNS_TO_THE_END = rf"{_LAUNCHERS}(?:\S*/)?(?:{of_any_runner(lambda runner: runner.runs_to_the_end)})(?: .*)?"
 _OTHER_RUNNERS = r"\b(?:make|just|mvnw?|gradlew?|dotnet|mix|swift|deno|bun|run|rake|sbt)(?: \S+)* \S*test\b"
 _STARTS_TESTS = of_any_runner(lambda runner: runner.started_by, "tox|nox|rspec|phpunit|ctest|bats|nextest")
-_PREPARATIONS = ("cd", "source", ".", "export", "set")
+_PREPARATIONS = ("cd", "source", ".", "export", "set", "unset")
 
 
 def is_one_program(command: str) -> bool:

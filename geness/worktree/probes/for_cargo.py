@@ -7,7 +7,7 @@ import os
 import re
 from functools import cache
 
-from .relay import answer_of, relay, source_of
+from .relay import answer_of, hand_over, relay, source_of
 from .report import STOPPED_EARLY, Report, carries_on
 
 _OUTCOMES = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
@@ -20,7 +20,7 @@ def main(cargo: str, arguments: list[str]) -> int:
     passed_on = arguments[len(own) + 1 :]
     command = next((word for word in own if not word.startswith(("-", "+"))), "")
     if command not in ("test", "t") or {"-h", "--help"} & set(arguments):
-        os.execv(cargo, [cargo, *arguments])
+        hand_over([cargo, *arguments])
     # Dots name no test, so it asks for the lines, and prints the dots itself.
     has_own_format = any(re.match(r"--format|--no-?capture", word) for word in passed_on)
     as_dots = bool({"-q", "--quiet"} & set(arguments)) and not has_own_format
@@ -118,7 +118,10 @@ class _Crates:
         manifest = re.search(r"--manifest-path[=\0]([^\0]+)", "\0".join(arguments))
         where = ["--manifest-path", manifest[1]] if manifest else []
         said = answer_of([cargo, *toolchain, "metadata", "--no-deps", "--offline", "--format-version=1", *where])
-        metadata = json.loads(said) if said.startswith("{") else {}
+        try:
+            metadata = json.loads(said)
+        except ValueError:
+            metadata = {}
         self._root = metadata.get("workspace_root", os.getcwd())
         self._targets = [
             (target["name"].replace("-", "_"), target["src_path"])

@@ -9,7 +9,7 @@ import re
 from itertools import takewhile
 from typing import Any
 
-from .relay import answer_of, relay, show, source_of
+from .relay import answer_of, hand_over, relay, show, source_of
 from .report import STOPPED_EARLY, Report
 
 _OUTCOMES = {"pass": "passed", "fail": "failed", "skip": "skipped"}
@@ -24,7 +24,7 @@ def main(go: str, arguments: list[str]) -> int:
     flags, packages = _parsed(arguments[at + 1 :])
     flags |= _parsed(os.environ.get("GOFLAGS", "").split())[0]
     if arguments[at : at + 1] != ["test"] or flags & _OTHER_WORK:
-        os.execv(go, [go, *arguments])
+        hand_over([go, *arguments])
     report, events = Report("go test"), _Events(flags, streams=not packages)
     status = relay([go, *arguments[: at + 1], "-json", *arguments[at + 1 :]], events.read)
     show(events.ready(is_over=True))

@@ -7,6 +7,7 @@ import select
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 
 def relay(words: Sequence[str], on_line: Callable[[str, int], str]) -> int:
@@ -33,6 +34,12 @@ def relay(words: Sequence[str], on_line: Callable[[str, int], str]) -> int:
                 del streams[pipe]
     status = process.wait()
     return status if status >= 0 else 128 - status
+
+
+def hand_over(words: Sequence[str]) -> NoReturn:
+    """Becomes the real program, for work that runs no tests."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execvp(words[0], list(words))
 
 
 def show(text: str, stream: int = 1) -> None:
