@@ -28,7 +28,7 @@ def using(folder: Path) -> Iterator[None]:
 
 def prune(folder: Path, *, dry_run: bool) -> int:
     """Returns how many bytes that frees. It leaves the folder while a check uses it, and follows no link."""
-    if not folder.is_dir():
+    if folder.is_symlink() or not folder.is_dir():
         return 0
     with _lock_of(folder).open("a") as lock:
         try:

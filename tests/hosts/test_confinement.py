@@ -221,6 +221,7 @@ def test_where_no_backend_starts_one_card_lets_the_task_go_on(repo, without_back
     held = repo.geness("impl", env=without_backend)
     assert (held.codes, held.data["request"]["kind"]) == (["confinement_unavailable"], "unconfined")
     assert (held.next[0]["run"], "it is not installed" in held.card) == (f"geness approve {held.code}", True)
+    assert (held.notices, "Install the package `bubblewrap`" in held.message) == (["approval_required"], True)
     assert repo.geness("approve", held.code, env=without_backend).codes == ["user_required"]
     repo.follow(repo.approve(held), env=without_backend)
     repo.fix()
@@ -241,6 +242,15 @@ def test_the_card_goes_away_once_a_backend_starts(repo, without_backend, is_reje
         assert repo.reject(held).next[0]["actor"] == "user"
     begun = repo.clear("impl", env=CLAUDE)
     assert (begun.state, "request" in begun.data, begun.next[0]["actor"]) == ("RUNNING", False, "agent")
+
+
+@pytest.mark.mcp
+def test_the_card_is_a_form_for_an_mcp_client(repo, without_backend):
+    from mcp_client import User, connected, filled
+
+    with connected(repo, User(filled("Approve")), env=without_backend) as tools:
+        assert tools.call("impl").data["channel"] == "mcp"
+        assert tools.call("impl").state == "RUNNING"
 
 
 def stand_in(tmp_path, script):

@@ -32,7 +32,9 @@ def form_of(pages: Sequence[str]) -> Form:
 def raised_cards(result: Mapping[str, Any]) -> dict[str, str]:
     """By code, those that the command holds for. One that only mentions a card, as `status` does, asks nothing."""
     data = result["data"]
-    said = (*result["reasons"], *result["notices"])
+    # That hold offers its card in a notice, since mending the cause ends it too.
+    is_offered = any(reason["code"] == Code.CONFINEMENT_UNAVAILABLE for reason in result["reasons"])
+    said = (*result["reasons"], *(result["notices"] if is_offered else ()))
     raised = {reason["subject"] for reason in said if reason["code"] == Code.APPROVAL_REQUIRED}
     requests = data.get("requests") or ([data["request"]] if "request" in data else [])
     return {request["code"]: request["card"] for request in requests if request["code"] in raised}

@@ -22,6 +22,7 @@ class Backend(NamedTuple):
     arguments: Callable[[Limits], AbstractContextManager[list[str]]]
     # From why it failed: what the user can do about that, if anything is known.
     remedy: Callable[[str], str] = lambda _: ""
+    how_to_install: str = ""
 
 
 class Started(NamedTuple):
@@ -37,7 +38,7 @@ class NoBackend(Refusal):
         self.cause = cause
 
 
-BUBBLEWRAP = Backend("bwrap", bubblewrap.arguments, bubblewrap.remedy)
+BUBBLEWRAP = Backend("bwrap", bubblewrap.arguments, bubblewrap.remedy, "Install the package `bubblewrap`.")
 SEATBELT = Backend(seatbelt.PROGRAM, seatbelt.arguments)
 # The last resort, since a check cannot even use its own loopback in it.
 CODEX = Backend("codex", codex_sandbox.arguments)
@@ -55,11 +56,13 @@ def within(
     """`find` gives a program's path from its name. Raises NoBackend, with the cause for each."""
     causes, remedies = [], []
     for backend in backends:
+        program = backend.name if os.path.isabs(backend.name) else find(backend.name)
+        if program is None:
+            causes.append(f"{backend.name}: it is not installed.")
+            remedies.append(backend.how_to_install)
+            continue
         with ExitStack() as held:
             try:
-                program = backend.name if os.path.isabs(backend.name) else find(backend.name)
-                if program is None:
-                    raise CannotConfine("it is not installed")
                 wrap = partial(_wrapper, backend, program, trusted_path, environment.get("PATH", ""))
                 self_test(wrap, environment)
                 wrapper = held.enter_context(wrap(limits))

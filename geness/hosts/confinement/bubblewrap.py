@@ -39,8 +39,6 @@ def arguments(limits: Limits) -> Iterator[list[str]]:
 
 
 def remedy(cause: str) -> str:
-    if "not installed" in cause:
-        return "Install the package `bubblewrap`."
     with suppress(OSError):
         is_denied = "Permission denied" in cause or "not permitted" in cause
         if is_denied and APPARMOR_SWITCH.read_text().strip() == "1":

@@ -78,10 +78,12 @@ class ToolCaches:
         self._taken.add(users)
         if not self._online:
             self.environment = {**cache.offline, **self.environment}
-        if self._is_best_left(cache, users, own, is_used=is_used):
+        if (cache.works_read_only and not is_used) or self._is_best_left(cache, users, own):
             return
+        if cache.fills_modules and os.path.isdir(f"{self._project}/node_modules"):
+            is_used = is_used and not self._words.isdisjoint(caches.NODE_INSTALLS)
         linked = _store_of_modules(self._project) if cache is caches.PNPM_STORE else ""
-        if linked and self._places.root != self._project:
+        if linked and is_used and self._places.root != self._project:
             # A scratch copy's node_modules is its own, so pnpm may make that anew without asking.
             self.environment |= caches.PNPM_MAY_REINSTALL
             users, linked = users if is_within(linked, [own]) else linked, ""
@@ -111,16 +113,16 @@ class ToolCaches:
         is_in_project = is_within(users, [self._project]) and not is_within(self._places.users_home, [self._project])
         return is_in_project or (is_within(users, self._places.granted) and self._places.can_be_granted(users))
 
-    def _is_best_left(self, cache: Cache, users: str, own: str, *, is_used: bool) -> bool:
+    def _is_best_left(self, cache: Cache, users: str, own: str) -> bool:
         """Whether the tool does better with the user's folder, read-only."""
         if cache is caches.CARGO:
             # With its sources at another path, cargo builds every dependency again, now and on the user's next run.
             return not self._online and not any(_crates_to_unpack(self._project, users, own))
         if cache is caches.YARN:
             # Later versions record where their cache is in the project's own files.
-            return not is_used or ".yarnrc.yml" in self._names
+            return ".yarnrc.yml" in self._names
         # Maven's script splits its options at every space.
-        return cache is caches.MAVEN and (not is_used or bool(re.search(r"\s", own)))
+        return cache is caches.MAVEN and bool(re.search(r"\s", own))
 
     def _users_folder(self, cache: Cache) -> str:
         found = []

@@ -69,7 +69,10 @@ class Profile:
         for folder in sorted({folder for path in opened for folder in folders_above(path)}):
             if limits.access_at(folder) is Access.NONE:
                 yield f"(allow file-read-metadata {self._path(folder, 'literal')})"
-        for folder in limits.pinned:
+        # A link in the place of a writable folder would aim the next check's grant elsewhere.
+        for folder in sorted(
+            {*limits.pinned, *(path for path in limits.access if limits.access[path] is Access.WRITE)}
+        ):
             yield f"(deny file-write-unlink {self._path(folder, 'literal')})"
 
     def _network(self, limits: Limits, outside: Listeners | None) -> Iterator[str]:

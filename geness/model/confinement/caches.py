@@ -38,6 +38,10 @@ class Cache(NamedTuple):
     marks: Sequence[str] = ()
     # Without the network, these keep the tool from asking whether its downloads are current.
     offline: Mapping[str, str] = {}
+    # Where nothing shows that the project uses the tool, it keeps the user's folder, which is better than an empty one.
+    works_read_only: bool = False
+    # It is read only to fill node_modules, and too large to mirror for a check that will not.
+    fills_modules: bool = False
 
 
 _PYTHON = "pyproject.toml uv.lock uv.toml requirements.txt setup.py tox.ini uv uvx pip tox nox".split()
@@ -45,6 +49,7 @@ _PYTHON = "pyproject.toml uv.lock uv.toml requirements.txt setup.py tox.ini uv u
 BUILD_PACKAGES = "setuptools wheel editables packaging".split()
 PYTHON_MANIFESTS = ("uv.lock", "pyproject.toml", "requirements*.txt", "setup.cfg", "setup.py", "tox.ini")
 _NODE = "package.json npm npx pnpm yarn corepack".split()
+NODE_INSTALLS = "install i ci add exec dlx npx".split()
 _LOCKS = ("*.lock", "*.lck")
 
 CARGO = Cache(
@@ -59,6 +64,7 @@ CARGO = Cache(
     ),
     ("Cargo.toml", "cargo"),
     {"CARGO_NET_OFFLINE": "true"},
+    works_read_only=True,
 )
 PNPM_STORE = Cache(
     "pnpm-store",
@@ -66,6 +72,7 @@ PNPM_STORE = Cache(
     {"npm_config_store_dir": "{}", "pnpm_config_store_dir": "{}"},
     Layout(skipped=("*/tmp", "*/projects", "*/links"), copied=("*/index.db*",), signs=("*/files/*", "*/index.db*")),
     ("pnpm-lock.yaml", "pnpm"),
+    fills_modules=True,
 )
 PNPM_MAY_REINSTALL = {"npm_config_ci": "true", "pnpm_config_confirm_modules_purge": "false"}
 YARN = Cache(
@@ -74,6 +81,8 @@ YARN = Cache(
     {"YARN_CACHE_FOLDER": "{}"},
     Layout(whole=("v*/npm-*",), skipped=("v*/.tmp",)),
     ("yarn.lock",),
+    works_read_only=True,
+    fills_modules=True,
 )
 MAVEN = Cache(
     "maven",
@@ -81,6 +90,7 @@ MAVEN = Cache(
     {"MAVEN_OPTS": "-Dmaven.repo.local={} {given}"},
     Layout(copied=("*.repositories", "*.properties", "*.lastUpdated", "*/maven-metadata*", "*-SNAPSHOT*")),
     ("pom.xml", "mvn", "mvnw"),
+    works_read_only=True,
 )
 CACHES = (
     Cache("go-build", ("$GOCACHE", "$CACHES/go-build"), {"GOCACHE": "{}"}),
@@ -90,6 +100,7 @@ CACHES = (
         {"GOMODCACHE": "{}"},
         Layout(whole=("*[!/]@v*",), copied=("*/@v/list",), skipped=(*_LOCKS, "cache/lock", "cache/vcs")),
         ("go.mod", "go.work", "go"),
+        works_read_only=True,
     ),
     Cache(
         "uv",
@@ -130,6 +141,7 @@ CACHES = (
         ),
         ("package-lock.json", "npm-shrinkwrap.json", "npm", "npx"),
         {"npm_config_prefer_offline": "true", "npm_config_update_notifier": "false", "npm_config_fetch_retries": "0"},
+        fills_modules=True,
     ),
     Cache(
         "xdg/pnpm",
