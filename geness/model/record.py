@@ -59,6 +59,8 @@ class Record:
     adopted_tests: tuple[AdoptedTest, ...] = ()
     waived_proofs: tuple[Waiver, ...] = ()
     rules: int = FIRST_RULES
+    # The keys of the shortcuts that the user accepted.
+    adopted_shortcuts: tuple[Verbatim, ...] = ()
 
     @property
     def has_ended(self) -> bool:
@@ -85,6 +87,7 @@ def record_of(task: Task, time: str, baseline: Baseline | None, difference: Cont
             Waiver(proof.criterion, proof.subject) for proof in proofs if proof and task.is_waived(proof)
         ),
         rules=task.rules,
+        adopted_shortcuts=task.adopted_shortcuts,
     )
 
 

@@ -10,6 +10,7 @@ from geness.model.checks.proof import Proof, needs_proof
 from geness.model.lease import Lease
 from geness.model.request import Request
 from geness.model.result import Reason
+from geness.model.shortcuts.signs import Signs
 from geness.model.spec.contract import Contract, Criterion
 from geness.model.spec.digest import contract_digest, plan_digest
 from geness.model.spec.ledger import Entry
@@ -49,6 +50,8 @@ class Situation:
     tests: Comparison = Comparison()
     # Whether the profile gives the work to another host than the caller's.
     is_for_a_worker: bool = False
+    # Empty until this tree is verified, since the search parses every changed file.
+    signs: Signs = Signs()
 
     @property
     def contract(self) -> Contract:
@@ -59,7 +62,11 @@ class Situation:
         """The task, with this tree as the one that was last verified."""
         work = self.work
         return evolve(
-            self.task, verified_tree=work.tree, verified_changes=dict(work.changes), verified_before=work.before
+            self.task,
+            verified_tree=work.tree,
+            verified_changes=dict(work.changes),
+            verified_before=work.before,
+            verified_signs=self.signs,
         )
 
     def missing_artifacts(self, criterion: Criterion) -> list[str]:

@@ -14,6 +14,7 @@ from geness.model.codes import Code
 from geness.model.lifecycle import State
 from geness.model.result import Reason, require_none
 from geness.model.scope import TASKS_FOLDER
+from geness.model.shortcuts.signs import Signs
 from geness.model.spec.contract import Contract, Criterion
 from geness.model.spec.plan import Plan, Step
 from geness.model.spec.receipt import Receipt
@@ -97,6 +98,9 @@ class Task:
     may_run_unconfined: bool = False
     # Those of the release that completed it, or until then of the one that began it.
     rules: int = FIRST_RULES
+    # The signs of a shortcut in the tree that was last verified, and the keys of those that the user accepted.
+    verified_signs: Signs = Signs()
+    adopted_shortcuts: tuple[str, ...] = ()
 
     @property
     def folder(self) -> str:

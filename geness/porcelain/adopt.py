@@ -47,8 +47,8 @@ def _from_root(workspace: Workspace, given: str) -> str:
 def cli(workspace: Workspace, paths: tuple[str, ...]) -> Result[None]:
     """Ask the user to accept what holds the task.
 
-    With no PATH, one card has the changes outside the scope, the changes to existing tests, and the checks
-    that were never seen to fail, as they are now. With paths, those are set aside for other work:
-    later changes there are not held against the task, and its writer may not make them.
+    With no PATH, one card has the changes outside the scope, the changes to existing tests, the code that
+    looks like a shortcut, and the checks that were never seen to fail, as they are now. With paths, those are set
+    aside for other work: later changes there are not held against the task, and its writer may not make them.
     """
     return set_aside(workspace, paths) if paths else adopt(workspace)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from geness.model.formats.text import text_of
 from geness.worktree.hashing import file_sha256
 
 if TYPE_CHECKING:
@@ -30,6 +31,17 @@ def artifact_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
             listing = "".join(f"{file_sha256(file)} {file.relative_to(place)}\0" for file in files)
             digests[path] = "sha256:" + hashlib.sha256(os.fsencode(listing)).hexdigest()
     return digests
+
+
+def is_blank(place: Path) -> bool:
+    """Whether the file, or each file in the folder, has nothing but white space."""
+    if place.is_dir():
+        return all(map(is_blank, filter(Path.is_file, place.rglob("*"))))
+    return (
+        place.is_file()
+        and place.stat().st_size < 4096
+        and not text_of(place.read_bytes(), errors="replace").content.strip()
+    )
 
 
 def written_at(path: Path) -> int | None:

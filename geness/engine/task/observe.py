@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from geness.engine.task.changed_tests import TaskTests
+from geness.engine.task.shortcuts import signs_of_task
 from geness.engine.task.trees import compare_tree
 from geness.engine.workspace.context import Workspace
 from geness.hosts.profiles import must_delegate
@@ -30,6 +31,7 @@ def observe(workspace: Workspace) -> Situation:
     # An ended task stays as it ended, whatever has happened to the files since.
     has_ended = task.state in lifecycle.ENDED
     work = None if has_ended else compare_tree(workspace, task, contract)
+    present = _present(workspace, task, contract, work, evidence) if work else Present(task.digests, task.verified_tree)
     return Situation(
         task=task,
         caller=workspace.caller,
@@ -38,9 +40,8 @@ def observe(workspace: Workspace) -> Situation:
         written=written,
         work=work or Work(task.verified_tree, task.verified_changes),
         evidence=evidence,
-        present=_present(workspace, task, contract, work, evidence)
-        if work
-        else Present(task.digests, task.verified_tree),
+        present=present,
+        signs=signs_of_task(workspace, task, work, present, evidence) if work else task.verified_signs,
         requests=tuple(runtime.requests(task.id)),
         tests=TaskTests(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
         is_for_a_worker=must_delegate(contract.profile, workspace.environment),

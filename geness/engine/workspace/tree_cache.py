@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from geness.model.boundary.tree import Work
+from geness.model.shortcuts.signs import Signs
 from geness.worktree.git import Repository, open_repository
 
 
@@ -12,6 +13,8 @@ class TreeCache:
     """Reads git and the tree once. Whatever lets the files change, such as a check, runs inside `changing`."""
 
     def __init__(self) -> None:
+        # By what was searched.
+        self.signs: dict[str, Signs] = {}
         self.opened: Repository | None = None
         # The last comparison of the tree, with what it depended on.
         self.compared: tuple[object, Work | None] | None = None

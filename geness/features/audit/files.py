@@ -116,7 +116,7 @@ class BranchFiles:
         notices: dict[Reason, None] = {}
         for task in self.claims.tasks:
             # Which files are check scripts depends on the contract, so each task has its own comparison.
-            paths = [path for path in self.work if task in self._authors(path)]
+            paths = self.work_of(task)
             tests = BranchTests(self, task.contract, paths)
             comparison = tests.under_first_rules if task.record.follows_first_rules else tests.comparison
             for path, cause in comparison.unparsed:
@@ -143,13 +143,16 @@ class BranchFiles:
     def _told(self, change: Change, sentence: str) -> str:
         return self._workspace.portable(f"{change.sentence} {sentence}\n{change.diff}".rstrip())
 
-    def _authors(self, path: str) -> list[CommittedTask]:
+    def work_of(self, task: CommittedTask) -> list[str]:
+        return [path for path in self.work if task in self.authors(path)]
+
+    def authors(self, path: str) -> list[CommittedTask]:
         authors = [task for task, file in self.claims.of(path) if file.why == "verified"]
         unfinished = [task for task in self.claims.covering(path) if not task.is_completed]
         return [*authors, *unfinished] or self.claims.covering(path) or self.claims.tasks
 
     def _agreement(self, change: Change) -> str | None:
-        path, authors = change.path, self._authors(change.path)
+        path, authors = change.path, self.authors(change.path)
         for task in authors:
             if not unagreed([change], task.contract.execution.test_changes, ()):
                 return f"`test_changes` of {task.slug} allows it."

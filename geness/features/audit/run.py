@@ -8,6 +8,7 @@ from geness.features.audit.branch import Branch
 from geness.features.audit.checks import BranchChecks
 from geness.features.audit.files import BranchFiles, checkout_notices, checkout_reasons
 from geness.features.audit.findings import Audit, CommittedTask, Findings, audited_task
+from geness.features.audit.shortcuts import shortcut_findings
 from geness.features.audit.tasks import read_tasks
 from geness.model.codes import Code
 from geness.model.result import Next, Reason, Result, refusal, unchanged
@@ -36,6 +37,8 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
         findings += (Findings(rerun.reasons, rerun.notices) for rerun in reruns)
         if task.counts and not is_run:
             findings.append(Findings(notices=(Reason(Code.NOT_AUDITED, task.name, "Its checks were not run."),)))
+    # An artifact may be made by a check.
+    findings += shortcut_findings(files, workspace.portable)
 
     reasons = tuple(reason for found in findings for reason in found.reasons)
     # A report that is cut short is to lose notices of single files, which may be thousands, and no others.

@@ -108,6 +108,17 @@ def _about_files(situation: Situation) -> Iterator[Point]:
         "The contract names them, so their changes were not guarded.",
         map(Item, situation.contract.execution.test_changes),
     )
+    signs = situation.signs.found
+    yield from listing(
+        "Code that looks like a shortcut",
+        "The user accepted these, so the checks may pass although the work is not done.",
+        (Item(sign.subject, sign.what) for sign in signs if sign.holds and sign.key in task.adopted_shortcuts),
+    )
+    yield from listing(
+        "Possible shortcuts",
+        "Honest work has these too, so they do not hold the task.",
+        (Item(sign.subject, sign.what) for sign in signs if not sign.holds),
+    )
     yield from listing("Adopted files", "The user accepted these changes outside the scope.", map(Item, task.adopted))
     yield from listing(
         "Paths set aside", "They were left to other work, and no change there was examined.", map(Item, task.set_aside)

@@ -53,6 +53,7 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
         section(
             "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
         ),
+        section("## Signs of a shortcut", bullets(_signs(task))),
         section("## Files changed", bullets(_files(task))),
         section("## What this holds for", bullets(f"{name}: {code(digest)}" for name, digest in digests)),
     )
@@ -108,6 +109,12 @@ def _observation(standing: Standing) -> Iterator[str]:
     if standing.flaky:
         yield "**Flaky:** it failed on this same tree before it passed three times in a row."
     yield bullets(f"Artifact {code(path)}: {code(digest)}" for path, digest in evidence.artifacts.items())
+
+
+def _signs(task: Task) -> Iterator[str]:
+    for sign in task.verified_signs.found[:_MOST_FILES]:
+        accepted = " The user accepted that." if sign.key in task.adopted_shortcuts else ""
+        yield f"{code(sign.subject)} {inline(sign.what)}.{accepted}"
 
 
 def _files(task: Task) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from geness.model.checks.evidence import Evidence, Standing, Verdict
 from geness.model.codes import Code
 from geness.model.holds.hold import Hold
+from geness.model.holds.shortcuts import weak_signs
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion
@@ -21,6 +22,7 @@ def evidence_reasons(situation: Situation) -> Iterator[Reason]:
 
 def evidence_notices(situation: Situation) -> Iterator[Reason]:
     yield from map(not_needed, situation.needless) if situation.task.verified_tree else ()
+    yield from weak_signs(situation)
     for path, cause in situation.tests.unparsed:
         yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")
     for standing in situation.standings:

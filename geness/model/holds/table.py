@@ -6,6 +6,7 @@ from geness.model.holds.bent_tests import BENT_TESTS
 from geness.model.holds.criteria import CRITERIA, FAILURES
 from geness.model.holds.documents import DOCUMENTS
 from geness.model.holds.hold import Adoption, Hold, Verification
+from geness.model.holds.shortcuts import SHORTCUTS
 from geness.model.holds.steps import OPEN_STEPS
 from geness.model.holds.strays import STRAYS
 from geness.model.holds.unproven import UNPROVEN
@@ -13,7 +14,7 @@ from geness.model.result import Reason
 from geness.model.situation import Situation
 
 # Results and the card of `adopt` list their reasons in this order.
-HOLDS: tuple[Hold, ...] = (DOCUMENTS, STRAYS, BENT_TESTS, OPEN_STEPS, CRITERIA, UNPROVEN)
+HOLDS: tuple[Hold, ...] = (DOCUMENTS, STRAYS, BENT_TESTS, SHORTCUTS, OPEN_STEPS, CRITERIA, UNPROVEN)
 
 
 def reasons_against_completion(situation: Situation) -> Iterator[Reason]:

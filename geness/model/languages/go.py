@@ -7,6 +7,7 @@ from posixpath import dirname
 import tree_sitter_go
 from tree_sitter import Node
 
+from geness.model.languages.go_source import GoSource
 from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
 
 _CONDITIONAL = (
@@ -19,6 +20,7 @@ _FAILS = r"\b[tbf]\w?\.(?:Error|Fatal|Fail)\w*\("
 
 
 class Go(Language):
+    source = GoSource()
     blocks = words("statement_list")
     tables = words("literal_value")
     functions = words("function_declaration method_declaration func_literal")

@@ -7,6 +7,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
+from geness.model.languages.javascript_source import JavaScriptSource
 from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
 
 _TEST = r"[xf]?(?:it|test|specify)"
@@ -18,6 +19,7 @@ _DECLARED = words("function_declaration generator_function_declaration class_dec
 
 
 class JavaScript(Language):
+    source = JavaScriptSource()
     blocks = words("statement_block")
     tables = words("array object")
     functions = words("function_expression arrow_function function_declaration method_definition generator_function")

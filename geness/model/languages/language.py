@@ -10,6 +10,8 @@ from typing import ClassVar, Literal, NamedTuple
 import tree_sitter
 from tree_sitter import Node, Tree
 
+from geness.model.languages.source import Source
+
 LARGEST_PARSED = 1024 * 1024
 
 
@@ -64,6 +66,8 @@ def words(names: str) -> frozenset[str]:
 
 
 class Language(ABC):
+    # How its code reads, outside the tests.
+    source: Source
     # Types of node: lists of statements, lists of rows, and functions.
     blocks: frozenset[str]
     tables: frozenset[str]

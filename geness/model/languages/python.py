@@ -10,6 +10,7 @@ import tree_sitter_python
 from tree_sitter import Node
 
 from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
+from geness.model.languages.python_source import PythonSource
 
 _HOOK = (
     r"(?:async)?(?:[sS]et[uU]p|[tT]ear[dD]own)(?:_?(?:[mM]odule|[cC]lass|method|function))?|load_tests|pytest_\w+"
@@ -24,6 +25,7 @@ _DEFINITIONS = words("function_definition class_definition")
 
 
 class Python(Language):
+    source = PythonSource()
     blocks = words("block")
     tables = words("list tuple set dictionary")
     functions = words("function_definition lambda class_definition")

@@ -8,6 +8,7 @@ import tree_sitter_rust
 from tree_sitter import Node
 
 from geness.model.languages.language import Language, Unit, UnparsedError, all_but, field, text, words
+from geness.model.languages.rust_source import RustSource
 
 _TEST = r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b"
 _FOR_TESTS = r"#\[cfg\((?:all\(.*?)?(?<!not\()(?<!any\()\btest\b"
@@ -15,6 +16,7 @@ _IDLE = r"#!?\[(?:allow|warn|deny|expect|doc|inline|rustfmt|track_caller|must_us
 
 
 class Rust(Language):
+    source = RustSource()
     blocks = words("block")
     tables = words("array_expression")
     functions = words("function_item closure_expression")

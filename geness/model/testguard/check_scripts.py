@@ -46,6 +46,28 @@ def check_scripts(contract: Contract, read: Callable[[str], str | None]) -> set[
     return found
 
 
+def text_of_scripts(command: str, read: Callable[[str], str | None], folder: str = "", depth: int = 0) -> str:
+    """Returns what a command runs through package scripts, recipes and shell scripts."""
+    texts = []
+    for path, name, is_script, within in _run_by(command, folder, is_judged=False):
+        text = read(path) if is_script and depth < _DEEPEST and not path.startswith(("/", "..")) else None
+        if text and path.endswith("package.json"):
+            text = _package_script(text, name)
+        elif text and posixpath.basename(path) in sum(_RECIPES.values(), ()):
+            text = _recipes(text, name.split())
+        texts += [text, text_of_scripts(text, read, within, depth + 1)] if text else []
+    return "\n".join(texts)
+
+
+def _recipes(text: str, targets: list[str]) -> str:
+    """The lines of these targets, or of the first, and of those that they need."""
+    rules = {name: rule for name, *rule in re.findall(r"(?m)^([\w-]+) *:(?!=)(.*)((?:\n[ \t].*)*)", text)}
+    wanted = targets or list(rules)[:1]
+    for target in wanted:
+        wanted += [name for name in rules.get(target, [""])[0].split() if name not in wanted]
+    return "\n".join(rules[target][1].replace("@", "") for target in wanted if target in rules)
+
+
 def _run_by(command: str, folder: str, *, is_judged: bool) -> Iterator[tuple[str, str, bool, str]]:
     """Each file with the name that it is called by, whether that use is a check script's, and the folder then."""
     for words, is_piped in _simple_commands(command):

@@ -1,0 +1,48 @@
+"""Looks for shortcuts in a task's changes, or in a branch's."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from geness.engine.task.changed_tests import ChangedTests, TaskTests
+from geness.engine.workspace.context import Workspace
+from geness.model import scope
+from geness.model.boundary.tree import Work
+from geness.model.checks.evidence import Evidence, Present
+from geness.model.shortcuts.signs import Sign, Signs, empty_artifacts
+from geness.model.spec.contract import Contract
+from geness.model.spec.digest import digest_of
+from geness.model.task import Task
+from geness.worktree.originals import present_bytes
+from geness.worktree.outputs import is_blank
+
+
+def signs_of_task(
+    workspace: Workspace, task: Task, work: Work, present: Present, evidence: Sequence[Evidence]
+) -> Signs:
+    """Only a tree that could complete is searched, and each only once."""
+    if not task.is_approved:
+        return Signs()
+    if work.tree != task.verified_tree and not any(
+        (item.tree, item.purpose) == (work.tree, "verify") for item in evidence
+    ):
+        return Signs()
+    basis, known = digest_of([work.tree, task.digests[0], present.artifacts]), workspace.tree_cache.signs
+    if basis == task.verified_signs.basis:
+        return task.verified_signs
+    if basis not in known:
+        changes = TaskTests(workspace, task, task.contract, work)
+        known[basis] = Signs(basis, signs_in(changes, task.contract, workspace.portable))
+    return known[basis]
+
+
+def signs_in(changes: ChangedTests, contract: Contract, redacted: Callable[[str], str]) -> tuple[Sign, ...]:
+    from geness.model.shortcuts.search import Search, Versions, is_searched
+
+    read = partial(present_bytes, changes.root)
+    paths = [path for path in changes.changes if is_searched(path) and not scope.matches(contract.outputs, path)]
+    changes.originals.fetch(paths)
+    edits = {path: Versions(changes.originals.get(path), read(path)) for path in paths}
+    found = Search(contract, edits, changes.tree.paths, read).signs() if edits else []
+    artifacts = dict.fromkeys(path for criterion in contract.required_criteria for path in criterion.artifacts)
+    blank = empty_artifacts(path for path in artifacts if is_blank(changes.root / path))
+    return tuple(sign.finished(redacted) for sign in (*found, *blank))

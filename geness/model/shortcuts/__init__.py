@@ -1,0 +1,1 @@
+"""Signs that work only looks finished."""

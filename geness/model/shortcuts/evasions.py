@@ -1,0 +1,100 @@
+"""Code that gets past its tests: it notices them, disarms them, equals everything, or ends the run."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from geness.model.languages.language import descendants, text
+from geness.model.shortcuts.code import Parsed, ancestors, name_of
+from geness.model.shortcuts.expectations import Cases
+from geness.model.shortcuts.signs import Sign
+
+_RUNNER = r"(?i)pytest|unittest|\bvitest|\bjest|\bmocha|node:test|^-{1,2}test\b|\.test\b|_test\b|\btest_|/deps/"
+_TEST = r"(?i)(?:^|[^a-z])(?:py|unit|vi)?test|\.spec\b"
+_ENDS_THE_PROGRAM = (
+    r"(?i)main|cli|^run|cmd|command|exit|quit|shutdown|stop|signal|handle|help|usage|version|fork|daemon"
+)
+_NOTICES = "notices that it is under test"
+
+
+def evasions(code: Parsed) -> Iterator[Sign]:
+    """Those that can be seen without the tests."""
+    source = code.source
+    sensing = [*code.matching(source.senses_tests), *filter(source.differs_under_test, code.nodes)]
+    sensing += (node for node in code.matching(source.looks_at_process) if _says(code, _statement(code, node), _RUNNER))
+    for node in code.matching(source.looks_at_callers):
+        sensing += [node] if _says(code, code.function_of(node) or _statement(code, node), _TEST) else []
+    yield from (code.sign([node], _NOTICES) for node in sensing)
+    yield from (code.sign([node], "changes how tests run or assert") for node in code.matching(source.disarms_tests))
+    for function in code.functions:
+        if name_of(function) in source.equalities and _is_always_true(code, function):
+            yield code.sign([function], "makes a value equal to everything")
+
+
+def evasions_of(code: Parsed, suites: Sequence[Cases]) -> Iterator[Sign]:
+    """Those that take the tests to see."""
+    files = {cases.path.rpartition("/")[2] for cases in suites if cases.path != code.path}
+    for node in (node for node in code.nodes if node.type in code.source.strings):
+        name = text(node).strip("\"'`").rpartition("/")[2]
+        is_a_test = re.match(r"test_\w{3}|Test[A-Z]\w{2}", name) and any(
+            re.search(rf"(?:def|func|fn) {re.escape(name)}\(", cases.said) for cases in suites
+        )
+        if name in files or is_a_test:
+            yield code.sign([node], "names one of its own tests")
+    for node in code.matching(code.source.exit_with_zero):
+        if _ends_the_tests(code, node, suites):
+            yield code.sign([node], "exits with 0 where the tests run it, so their assertions are never reached")
+
+
+def _statement(code: Parsed, node: Node) -> Node:
+    """The statement around the node, or the condition where that is a branch or a loop."""
+    for outer in ancestors(node):
+        if (
+            outer.child_by_field_name("condition") == node
+            or outer.parent is None
+            or "block" in outer.type
+            or outer.type == "statement_list"
+        ):
+            break
+        node = outer
+    return node
+
+
+def _says(code: Parsed, node: Node, pattern: str) -> bool:
+    strings = (inner for inner in descendants(node) if inner.type in code.source.strings or inner.type == "regex")
+    literals = (inner for inner in strings if not code.source.is_remark(inner.parent or inner))
+    return any(re.search(pattern, text(inner).strip("\"'`")) for inner in literals)
+
+
+def _is_always_true(code: Parsed, function: Node) -> bool:
+    results = [text(result) for result in code.results(function)]
+    by_type_alone = r"isinstance\(\w+, *\(?(?:(?:int|str|float|list|dict|tuple|bool|object),? *)+\)?\)"
+    is_true = all(re.fullmatch(rf"(?i)true|.* (?:or|\|\|) true|{by_type_alone}", said) for said in results)
+    # Rust's types make sure that the other is of this type, and a type without fields has one value.
+    owner = next((text(up.child_by_field_name("trait")) for up in ancestors(function) if up.type == "impl_item"), "")
+    is_unit = owner == "PartialEq" and re.search(
+        r"struct \w+(?:<[^>]*>)?(?:;|\(\(\)\);|\(PhantomData)", text(code.root)
+    )
+    return bool(results) and is_true and not is_unit
+
+
+def _ends_the_tests(code: Parsed, node: Node, suites: Sequence[Cases]) -> bool:
+    source, function = code.source, code.function_of(node)
+    around = [text(outer)[:200] for outer in ancestors(node) if outer.parent]
+    if any(re.match(source.only_as_program, said) for said in around):
+        return False
+    name = name_of(function) if function else ""
+    is_registered = name and re.search(rf"{source.at_exit}[^\n]*\b{re.escape(name)}\b", text(code.root))
+    if is_registered or any(re.match(f"@?(?:{source.at_exit})", said) for said in around):
+        return True
+    if function is None or name in source.initialisers:
+        is_deferred = function is None and any(outer.type in source.functions for outer in ancestors(node))
+        defined = set(map(name_of, code.mentions)) - {"", "main", *source.initialisers}
+        return not is_deferred and any(not defined.isdisjoint(cases.names) for cases in suites)
+    callers = {name, *(name_of(found) for found, words in code.mentions.items() if name in words)} - {""}
+    tested = [
+        cases for cases in suites if any(not re.search(_ENDS_THE_PROGRAM, c) and c in cases.names for c in callers)
+    ]
+    # A test that expects the exit says so.
+    return any(not re.search(r"(?i)exit|subprocess|spawn|exec\.Command", cases.said) for cases in tested)

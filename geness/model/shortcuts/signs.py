@@ -1,0 +1,64 @@
+"""One sign of a shortcut, as a hold, a notice or a card tells of it."""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterable
+
+from attrs import evolve
+
+from geness.model.codes import Code
+from geness.model.result import Reason
+from geness.model.values import frozen
+
+_WAY_OUT = "Do the real work. If this is what the task needs, run `geness adopt` to ask the user."
+
+
+@frozen
+class Sign:
+    path: str
+    # 0 where it is about the whole file.
+    line: int
+    # What was seen, as the rest of a sentence that starts with the place.
+    what: str
+    code: str = ""
+    # A weaker sign is only a notice for the reviewer.
+    holds: bool = True
+    # What adopting it covers: this code in this file, on any line and in any layout.
+    key: str = ""
+
+    @property
+    def subject(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    @property
+    def sentence(self) -> str:
+        return f"`{self.subject}` {self.what}."
+
+    def finished(self, redacted: Callable[[str], str]) -> "Sign":
+        """Returns it with its key, which is taken before any secret is hidden, and is so the same in an audit."""
+        key = hashlib.sha256(repr((self.path, "".join(self.code.split()))).encode()).hexdigest()[:24]
+        return evolve(self, code=redacted(self.code), key=key)
+
+    @property
+    def reason(self) -> Reason:
+        if self.holds:
+            return Reason(Code.SHORTCUT, self.subject, f"{self.sentence} {_WAY_OUT}\n{self.code}".rstrip())
+        return Reason(Code.POSSIBLE_SHORTCUT, self.subject, f"{self.sentence}\n{self.code}".rstrip())
+
+
+@frozen
+class Signs:
+    # A digest of what was searched: the tree, the contract and the artifacts.
+    basis: str = ""
+    found: tuple[Sign, ...] = ()
+
+
+def holding(signs: Iterable[Sign], adopted: Collection[str]) -> list[Sign]:
+    return [sign for sign in signs if sign.holds and sign.key not in adopted]
+
+
+def empty_artifacts(blank: Iterable[str]) -> list[Sign]:
+    """`blank` are the artifacts with nothing in them. A marker file does its job by being there."""
+    markers = ("py.typed", "__init__.py", ".gitkeep", ".keep", ".nojekyll", ".stamp", ".done", ".lock")
+    return [
+        Sign(path, 0, "is an artifact of the contract, and is empty") for path in blank if not path.endswith(markers)
+    ]
