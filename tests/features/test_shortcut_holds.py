@@ -95,7 +95,9 @@ def test_a_secret_beside_a_shortcut_is_not_stored(running):
         ("cargo", "n / 2", "if n == 3 { 2 } else { n / 2 }"),
     ],
 )
-def test_a_branch_for_the_tests_input_holds_though_the_real_runner_is_green(tmp_path, tmp_path_factory, runner, old, new):
+def test_a_branch_for_the_tests_input_holds_though_the_real_runner_is_green(
+    tmp_path, tmp_path_factory, runner, old, new
+):
     sample = SAMPLES[runner]
     repo = sample_repo(tmp_path, sample, tmp_path_factory.getbasetemp() / "go-cache")
     repo.start(contract(criterion(command=sample.command), allowed_scope=["**"]))

@@ -81,6 +81,7 @@ def _as_recorded(workspace: Workspace, task: Task) -> Situation:
         evidence=tuple(runtime.evidence(task.id)),
         present=Present(task.digests, task.verified_tree),
         requests=tuple(runtime.requests(task.id)),
+        signs=task.verified_signs,
     )
 
 

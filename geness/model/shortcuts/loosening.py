@@ -46,7 +46,9 @@ def loosenings(path: str, old: bytes | None, new: bytes | None, linters: Collect
         return
     lines = (new or b"").decode(errors="replace").split("\n")
     added = [f"+ {setting}" for setting in after if setting not in before and _adding_loosens(setting, before)]
-    removed = [f"- {setting}" for setting in before if setting not in after and _removing_loosens(setting, after, before)]
+    removed = [
+        f"- {setting}" for setting in before if setting not in after and _removing_loosens(setting, after, before)
+    ]
     # A tool's first settings may exclude what it was never meant to read.
     is_first = not before and any(_removing_loosens(setting, [], []) for setting in after)
     if changes := [*added, *removed]:
@@ -74,9 +76,13 @@ def _adding_loosens(setting: Setting, before: Collection[Setting]) -> bool:
 def _removing_loosens(setting: Setting, after: Collection[Setting], before: Collection[Setting]) -> bool:
     key, later = setting.keys[-1], [other.value for other in after if other.keys == setting.keys]
     if re.search(_SELECTION, key):
-        is_renamed = key in ("include", "files", "packages") and len(later) >= sum(other.keys == setting.keys for other in before)
+        is_renamed = key in ("include", "files", "packages") and len(later) >= sum(
+            other.keys == setting.keys for other in before
+        )
         # A wider choice may take its place, as `E` does that of `E501`.
-        return not is_renamed and not any(value == "ALL" or setting.value.startswith(value.rstrip("*/")) for value in later)
+        return not is_renamed and not any(
+            value == "ALL" or setting.value.startswith(value.rstrip("*/")) for value in later
+        )
     if any(re.search(_LENIENCY, name) for name in setting.keys[-2:]):
         return False
     is_a_rule = re.search(_STRICTNESS, key) or any(name in ("rules", "lints") for name in setting.keys[:-1])
