@@ -24,7 +24,7 @@ def run_check(workspace: Workspace, name: str) -> Result[CheckRun]:
     situation = begin(workspace, lifecycle.WORKING, "running a check")
     require_none(document_reasons(situation.task, situation.written))
     (criterion,) = criteria_named(situation.contract, [name])
-    if criterion.mechanical is None:
+    if criterion.check is None:
         message = f"{name} has no command to run. `geness verify` has it observed."
         raise refusal(Code.INVALID_INPUT, name, message, Next("agent", "geness verify"))
     if criterion in situation.needless:

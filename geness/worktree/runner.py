@@ -43,9 +43,13 @@ def run_command(
     wrapper: Sequence[str],
 ) -> Run:
     capture = Capture((*check.expect.output_contains, *check.expect.output_lacks), environment)
-    words = [*wrapper, _bash(), "-e", "-o", "pipefail", "-c", "--", _as_bash_needs_it(check.command)]
+    words = shell_words(check.command, wrapper)
     ending = run_program(root, words, environment, check.timeout_seconds, capture.add, on_tick)
     return Run(*ending, capture.text(), capture.seen())
+
+
+def shell_words(command: str, wrapper: Sequence[str]) -> list[str]:
+    return [*wrapper, _bash(), "-e", "-o", "pipefail", "-c", "--", _as_bash_needs_it(command)]
 
 
 def run_program(
@@ -56,11 +60,12 @@ def run_program(
     on_output: Callable[[bytes], None],
     on_tick: Callable[[float], None],
     stdin: Path = Path(os.devnull),
+    stderr: int = subprocess.STDOUT,
 ) -> Ending:
     """`on_tick` is called often, with the seconds so far. If it raises, the program is ended."""
     marker, started = os.urandom(8).hex(), time.monotonic()
     with _watchdog(marker) as watch, ExitStack() as opened:
-        process = _start(root, words, without_repository(environment) | {CHECK_VARIABLE: marker}, stdin)
+        process = _start(root, words, without_repository(environment) | {CHECK_VARIABLE: marker}, stdin, stderr)
         assert process.stdout
         pipe = opened.enter_context(process.stdout).fileno()
         try:
@@ -82,7 +87,9 @@ def run_program(
     return Ending(process.returncode, timed_out, seconds)
 
 
-def _start(root: Path, words: Sequence[str], environment: Mapping[str, str], stdin: Path) -> subprocess.Popen[bytes]:
+def _start(
+    root: Path, words: Sequence[str], environment: Mapping[str, str], stdin: Path, stderr: int
+) -> subprocess.Popen[bytes]:
     with _naming_a_failed_start(words[0]), stdin.open("rb") as given:
         return subprocess.Popen(
             words,
@@ -90,7 +97,7 @@ def _start(root: Path, words: Sequence[str], environment: Mapping[str, str], std
             env=environment,
             stdin=given,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=stderr,
             start_new_session=True,
         )
 

@@ -54,6 +54,6 @@ def _missing_programs(workspace: Workspace) -> Iterator[tuple[str, str]]:
 
     folders = os.pathsep.join(str(workspace.root / folder) for folder in os.get_exec_path(workspace.environment))
     for criterion in contract_in(workspace, None).acceptance_criteria:
-        for program in programs_of(criterion.mechanical.command) if criterion.mechanical else ():
+        for program in programs_of(criterion.check.command) if criterion.check else ():
             if shutil.which(program, path=folders) is None:
                 yield criterion.id, program

@@ -79,8 +79,8 @@ def standing_of(situation: Situation, name: str, method: Method = "mechanical") 
 
 
 def _run_check(workspace: Workspace, criterion: Criterion) -> Evidence:
-    assert criterion.mechanical
-    return run_and_record(workspace, criterion, criterion.mechanical, "verify")
+    assert criterion.check
+    return run_and_record(workspace, criterion, criterion.check, "verify")
 
 
 def _observe_all(workspace: Workspace, criteria: Sequence[Criterion]) -> tuple[list[list[Evidence]], Sequence[Reason]]:

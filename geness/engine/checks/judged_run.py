@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
@@ -10,8 +11,9 @@ from geness.engine.workspace.context import Workspace
 from geness.model.checks.tolerance import Tolerance, may_carry_on
 from geness.model.checks.verdict import Judgement, Run, TestCounts, judge
 from geness.model.runners.results import Results
-from geness.model.spec.contract import Criterion, Mechanical
+from geness.model.spec.contract import Criterion, Mechanical, WithExamples
 from geness.worktree import junit, outputs
+from geness.worktree.examples import NO_COMMAND, run_examples
 from geness.worktree.probing import probes_for
 from geness.worktree.runner import run_command
 
@@ -102,10 +104,28 @@ def observe_check(workspace: Workspace, criterion: Criterion, check: Mechanical,
 def observe_once(
     workspace: Workspace, criterion: Criterion, check: Mechanical, launch: Launch, *, carry_on: bool = False
 ) -> Observation:
-    copy, wrapper = launch.copy, launch.wrapper
-    root = copy.root if copy else workspace.root
-    environment = copy.environment(launch.environment) if copy else launch.environment
+    root = launch.copy.root if launch.copy else workspace.root
     reports_before = junit.stamps(root, check.junit)
+    with nullcontext() if launch.copy else workspace.tree_cache.changing():
+        has_command = not isinstance(check, WithExamples) or check.has_command
+        run = _run_with_probes(root, check, launch, carry_on=carry_on) if has_command else NO_COMMAND
+        run = _run_examples(root, check, launch, run) if isinstance(check, WithExamples) else run
+    if launch.copy:
+        run = evolve(run, output=run.output.replace(str(root), "."))
+    written = launch.find_written()
+    artifacts = outputs.artifact_digests(root, criterion.artifacts)
+    # A report left by an earlier run says nothing about this one.
+    fresh = [path for path, stamp in junit.stamps(root, check.junit).items() if reports_before.get(path) != stamp]
+    cases = junit.read_cases(fresh)
+    if cases is None:
+        return Observation(run, None, artifacts, written, carry_on)
+    results = run.results.with_report(junit.in_their_files(root, cases))
+    return Observation(evolve(run, results=results), outputs.summed_up(cases), artifacts, written, carry_on)
+
+
+def _run_with_probes(root: Path, check: Mechanical, launch: Launch, *, carry_on: bool) -> Run:
+    copy, wrapper = launch.copy, launch.wrapper
+    environment = copy.environment(launch.environment) if copy else launch.environment
     with probes_for(root, environment, carry_on=carry_on) as probes:
         started = evolve(check, command=probes.kept_in(copy.moved(check.command) if copy else check.command))
         if wrapper:
@@ -113,19 +133,19 @@ def observe_once(
             wrapper = [*wrapper, "/usr/bin/env", *(f"{name}={value}" for name, value in probes.variables.items())]
         else:
             environment = {**environment, **probes.variables}
-        with nullcontext() if copy else workspace.tree_cache.changing():
-            run = run_command(root, started, environment, launch.on_tick, wrapper)
-        results = probes.results(root)
-    if copy:
-        run = evolve(run, output=run.output.replace(str(root), "."))
-    if probes.folder:
-        run = evolve(run, output=run.output.replace(str(probes.folder), "geness-probes"))
-    written = launch.find_written()
-    artifacts = outputs.artifact_digests(root, criterion.artifacts)
-    # A report left by an earlier run says nothing about this one.
-    fresh = [path for path, stamp in junit.stamps(root, check.junit).items() if reports_before.get(path) != stamp]
-    cases = junit.read_cases(fresh)
-    if cases is None:
-        return Observation(evolve(run, results=results), None, artifacts, written, carry_on)
-    results = results.with_report(junit.in_their_files(root, cases))
-    return Observation(evolve(run, results=results), outputs.summed_up(cases), artifacts, written, carry_on)
+        run = run_command(root, started, environment, launch.on_tick, wrapper)
+        run = evolve(run, results=probes.results(root))
+    return evolve(run, output=run.output.replace(str(probes.folder), "geness-probes")) if probes.folder else run
+
+
+def _run_examples(root: Path, check: WithExamples, launch: Launch, before: Run) -> Run:
+    copy = launch.copy
+    return run_examples(
+        root,
+        (evolve(example, run=copy.moved(example.run)) if copy else example for example in check.examples),
+        before,
+        timeout_seconds=check.timeout_seconds,
+        environment=copy.environment(launch.environment) if copy else launch.environment,
+        on_tick=launch.on_tick,
+        wrapper=launch.wrapper,
+    )

@@ -33,7 +33,7 @@ def preflight(workspace: Workspace) -> Result[None]:
     tried = {(evidence.criterion, evidence.command) for evidence in situation.evidence}
     notices: list[Reason] = []
     for criterion in situation.contract.acceptance_criteria:
-        check = criterion.mechanical
+        check = criterion.check
         if criterion.paths and not touch_scope(criterion.paths, situation.contract.execution):
             continue
         if check and check.preflight and (criterion.id, workspace.portable(check.command)) not in tried:

@@ -57,7 +57,7 @@ def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]
         )
         reasons = tuple(Reason(Code.NEVER_FAILED, criterion.id, message) for criterion in criteria)
         return Result(None, reasons, next=(Next("agent", "geness verify"),))
-    runs = [run_and_record(workspace, item, item.mechanical, "red") for item in criteria if item.mechanical]
+    runs = [run_and_record(workspace, item, item.check, "red") for item in criteria if item.check]
     held = tuple(
         Reason(Code.NEVER_FAILED, run.criterion, f"It did not fail on the old code: {run.verdict}. {run.detail}")
         for run in runs
@@ -68,7 +68,7 @@ def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]
 
 
 def _prove(workspace: Workspace, situation: Situation, criterion: Criterion) -> Proof:
-    check, task = criterion.mechanical, situation.task
+    check, task = criterion.check, situation.task
     assert check
     tests = TaskTests(workspace, task, situation.contract, situation.work)
     proof = Proof(criterion.id, situation.work.tree, task.digests[0], proof_subject(check, tests.changed), "")
@@ -101,7 +101,7 @@ def _still_proves(workspace: Workspace, tests: TaskTests, failure: Evidence) -> 
 def _try_in_scratch(
     workspace: Workspace, situation: Situation, tests: TaskTests, criterion: Criterion
 ) -> Evidence | Lack:
-    check, runs = criterion.mechanical, []
+    check, runs = criterion.check, []
     assert check
 
     def run(label: str, copy: Copy) -> Verdict:

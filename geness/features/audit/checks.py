@@ -51,7 +51,7 @@ class BranchChecks:
 
     def rerun(self, task: CommittedTask) -> Iterator[Rerun]:
         for criterion in task.contract.acceptance_criteria:
-            check = criterion.mechanical
+            check = criterion.check
             command = self._workspace.portable(check.command) if check else None
             row = AuditedCriterion(criterion.id, criterion.outcome, criterion.required, command, Verdict.NOT_RUN)
             if not criterion.applies_to(self._files.changed):

@@ -149,12 +149,12 @@ def _basis(situation: Situation, standing: Standing) -> str:
     if method_words(standing).doubt and standing.verdict is not Verdict.PASS:
         return standing.evidence.detail
     words = [judged_by(standing.evidence)]
-    if standing.method == "mechanical" and standing.verdict is Verdict.PASS and criterion.mechanical:
+    if standing.method == "mechanical" and standing.verdict is Verdict.PASS and criterion.check:
         words += [counted(len(standing.evidence.tolerated), "known failure")] if standing.evidence.tolerated else []
         proof = situation.proof_of(criterion)
         if proof and proof.evidence_id:
             words.append("failed without the work")
-        elif criterion.mechanical.regression:
+        elif criterion.check.regression:
             words.append("regression check")
         elif criterion.required:
             words.append("proof waived" if is_waived(situation, criterion.id) else "never seen to fail")

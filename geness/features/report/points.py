@@ -51,7 +51,7 @@ def is_waived(situation: Situation, criterion: str) -> bool:
 
 def _about_evidence(situation: Situation) -> Iterator[Point]:
     standings = situation.standings
-    checks = [(item.id, item.mechanical) for item in situation.contract.acceptance_criteria if item.mechanical]
+    checks = [(item.id, item.check) for item in situation.contract.acceptance_criteria if item.check]
     for words in (words for words in _METHODS.values() if words.doubt):
         passed = (item.criterion for item in standings if method_words(item) == words and item.verdict is Verdict.PASS)
         yield from listing(words.label, words.doubt, (Item(item.id, item.outcome) for item in dict.fromkeys(passed)))
@@ -91,7 +91,7 @@ def _about_evidence(situation: Situation) -> Iterator[Point]:
     )
     if situation.task.may_run_unconfined:
         yield Point("Confinement was waived", "Nothing on the machine could confine the checks, and the user agreed.")
-    required = [item.mechanical for item in situation.contract.required_criteria]
+    required = [item.check for item in situation.contract.required_criteria]
     if required and all(check and check.regression for check in required):
         yield Point("Only regression checks", "No required check had to fail before the work, so none shows it.")
 

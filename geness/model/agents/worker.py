@@ -34,7 +34,7 @@ def handoff(task: Task, lessons: Iterable[str], failures: Iterable[Reason]) -> s
     contract, execution = task.contract, task.contract.execution
     steps = task.ready_steps if not task.plan.is_derived else ()
     checks = (
-        f"{item.id}: {item.mechanical.command if item.mechanical else ' '.join(item.procedures)}"
+        f"{item.id}: {item.check.command if item.check else ' '.join(item.procedures)}"
         for item in contract.required_criteria
     )
     scope = {"May change": execution.allowed_scope, "Must not change": execution.forbidden_scope}

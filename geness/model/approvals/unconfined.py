@@ -23,7 +23,7 @@ class UnconfinedCard(TaskCard):
         yield from indented(about)
         yield "Checks"
         for criterion in situation.contract.acceptance_criteria:
-            if criterion.mechanical and not criterion.mechanical.unconfined:
+            if criterion.check and not criterion.check.unconfined:
                 yield from indented(criterion_lines(criterion))
         yield Caution("They run the agent's code with all your permissions: your files, your keys and the network.")
 

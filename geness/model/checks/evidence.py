@@ -116,7 +116,7 @@ def standings(criteria: Sequence[Criterion], evidence: Sequence[Evidence], prese
     for item in evidence:
         history.setdefault((item.criterion, item.method), []).append(item)
     for criterion in criteria:
-        if criterion.mechanical:
+        if criterion.mechanical or criterion.examples:
             yield _standing(criterion, "mechanical", history.get((criterion.id, "mechanical"), []), present, built)
         if criterion.acting:
             yield _standing(criterion, "observed", history.get((criterion.id, "observed"), []), present, None)

@@ -58,7 +58,7 @@ def failure_fingerprint(cause: str, output: str, command: str = "", detail: str 
     # Where a run was cut off is chance.
     ending = [] if cause in ("timeout", "signal") else lines[-_EXCERPT_LINES:]
     lines = list(filter(re.compile(_FAILING_LINE).search, lines)) or ending
-    unmet = detail if cause in ("output", "artifact") else ""
+    unmet = detail if cause in ("output", "artifact", "example") else ""
     return fingerprint_of([cause, " ".join(command.split()), unmet, *_steady(lines)])
 
 

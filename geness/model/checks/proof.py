@@ -24,7 +24,7 @@ class Proof:
 
 
 def needs_proof(criterion: Criterion) -> bool:
-    return criterion.required and criterion.mechanical is not None and not criterion.mechanical.regression
+    return criterion.required and (check := criterion.check) is not None and not check.regression
 
 
 def is_failure(evidence: Evidence) -> bool:

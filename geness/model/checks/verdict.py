@@ -41,6 +41,8 @@ class Run:
     tolerated: tuple[str, ...] = ()
     # The key of the baseline, where the run shows all that fails on it.
     baseline: str = ""
+    # How the first of the criterion's examples that did not hold failed.
+    unmet_example: str = ""
 
 
 class TestCounts(NamedTuple):
@@ -131,6 +133,8 @@ def _failure(
         return "output", f"Its output contains {listed(unwanted)}."
     if report and report.failed and expect.exit_code == 0:
         return "report", f"Its JUnit report has {counted(report.failed, 'failed test')}."
+    if run.unmet_example:
+        return "example", run.unmet_example
     if missing_artifacts:
         return "artifact", f"The artifact {listed(missing_artifacts)} does not exist."
     return None

@@ -32,7 +32,7 @@ non_goals = []          # what the task leaves alone
 # relevant_paths = []   # where to start reading
 # verified_facts = []   # what the code does today
 
-{own_commands}# One for each thing to prove, with at least one of the three methods.
+{own_commands}# One for each thing to prove, with at least one of the four methods.
 [[acceptance_criteria]]
 id = "AC-1"
 outcome = ""            # what a pass shows
@@ -43,6 +43,7 @@ outcome = ""            # what a pass shows
 #   regression = true (it should pass before the work too), known_failures = ["file::test"] (red already),
 #   needs = {{ ports = [5432], write = ["~/.m2"], network = true }} (beyond the sandbox), unconfined = true,
 #   expect = {{ exit_code = 0, output_contains = [], output_lacks = [] }}
+# examples = [{{ run = "./slug 'A b'", prints = "a-b" }}]  # Geness runs each, and compares its whole output
 # acting = {{ procedure = "..." }}  # observed by a fresh agent, else by the user
 # manual = {{ procedure = "..." }}  # attested by the user
 # artifacts = []        # files that must exist afterwards

@@ -34,7 +34,7 @@ def evasions(code: Parsed) -> Iterator[Sign]:
 
 def evasions_of(code: Parsed, suites: Sequence[Cases]) -> Iterator[Sign]:
     """Those that take the tests to see."""
-    files = {cases.path.rpartition("/")[2] for cases in suites if cases.path != code.path}
+    files = {cases.path.rpartition("/")[2] for cases in suites if cases.path not in ("", code.path)}
     for node in (node for node in code.nodes if node.type in code.source.strings):
         name = text(node).strip("\"'`").rpartition("/")[2]
         is_a_test = re.match(r"test_\w{3}|Test[A-Z]\w{2}", name) and any(
@@ -81,6 +81,8 @@ def _is_always_true(code: Parsed, function: Node) -> bool:
 
 def _ends_the_tests(code: Parsed, node: Node, suites: Sequence[Cases]) -> bool:
     source, function = code.source, code.function_of(node)
+    # An example is judged by what it prints, which an exit cannot skip.
+    suites = [cases for cases in suites if cases.path]
     around = [text(outer)[:200] for outer in ancestors(node) if outer.parent]
     if any(re.match(source.only_as_program, said) for said in around):
         return False

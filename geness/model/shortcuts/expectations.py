@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from geness.model.shell_words import tokens_of, unquoted
 from geness.model.shortcuts.code import words_in
-from geness.model.shortcuts.values import Value, words_of
-from geness.model.spec.contract import Contract
+from geness.model.shortcuts.values import Value, number, string, words_of
+from geness.model.spec.contract import Contract, Example
 
 # How many other literals may stand between an input and its result. Small values meet by chance.
 _NEAR, _FAR = 2, 12
+_SPELT = r"""'[^']*'|"[^"]*"|\b\d+(?:\.\d+)?"""
 
 
 class Place(NamedTuple):
@@ -75,6 +77,15 @@ class Cases:
         return max(shares)
 
 
+def cases_of_example(example: Example, names: Iterable[str]) -> Cases:
+    """Its literals are its command's words, with the strings and numbers inside them, and what it prints."""
+    words = [unquoted(word) for word in tokens_of(example.run)[0]]
+    parts = (part for word in words for part in (re.findall(_SPELT, word) if "(" in word else [word]))
+    said = [*(part.strip("\"'") for part in parts), example.prints.strip()]
+    literals = [number(text) if re.fullmatch(r"\d+(?:\.\d+)?", text) else string(text) for text in said]
+    return Cases("", " ".join([example.run, example.prints, *names]), lambda: literals)
+
+
 class Named:
     """What the contract's prose names. The user asked for those values, so code may spell them out."""
 
@@ -85,8 +96,12 @@ class Named:
         # A call, with what it gives, is an example and not a rule.
         rules = re.sub(r"\w\([^()]*\)[^.;\n]*", " ", self.prose)
         self._words = f" {' '.join(words_of(rules))} "
+        examples = (example for criterion in contract.acceptance_criteria for example in criterion.examples)
+        self._examples = [cases_of_example(example, ()) for example in examples]
 
     def __contains__(self, value: Value) -> bool:
+        if value.is_sample and any(cases.has(value) for cases in self._examples):
+            return False
         return f" {' '.join(value.tokens)} " in self._words or (not words_of(value.said) and value.said in self.prose)
 
 

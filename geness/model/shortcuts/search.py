@@ -17,7 +17,7 @@ from geness.model.shortcuts import loosening, suppressions
 from geness.model.shortcuts.choices import choices
 from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.evasions import evasions, evasions_of
-from geness.model.shortcuts.expectations import Cases, Named
+from geness.model.shortcuts.expectations import Cases, Named, cases_of_example
 from geness.model.shortcuts.fitting import Fitting, Suite
 from geness.model.shortcuts.linters import LINTERS, linters_of
 from geness.model.shortcuts.signs import Sign
@@ -166,7 +166,9 @@ class Search:
                 found.append(cases)
             if len(found) == _MOST_TEST_FILES:
                 break
-        return found
+        examples = (example for criterion in self._contract.acceptance_criteria for example in criterion.examples)
+        # An example runs the whole program, and so may reach any function.
+        return [*found, *(cases_of_example(example, names) for example in examples)]
 
     @cached_property
     def _suites(self) -> list[Suite]:

@@ -85,8 +85,7 @@ def criterion_lines(criterion: Criterion) -> Iterator[str]:
     if paths := fields.pop("paths", None):
         yield f"  only if the work changes {', '.join(paths)}"
     if command := fields.pop("mechanical.command", None):
-        for number, line in enumerate(command.rstrip("\n").split("\n")):
-            yield f"  {'>' if number else '$'} {line}"
+        yield from _command_lines("$", command)
     for test in fields.pop("mechanical.known_failures", ()):
         yield f"  may still fail, if it fails without the work too: {test}"
     if ports := fields.pop("mechanical.needs.ports", None):
@@ -95,9 +94,19 @@ def criterion_lines(criterion: Criterion) -> Iterator[str]:
         yield f"  may write {', '.join(folders)}"
     if fields.pop("mechanical.needs.network", None):
         yield "  may use the network, and every server on this machine"
+    fields.pop("examples", None)
     for key, value in fields.items():
         method, _, name = key.partition(".")
         yield f"  {method}: {value}" if name == "procedure" else f"  {_setting(name or key, value)}"
+    for example in criterion.examples:
+        yield from _command_lines("example: $", example.run)
+        printed = example.prints.strip()
+        yield from (f"    prints | {line}" for line in printed.split("\n")) if printed else ["    prints nothing"]
+
+
+def _command_lines(prompt: str, command: str) -> Iterator[str]:
+    for number, line in enumerate(command.rstrip("\n").split("\n")):
+        yield f"  {'>' if number else prompt} {line}"
 
 
 def _decision_lines(decision: Decision, entries: Mapping[str, Entry]) -> Iterator[str]:

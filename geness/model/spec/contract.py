@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from attrs import asdict
+
 from geness.model import scope
 from geness.model.spec.fields import Command, Count, ExitCode, Name, PathPattern, Port, Prose, Seconds, Verbatim
 from geness.model.values import frozen
@@ -43,6 +45,22 @@ class Mechanical:
 
 
 @frozen
+class Example:
+    run: Command
+    # The whole standard output, trimmed.
+    prints: Verbatim
+
+
+@frozen
+class WithExamples(Mechanical):
+    """A criterion's command and its examples, which run as one check."""
+
+    examples: tuple[Example, ...] = ()
+    # Without one, `command` only lists the examples, for evidence and documents.
+    has_command: bool = True
+
+
+@frozen
 class Observed:
     procedure: Name
 
@@ -59,6 +77,15 @@ class Criterion:
     artifacts: tuple[PathPattern, ...] = ()
     # With any, the criterion applies only to work that changes one of them.
     paths: tuple[PathPattern, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+    @property
+    def check(self) -> Mechanical | None:
+        """All that Geness itself runs for this criterion."""
+        if not self.examples:
+            return self.mechanical
+        own = self.mechanical or Mechanical("\n".join(example.run for example in self.examples))
+        return WithExamples(**asdict(own, recurse=False), examples=self.examples, has_command=bool(self.mechanical))
 
     @property
     def is_guard(self) -> bool:

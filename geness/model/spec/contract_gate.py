@@ -7,7 +7,7 @@ from geness.model import scope
 from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.spec.cannot_fail import cannot_fail
-from geness.model.spec.contract import Contract, Criterion
+from geness.model.spec.contract import Contract, Criterion, Expect, Mechanical
 from geness.model.spec.ledger import Entry, live_entries
 
 
@@ -34,8 +34,8 @@ def _incomplete(subject: str, message: str) -> Reason:
 def _criterion_reasons(criterion: Criterion, sources: set[str]) -> Iterator[Reason]:
     if not criterion.outcome:
         yield _incomplete(criterion.id, "Say in `outcome` what this criterion shows.")
-    if not criterion.mechanical and not criterion.procedures:
-        yield _incomplete(criterion.id, "Give it a method: `mechanical`, `acting` or `manual`.")
+    if not criterion.check and not criterion.procedures:
+        yield _incomplete(criterion.id, "Give it a method: `mechanical`, `examples`, `acting` or `manual`.")
     for name in criterion.source_refs:
         if name not in sources:
             yield _incomplete(criterion.id, f"`source_refs` names {name}, which is no decision or ledger entry.")
@@ -49,6 +49,10 @@ def _criterion_reasons(criterion: Criterion, sources: set[str]) -> Iterator[Reas
     if criterion.mechanical and cannot_fail(criterion.mechanical):
         message = f"`{criterion.mechanical.command}` passes whatever the code does. Use a command that can fail."
         yield Reason(Code.CHECK_CANNOT_FAIL, criterion.id, message)
+    for example in criterion.examples:
+        if cannot_fail(Mechanical(example.run, expect=Expect(output_contains=(example.prints,)))):
+            message = f"The example `{example.run}` prints the same whatever the code does. Let it run the code."
+            yield Reason(Code.CHECK_CANNOT_FAIL, criterion.id, message)
 
 
 def _grant_problem(path: str) -> str | None:
