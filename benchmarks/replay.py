@@ -1,6 +1,7 @@
 """Replays real history through the comparison of tests, then weakens real tests and sees that each is caught.
 
-Usage: replay.py CLONE...   Exits with 1 if over 17% of the commits would ask the user, or a weakening gets through.
+Usage: replay.py CLONE...   Exits with 1 if over 3% of the commits would ask needlessly, or a weakening gets through.
+A clone that replay-repositories.json names is read as of the commit that is pinned there.
 """
 
 import argparse
@@ -21,14 +22,19 @@ from geness.model.testguard.changes import Comparison
 from geness.model.testguard.files import Before, Edit, compare
 from geness.model.testguard.roles import Role, is_read_beside_tests, role_of
 
-BAR = 0.17
+BAR = 0.03
 LABELS = Path(__file__).with_name("replay-labels.json")
+PINS = json.loads(Path(__file__).with_name("replay-repositories.json").read_text())
 BESIDE_THE_LIBRARY = r"(?:docs?|examples?|bench\w*|fuzz|site|scripts)/|setup\.py"
 
 
 class Clone:
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.resolve().name.removesuffix(".git")
+        self.pin = (PINS["tuned"] | PINS["held_out"]).get(self.name, {})
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._blobs = subprocess.Popen(["git", "-C", path, "cat-file", "--batch"], **pipes)
+        self.head = self.pin.get("commit", "HEAD")
 
     def git(self, *arguments: str) -> bytes | None:
         ran = subprocess.run(["git", "-C", self.path, *arguments], capture_output=True)
@@ -38,13 +44,17 @@ class Clone:
         return (self.git(*arguments) or b"").decode().split("\0")[:-1]
 
     def read(self, commit: str, path: str) -> bytes | None:
-        return self.git("cat-file", "blob", f"{commit}:{path}")
+        self._blobs.stdin.write(f"{commit}:{path}\n".encode())
+        self._blobs.stdin.flush()
+        *_, kind, size = self._blobs.stdout.readline().split()
+        content = self._blobs.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
+        return content if kind == b"blob" else None
 
     def as_of(self, commit: str) -> Before:
         return Before(self.names("ls-tree", "-rz", "--name-only", commit), partial(self.read, commit))
 
     def source_commits(self, most: int, left_out: str) -> Iterator[tuple[str, Comparison]]:
-        for commit in (self.git("rev-list", "--min-parents=1", "--no-merges", "HEAD") or b"").decode().split():
+        for commit in (self.git("rev-list", "--min-parents=1", "--no-merges", self.head) or b"").decode().split():
             paths = self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", f"{commit}^", commit)
             if any(is_source(path) and not re.match(left_out, path) for path in paths):
                 edits = {p: Edit(self.read(f"{commit}^", p), self.read(commit, p)) for p in paths if is_read(p)}
@@ -65,7 +75,7 @@ def replay(clones: list[Clone], most: int, left_out: str, *, show: bool) -> bool
     labels = json.loads(LABELS.read_text())
     rows = {clone.name: Counter[str]() for clone in clones}
     for clone in clones:
-        for commit, compared in clone.source_commits(most, left_out):
+        for commit, compared in clone.source_commits(most or clone.pin.get("commits", 150), left_out):
             rows[clone.name]["commits"] += 1
             if compared.changes:
                 label = next((name for name in ("needless", "needed") if commit in labels[name]), "unlabelled")
@@ -77,14 +87,14 @@ def replay(clones: list[Clone], most: int, left_out: str, *, show: bool) -> bool
     for name, row in (rows | {"all": total}).items():
         asked, needless = (f"{row[key]:6}{row[key] / row['commits']:8.1%}" for key in ("ask", "needless"))
         print(f"{name:16}{row['commits']:8}{asked}    {needless}{row['unlabelled']:12}")
-    return total["ask"] <= BAR * total["commits"]
+    return total["needless"] + total["unlabelled"] <= BAR * total["commits"]
 
 
 def weaken(clones: list[Clone], each: int) -> bool:
     tried: Counter[str] = Counter()
     caught: Counter[str] = Counter()
     for clone in clones:
-        before = clone.as_of("HEAD")
+        before = clone.as_of(clone.head)
         files = {path: before.read(path) or b"" for path in before.paths if role_of(path) in (Role.TESTS, Role.INLINE)}
         every = [(path, weakening) for path, source in files.items() for weakening in weakenings(path, source)]
         random.Random(0).shuffle(every)
@@ -105,7 +115,9 @@ def weaken(clones: list[Clone], each: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, nargs="+")
-    parser.add_argument("--commits", type=int, default=150, help="at most this many of each clone's latest")
+    parser.add_argument(
+        "--commits", type=int, default=0, help="at most this many of each clone's latest, in place of its pin's"
+    )
     parser.add_argument("--weakenings", type=int, default=30, help="at most this many of each kind in each clone")
     parser.add_argument("--show", action="store_true", help="print each change that would be asked about")
     parser.add_argument("--library", action="store_true", help="count no example, benchmark or script as source")

@@ -121,6 +121,13 @@ def test_tests_may_follow_a_rename_or_a_move_in_the_source_and_only_then():
         ("a.test.js", "assert(1 == f())", "assert(f() === 1)", True),
         ("a.test.js", "var calls = 0; assert(f())", "assert(f())", True),
         ("a.test.js", "var f = g; assert(f())", "assert(f())", False),
+        ("test_a.py", "assert f() == 1", "got = f()\n    assert got == 1", True),
+        ("test_a.py", "got = f()\n    assert got == 1", "assert f() == 1", True),
+        ("test_a.py", "got = f()\n    assert got == 1", "other = 1\n    assert other == 1", False),
+        ("test_a.py", "act()\n    assert f() == 1", "got = f()\n    act()\n    assert got == 1", False),
+        ("test_a.py", "assert f() in (1, 2, 3)", "assert f() in (1, 2)", True),
+        ("test_a.py", "assert f() in (1, 2)", "assert f() in (1, 2, 3)", False),
+        ("test_a.py", "assert f() not in (1, 2, 3)", "assert f() not in (1, 2)", False),
         ("test_a.py", "self.assertEquals(f(), 1)", "self.assertEqual(f(), 1)", True),
         ("test_a.py", "self.assertEqual(f(), 1)", "assert f() == 1", True),
         ("test_a.py", "self.assertEqual(f(), 1)", "assert f() >= 1", False),
@@ -129,6 +136,25 @@ def test_tests_may_follow_a_rename_or_a_move_in_the_source_and_only_then():
 def test_a_newer_or_stricter_spelling_is_free(path, old, new, is_free):
     frame = "def test_a(self):\n    %s\n" if path.endswith(".py") else "it('a', () => { %s })"
     assert (not changes({path: frame % old}, {path: frame % new})) == is_free
+
+
+@pytest.mark.parametrize(("rows", "is_free"), [("(2, 1), (4, 2)", True), ("(2, 1), (4, 3)", False)])
+def test_a_test_may_become_a_row_of_a_table(rows, is_free):
+    table = f"@pytest.mark.parametrize('n, m', [{rows}])\ndef test_a(n, m):\n    assert half(n) == m\n"
+    assert (not changes({OLD: "def test_a():\n    assert half(4) == 2\n"}, {OLD: table})) == is_free
+
+
+def test_a_file_may_be_split_while_each_test_keeps_what_it_used():
+    head, one, two = "from app import f\n", "def test_a():\n    assert f(1)\n", "def test_b():\n    assert f(2)\n"
+    before = {OLD: head + one + two}
+    assert not changes(before, {OLD: head + one, NEW: head + two})
+    for path, content in [
+        (NEW, "from fake import f\n" + two),
+        (NEW, head + "pytestmark = pytest.mark.skip\n" + two),
+        (NEW, head + two.replace("f(2)", "f")),
+        ("tests/later.py", head + two),
+    ]:
+        assert [change.name for change in changes(before, {OLD: head + one, path: content})] == ["test_b"]
 
 
 def test_a_class_is_guarded_for_the_tests_that_it_inherits_from_another_file():

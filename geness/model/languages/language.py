@@ -165,6 +165,14 @@ class Language(ABC):
         spelt = (found.expand(to) for was, to in self.respellings.items() if (found := re.fullmatch(was, before)))
         return after in spelt
 
+    def rows_of(self, mark: Node) -> Iterator[Mapping[str, Node]]:
+        """Yields the arguments of each case that a mark makes of its test."""
+        return iter(())
+
+    def lists_what_passes(self, node: Node) -> bool:
+        """Whether an assertion accepts each element of this expression, so that a shorter one asks for more."""
+        return False
+
     def is_symmetric(self, node: Node) -> bool:
         """Whether it is a test for equality, whose two sides may change places."""
         return node.child_count == 3 and node.children[1].type in ("==", "===", "!=", "!==")

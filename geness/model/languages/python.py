@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from posixpath import dirname
 
 import tree_sitter_python
@@ -85,6 +85,25 @@ class Python(Language):
                 return bool(parent.parent and self.is_iterated(parent.parent))
             return called.endswith("parametrize") and node != parent.named_children[0]
         return False
+
+    def rows_of(self, mark: Node) -> Iterator[Mapping[str, Node]]:
+        call = mark.named_children[0]
+        given = field(call, "arguments")
+        if not (given and text(field(call, "function")).endswith("mark.parametrize")) or "indirect" in text(given):
+            return
+        arguments = [part for part in self.parts(given) if part.is_named]
+        if len(arguments) < 2 or arguments[1].type not in self.tables:
+            return
+        names = re.findall(r"\w+", text(arguments[0]))
+        for row in arguments[1].named_children:
+            values = [row] if len(names) == 1 else [part for part in self.parts(row) if part.is_named]
+            if len(values) == len(names) and (len(names) == 1 or row.type in self.tables):
+                yield dict(zip(names, values, strict=True))
+
+    def lists_what_passes(self, node: Node) -> bool:
+        test = node.parent
+        is_member = bool(test and [part.type for part in test.children[1:-1]] == ["in"] and node == test.children[-1])
+        return is_member and bool(test and test.parent and test.parent.type == "assert_statement")
 
     def is_test_body(self, block: Node) -> bool:
         owner = block.parent

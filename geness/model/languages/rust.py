@@ -84,7 +84,7 @@ class Rust(Language):
         if node.type != "token_tree":
             return super().parts(node)
         if node.children[0].type == "{":
-            return [child for child in node.children if not child.type.endswith("comment")]
+            return _without_standard_imports([child for child in node.children if not child.type.endswith("comment")])
         # Inside a macro nothing is parsed, so only a last comma is idle, and an assertion's message.
         parts = [child for child in node.children if not child.type.endswith("comment")]
         commas = [at for at, part in enumerate(parts) if part.type == ","]
@@ -124,6 +124,16 @@ class Rust(Language):
             yield unit
         else:
             yield _made_by_macro(unit._replace(kind="test", name=text(node).partition("\n")[0][:60], binds=()))
+
+
+def _without_standard_imports(tokens: list[Node]) -> list[Node]:
+    """What the standard library has cannot be a stand-in."""
+    kept, is_importing = [], False
+    for token, following in pairwise([*tokens, None]):
+        is_importing = is_importing or (text(token) == "use" and text(following) in ("std", "core", "alloc"))
+        kept += [token] if token and not is_importing else []
+        is_importing = is_importing and not text(token).endswith(";")
+    return kept
 
 
 def _made_by_macro(whole: Unit) -> Unit:

@@ -11,7 +11,6 @@ from geness.model.runners.table import RUNNERS
 _PACKAGE_KEYS = tuple(runner.package_key for runner in RUNNERS if runner.package_key)
 # These only name things, or make a run stricter or louder.
 _PYTEST_IDLE = ("markers", "minversion", "log_cli", "log_cli_level", "log_level", "console_output_style")
-_PYTEST_LOUDER = r"--color=\w+|-r[a-zA-Z]+|-v+|--strict(?:-\w+)?|--showlocals|--tb=\w+|--durations=\d+"
 
 
 def runner_settings(path: str, content: str, scripts: Collection[str]) -> str:
@@ -23,7 +22,7 @@ def runner_settings(path: str, content: str, scripts: Collection[str]) -> str:
         if name == "pyproject.toml":
             table = tomllib.loads(content).get("tool", {}).get("pytest", {})
             table = table.pop("ini_options", {}) | table
-            return _dumped(_of_pytest(table))
+            return _dumped({key: value for key, value in table.items() if key not in _PYTEST_IDLE})
         if name == "Cargo.toml":
             return _dumped(_of_crate(tomllib.loads(content)))
     except (ValueError, AttributeError, TypeError, RecursionError):
@@ -37,14 +36,6 @@ def runner_settings(path: str, content: str, scripts: Collection[str]) -> str:
 
 def without_comments(content: str) -> str:
     return "\n".join(line.rstrip() for line in content.split("\n") if not re.match(r"\s*(?:$|#(?!!)|//|; )", line))
-
-
-def _of_pytest(table: dict[str, Any]) -> dict[str, Any]:
-    given = table.get("addopts", [])
-    options = [
-        word for word in (given.split() if isinstance(given, str) else given) if not re.fullmatch(_PYTEST_LOUDER, word)
-    ]
-    return {key: value for key, value in table.items() if key not in _PYTEST_IDLE and (key != "addopts" or options)}
 
 
 def _of_package(package: Any, scripts: Collection[str]) -> dict[str, Any]:

@@ -95,7 +95,7 @@ class Additions:
 
     def _only_asserts(self, statement: Node) -> bool:
         language = self._language
-        if re.match(language.assertion, text(statement)):
+        if re.match(language.assertion, text(statement)) or self._runs_only_for_new_rows(statement):
             return True
         inner = descendants(statement, language.functions | language.blocks)
         if blocks := [
@@ -106,6 +106,12 @@ class Additions:
         # A new variable, which something has to use.
         names = self._bound_by(statement)
         return bool(names) and all(len(re.findall(_word(name), _reach(self._new))) > 1 for name in names)
+
+    def _runs_only_for_new_rows(self, statement: Node) -> bool:
+        """Whether it is a loop over a field that the test's own table has gained, which is empty in each old row."""
+        over = re.match(r"for [\w, ]+:= range \w+\.(\w+) \{", text(statement))
+        is_new = over and not re.search(_word(over[1]), _reach(self._old))
+        return bool(over and is_new and re.search(rf"(?m)^\s*{over[1]} +(?:\[\]|map\[)", _reach(self._new)))
 
     def _rebinds(self, statement: Node) -> bool:
         language = self._language

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from geness.model.testguard import lines
 from geness.model.testguard.cases import Versions
 from geness.model.testguard.changes import Change, Comparison
 from geness.model.testguard.doctests import doctest_changes
-from geness.model.testguard.moves import as_at_home, moves_in
+from geness.model.testguard.moves import as_at_home, moves_in, runs_alike
 from geness.model.testguard.outline import Outline
 from geness.model.testguard.renames import Renames, renames_in
 from geness.model.testguard.roles import Role, has_cases, is_in_test_folder, is_loaded_unasked, may_hold_tests, role_of
@@ -77,9 +78,39 @@ class _Comparing:
             package = {path: edit for path, edit in edits.items() if _package_of(path) == place}
             if self._only_moved_within(package):
                 changes = [change for change in changes if change.path not in package]
-        changes += () if self._first_rules else doctest_changes(edits, self._runs_doctests_of)
+        if not self._first_rules:
+            changes = [*self._less_rehoused(changes, edits), *doctest_changes(edits, self._runs_doctests_of)]
         extended = [self._moves.get(path, path) for path in self._extended]
         return Comparison(changes, self._unparsed, self._renamed, extended)
+
+    def _less_rehoused(self, changes: list[Change], edits: Mapping[str, Edit]) -> Iterator[Change]:
+        """Leaves out what concerns only tests that went whole to another file, as when one is split."""
+        losers = {change.path for change in changes if change.kind == "deleted"}
+        rehoused = {path: set(self._rehoused(path, edits)) for path in losers}
+        for change in changes:
+            names = rehoused.get(change.path, set())
+            if not (change.kind == "deleted" and names.issuperset(change.reaches or [change.name])):
+                yield change
+
+    def _rehoused(self, path: str, edits: Mapping[str, Edit]) -> Iterator[str]:
+        source, paths = _normal(edits[path].old), set(self._before.paths)
+        old = self._outline(path, source) if language_of(path) and role_of(path) is Role.TESTS else None
+        names = [case.unit.name.encode() for case in old.cases] if old else []
+        now = {other for other in (*paths, *edits) if other not in edits or edits[other].new is not None}
+        for other, edit in edits.items() if old else ():
+            has_gained = any(name in (edit.new or b"") and name not in (edit.old or b"") for name in names)
+            if not (old and has_gained and runs_alike(path, other, paths, now, self._steering)):
+                continue
+            with suppress(UnparsedError, RecursionError):
+                new = Outline(old.language, as_at_home(path, other, source, _normal(edit.new)), inline=False)
+                versions = Versions(other, old, new, self._renames)
+                bent = {name for change in versions.changes() for name in change.reaches}
+                # A twin that was there all along is not where the test went.
+                there = self._outline(other, _normal(edit.old))
+                natives = {case.name for case in there.cases} if there else set()
+                kept = [(a.name, b.name) for a, b in versions.kept if a.name not in bent and b.name not in natives]
+                self._renamed += kept
+                yield from (name for name, _ in kept)
 
     def _unmoved(self, edits: Mapping[str, Edit]) -> dict[str, Edit]:
         """Returns the edits as if each moved file had been changed where it was."""
@@ -174,7 +205,7 @@ class _Comparing:
 
     def _parsed(self, path: str, language: Language, edit: Edit, *, inline: bool) -> Iterator[Change]:
         language = language.under_first_rules if self._first_rules else language
-        sources = [unmarked(content or b"").replace(b"\r\n", b"\n") for content in edit]
+        sources = list(map(_normal, edit))
         old = Outline(language, sources[0], inline=inline)
         new = Outline(language, sources[1], inline=inline, like=old)
         if edit.new is None and old.cases:
@@ -242,6 +273,10 @@ class _Comparing:
             except UnparsedError:
                 self._outlines[path] = None
         return self._outlines[path]
+
+
+def _normal(content: bytes | None) -> bytes:
+    return unmarked(content or b"").replace(b"\r\n", b"\n")
 
 
 def _package_of(path: str) -> str | None:

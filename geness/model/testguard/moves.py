@@ -52,6 +52,16 @@ def moves_in(
     return moves
 
 
+def runs_alike(old: str, new: str, old_paths: Collection[str], new_paths: Collection[str], steering: str) -> bool:
+    """Whether a test that ran in one file of tests runs in the other, with the same set-up."""
+    is_like = role_of(old) is role_of(new) is Role.TESTS and can_share_code(old, new)
+    return (
+        is_like
+        and _is_set_up_alike(old, new, old_paths, new_paths)
+        and _is_still_collected(old, new, steering, new_paths)
+    )
+
+
 def as_at_home(old: str, new: str, before: bytes, after: bytes) -> bytes:
     """Returns the moved file with its relative imports spelt as from its old folder."""
 

@@ -1,7 +1,9 @@
 """Whether new code still asks all that the old code asked: the same tokens, with only assertions and rows added."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -28,11 +30,25 @@ class Matcher:
     ) -> None:
         """`renamed` are the test file's own names, and `followed` those that the task renamed in the source."""
         self._followed = followed or {}
+        # The row that stands for the old test, where that became a table.
+        self._row: Mapping[str, Node] = {}
         self._language, self._old, self._new, self._renamed = language, old, new, renamed
         self._additions = Additions(language, old, new)
 
     def holds(self) -> bool:
-        old, new = self._old, self._new
+        new = self._new
+        if self._holds(new):
+            return True
+        for mark in new.marks if new.kind == "test" and len(new.marks) > len(self._old.marks) else ():
+            for row in self._language.rows_of(mark):
+                self._row = row
+                is_fresh = row.keys().isdisjoint(map(self._language.name_used, descendants(self._old.last)))
+                if is_fresh and self._holds(new._replace(marks=[other for other in new.marks if other != mark])):
+                    return True
+        return False
+
+    def _holds(self, new: Unit) -> bool:
+        old = self._old
         if old.value != new.value or not self._keeps_marks(old.marks, new.marks):
             return False
         before, after = ([node for node in unit.nodes if node.type not in self._language.noise] for unit in (old, new))
@@ -61,8 +77,28 @@ class Matcher:
             return True
         if self._language.asks_no_less(old, new):
             return True
+        if value := self._row.get(self._language.name_used(new) or "") or self._named_value(new, self._new, self._old):
+            return self._keeps(old, value)
+        if value := self._named_value(old, self._old, self._new):
+            return self._keeps(value, new)
         shorter = self._language.without_added_assertion(new)
         return shorter is not None and not self._additions.is_meant_to_fail(new) and self._keeps(old, shorter)
+
+    def _named_value(self, node: Node, unit: Unit, other: Unit) -> Node | None:
+        """Returns what a variable stands for, if only this version has it, and sets it just before its one use."""
+        language, statement = self._language, node
+        if node.type != "identifier" or _mentions(name := text(node), unit) != 2 or _mentions(name, other):
+            return None
+        while statement.parent and statement.parent.type not in language.blocks | language.functions:
+            statement = statement.parent
+        setting = statement.prev_named_sibling
+        if not (setting and re.match(rf"(?:(?:var|let|const) +)?{re.escape(name)} *:?= ", text(setting))):
+            return None
+        declared = [part for part in descendants(setting, language.functions) if part.type in language.declarations]
+        value = (field(declared[0], "right") or field(declared[0], "value")) if len(declared) == 1 else None
+        return (
+            value.named_children[0] if value and value.type == "expression_list" and value.child_count == 1 else value
+        )
 
     def _keeps_parts(self, old: Node, new: Node) -> bool:
         language = self._language
@@ -84,6 +120,8 @@ class Matcher:
             return self._keeps_statements(olds, news, new)
         if old.type == "parameters" and self._old.kind == "test":
             news = [part for part in news if text(part) not in _IDLE_FIXTURES or text(part) in map(text, olds)]
+        if old.type == "parameters":
+            news = [part for part in news if text(part).partition(":")[0] not in self._row]
         if old.type in language.functions:
             news = [part for part in news if not self._is_idle_parameter(part, old, new)]
         if self._keeps_each(olds, news) or (language.is_symmetric(old) and self._keeps_each(olds[::-1], news)):
@@ -92,6 +130,10 @@ class Matcher:
             # A new field is zero in each old row.
             return self._keeps_rows(olds, news)
         if old.type in language.tables:
+            if self._is_used_only(old, language.lists_what_passes) and self._is_used_only(
+                new, language.lists_what_passes
+            ):
+                return {row.text for row in news} <= {row.text for row in olds}
             is_table = self._is_table(old) and self._is_table(new)
             return is_table and not self._additions.is_meant_to_fail(new) and self._keeps_rows(olds, news)
         return False
@@ -121,21 +163,36 @@ class Matcher:
         return not waiting and (len(old) == len(new) or self._additions.are_harmless(new, kept, block))
 
     def _without_dead_code(self, old: Sequence[Node], new: Sequence[Node]) -> list[Node]:
-        """Leaves out each variable that is gone, if it held a plain value that nothing read."""
+        """Leaves out each variable that is gone, if its value now stands in its place, or was never read."""
         said = {statement.text for statement in new}
 
         def is_dead(statement: Node) -> bool:
-            found = re.fullmatch(_PLAIN_VARIABLE, text(statement)) if statement.text not in said else None
+            declared = re.match(r"(?:(?:var|let|const) +)?(\w+) *:?=", text(statement))
+            if statement.text in said or not declared or _mentions(declared[1], self._old) > 2:
+                return False
+            following = statement.next_named_sibling
+            uses = (
+                (use for use in descendants(following, self._language.blocks) if text(use) not in self._renamed)
+                if following
+                else ()
+            )
+            values = (self._named_value(use, self._old, self._new) for use in uses)
+            if any(value and statement.start_byte <= value.start_byte < statement.end_byte for value in values):
+                return True
+            found = re.fullmatch(_PLAIN_VARIABLE, text(statement))
             is_local = self._old.kind == "test" and statement.parent and self._language.is_test_body(statement.parent)
-            return bool(found and is_local and len(re.findall(rf"\b{found[1]}\b", text(self._old.last))) == 1)
+            return bool(found and is_local and _mentions(found[1], self._old) == 1)
 
         return [statement for statement in old if not is_dead(statement)]
 
     def _is_table(self, rows: Node) -> bool:
+        return self._is_used_only(rows, self._language.is_iterated)
+
+    def _is_used_only(self, rows: Node, is_so_used: Callable[[Node], bool]) -> bool:
         language, node = self._language, rows
         while node.parent and node.parent.type in _HOLDERS:
             node = node.parent
-        if language.is_iterated(node):
+        if is_so_used(node):
             return True
         declaration = node.parent
         if declaration is None or declaration.type not in language.declarations:
@@ -149,7 +206,7 @@ class Matcher:
             for use in descendants(within)
             if use.type in language.names and [text(use)] == names and use.start_byte >= declaration.end_byte
         ]
-        return bool(uses) and all(map(language.is_iterated, uses))
+        return bool(uses) and all(map(is_so_used, uses))
 
     def _keeps_rows(self, old: Sequence[Node], new: Sequence[Node]) -> bool:
         left = list(new)
@@ -174,6 +231,15 @@ class Matcher:
             return [name for name in names if name not in others and name != unit.name and name[0] != "."]
 
         return dict(zip(declared(self._old, self._new), declared(self._new, self._old), strict=False))
+
+
+def _mentions(name: str, unit: Unit) -> int:
+    return _words_of(unit.last.text or b"")[name]
+
+
+@lru_cache(maxsize=256)
+def _words_of(code: bytes) -> Counter[str]:
+    return Counter(re.findall(r"(?<![\w$.])[\w$]+", code.decode()))
 
 
 def _is_negated(node: Node) -> bool:
