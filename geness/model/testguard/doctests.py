@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
+from geness.model.languages.language import LARGEST_PARSED
 from geness.model.testguard import lines
 from geness.model.testguard.changes import Change
 from geness.model.testguard.roles import may_have_doctests
@@ -35,10 +36,12 @@ def doctest_changes(
     edits: Mapping[str, tuple[bytes | None, bytes | None]], is_run: Callable[[str], bool]
 ) -> Iterator[Change]:
     """Yields each old doctest that none of the changed files still has whole."""
+    edits = {path: edit for path, edit in edits.items() if len(edit[0] or b"") <= LARGEST_PARSED}
     before, after = ({path: _doctests(path, edit[side]) for path, edit in edits.items()} for side in (0, 1))
     for path, olds in sorted(before.items()):
         others = [new for other, news in after.items() if other == path or is_run(other) for new in news]
-        for old in olds:
+        untouched = {new.shown for new in others}
+        for old in (old for old in olds if old.shown not in untouched):
             if not any(_keeps(old, new) for new in others) and is_run(path):
                 namesakes = (new for new in after[path] if new.name == old.name and new not in olds)
                 now = next((new.shown for new in namesakes), "")

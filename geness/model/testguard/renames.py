@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from geness.model.languages.language import LARGEST_PARSED
 from geness.model.languages.registry import language_of
 from geness.model.testguard.roles import Role, role_of
 
@@ -23,6 +24,7 @@ class Renames(NamedTuple):
 def renames_in(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> Renames:
     """A definition was renamed if a new one stands in its place, with the same head and first lines."""
     sources = [path for path in edits if role_of(path) in (None, Role.INLINE) and language_of(path)]
+    sources = [path for path in sources if all(len(side or b"") <= LARGEST_PARSED for side in edits[path])]
     before, after = ({path: _definitions(edits[path][side]) for path in sources} for side in (0, 1))
     had, has = ({name for found in side.values() for name in found} for side in (before, after))
     renamed: dict[str, str] = {}
