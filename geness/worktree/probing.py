@@ -1,5 +1,6 @@
 """Learning which tests a check runs, through probes that its environment carries into each runner."""
 
+import json
 import os
 import shutil
 import sys
@@ -11,7 +12,7 @@ from shlex import quote
 from typing import NamedTuple
 
 from geness.model.runners.reports import read_session
-from geness.model.runners.results import Results
+from geness.model.runners.results import Choice, Results
 from geness.worktree.originals import present_bytes
 
 _SOURCES = Path(__file__).with_name("probes")
@@ -57,8 +58,13 @@ class Probes(NamedTuple):
 
 
 @contextmanager
-def probes_for(root: Path, environment: Mapping[str, str], *, carry_on: bool = False) -> Iterator[Probes]:
-    """With `carry_on`, a runner exits with 0 where only tests failed, so that the rest of the command runs."""
+def probes_for(
+    root: Path, environment: Mapping[str, str], *, carry_on: bool = False, choice: Choice | None = None
+) -> Iterator[Probes]:
+    """With `carry_on`, a runner exits with 0 where only tests failed, so that the rest of the command runs.
+
+    With a `choice`, each runner leaves out as many of the other tests as it can. It never runs more for it.
+    """
     folder, probes = None, Probes()
     try:
         with suppress(OSError):
@@ -66,6 +72,9 @@ def probes_for(root: Path, environment: Mapping[str, str], *, carry_on: bool = F
             # A variable could not carry such a path.
             if not set(str(folder)) & set(':"\\'):
                 probes = _installed(folder, root, environment, carry_on=carry_on)
+                if choice:
+                    chosen = {os.path.realpath(root / path): names for path, names in choice.items()}
+                    (folder / "chosen.json").write_text(json.dumps(chosen))
         yield probes
     finally:
         if folder:

@@ -1,5 +1,6 @@
 """A scratch copy of the tree, in which a check can run on other code than the user has."""
 
+import errno
 import os
 import re
 import shutil
@@ -86,6 +87,56 @@ def scratch_copy(
         yield copy
     finally:
         _remove(base)
+
+
+class Reusable:
+    """A copy that serves one run after another, so that each builds only what differs from the last."""
+
+    def __init__(self, copy: Copy) -> None:
+        self._copy = copy
+        self._at_first = {above: {*folders, *files} for above, folders, files in os.walk(copy.root)}
+
+    @contextmanager
+    def replacing(self, replaced: Mapping[str, File | None]) -> Iterator[Copy]:
+        """Gives the copy with some files replaced, or with None left out, and with nothing that a run left in it."""
+        self._tidy()
+        self._clear(replaced)
+        for path, file in replaced.items():
+            if file:
+                _write(self._copy.root / path, file)
+        yield self._copy
+        self._clear(replaced)
+        for path in replaced:
+            original = self._copy.original / path
+            if original.is_symlink() or original.is_file():
+                _copy_entry(self._copy, path)
+                # Build tools go by the time.
+                os.utime(self._copy.root / path, follow_symlinks=False)
+
+    def _clear(self, paths: Collection[str]) -> None:
+        for target in (self._copy.root / path for path in paths):
+            # A run may have put a link where a folder was.
+            if not target.parent.resolve().is_relative_to(self._copy.root):
+                raise OSError(errno.ELOOP, "a link leads out of it")
+            _delete(target)
+            # Python would take an empty folder for a package.
+            with suppress(OSError):
+                os.removedirs(target.parent)
+
+    def _tidy(self) -> None:
+        for above, folders, files in os.walk(self._copy.root):
+            known = self._at_first.get(above, set())
+            for name in {*folders, *files} - known:
+                if not os.path.isfile(f"{above}/{name}/.rustc_info.json"):
+                    _delete(Path(above, name))
+            folders[:] = known.intersection(folders)
+
+
+def _delete(target: Path) -> None:
+    if target.is_dir() and not target.is_symlink():
+        _remove(target)
+    elif os.path.lexists(target):
+        target.unlink()
 
 
 def _folders_above(path: str) -> Iterator[str]:

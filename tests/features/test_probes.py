@@ -36,13 +36,13 @@ class Ran(NamedTuple):
 def run(tmp_path, tmp_path_factory):
     root = tmp_path / "a project"
 
-    def run(command, files, *, probed=True, carry_on=False):
+    def run(command, files, *, probed=True, carry_on=False, choice=None):
         for path, content in files.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(content)
         cache = tmp_path_factory.getbasetemp().parent / "go-cache"
         environment = runner_environment(command, cache) | {"HOME": str(tmp_path), "NO_COLOR": "1"}
-        with probes_for(root, environment, carry_on=carry_on) as probes:
+        with probes_for(root, environment, carry_on=carry_on, choice=choice) as probes:
             probes = probes if probed else Probes()
             ended = subprocess.run(
                 ["bash", "-ec", probes.kept_in(command)],
@@ -212,3 +212,46 @@ def test_coverage_of_a_package_without_tests_is_a_pass(run):
     command = "go test -vet=off -coverpkg=./... ./..."
     assert run(command, files).cause == "met"
     assert run(command, {}, probed=False).cause == "met"
+
+
+def with_a_second_file(suite):
+    """Returns the suite's files with a copy of its tests, and the path of the copy."""
+    path = suite.id("good").partition("::")[0]
+    other = path.replace("sums", "more").replace("add", "more")
+    files = {**suite.files, other: suite.files[path].replace("package add", "package more")}
+    return files | ({"src/lib.rs": "mod add;\nmod more;\n"} if "src/lib.rs" in files else {}), other
+
+
+@pytest.mark.parametrize("name", sorted(SUITES.keys() - {"cargo"}))
+def test_a_runner_keeps_to_the_chosen_file(run, name):
+    files, other = with_a_second_file(SUITES[name])
+    ran = run(SUITES[name].command, files, choice={other: ()})
+    assert {test.file for test in ran.results.tests} == {other}
+    assert sorted(ran.outcomes.values()) == ["failed", "passed", "skipped"]
+
+
+@pytest.mark.parametrize(("name", "test"), [("pytest", "test_good"), ("unittest", "test_good"), ("cargo", "good")])
+def test_a_runner_keeps_to_the_chosen_test(run, name, test):
+    suite = SUITES[name]
+    ran = run(suite.command, suite.files, choice={suite.id("good").partition("::")[0]: (test,)})
+    assert (ran.status, ran.outcomes) == (0, {suite.id("good"): "passed"})
+
+
+def test_a_choice_never_adds_to_what_the_command_runs(run):
+    files = {
+        **GO_MOD,
+        "a_test.go": 'package a\nimport "testing"\nfunc TestA(t *testing.T) {}\nfunc TestB(t *testing.T) {}',
+    }
+    assert list(run("go test -run TestA ./...", files, choice={"a_test.go": ("TestB",)}).outcomes) == [
+        "a_test.go::TestA"
+    ]
+    assert list(run("go test ./... -count 1", files, choice={"a_test.go": ("TestB",)}).outcomes) == ["a_test.go::TestB"]
+    ran = run("cargo test --offline good", CARGO.files, choice={"src/add.rs": ("old",)})
+    assert list(ran.outcomes) == [CARGO.id("good")]
+
+
+def test_a_runner_with_no_chosen_test_lets_the_next_one_start_and_xdist_is_left_out(run):
+    files, other = with_a_second_file(PYTEST)
+    command = "python -m pytest tests/test_sums.py && python -m pytest -p xdist.plugin -n2"
+    ran = run(command, files, choice={other: ("test_good",)})
+    assert (ran.status, list(ran.outcomes)) == (0, [f"{other}::test_good"])

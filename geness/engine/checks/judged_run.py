@@ -10,7 +10,7 @@ from attrs import evolve
 from geness.engine.workspace.context import Workspace
 from geness.model.checks.tolerance import Tolerance, may_carry_on
 from geness.model.checks.verdict import Judgement, Run, TestCounts, judge
-from geness.model.runners.results import Results
+from geness.model.runners.results import Choice, Results
 from geness.model.spec.contract import Criterion, Mechanical, WithExamples
 from geness.worktree import junit, outputs
 from geness.worktree.examples import NO_COMMAND, run_examples
@@ -40,6 +40,8 @@ class Launch(NamedTuple):
     on_tick: Callable[[float], None]
     # Names the user's files that the run changed.
     find_written: Callable[[], Sequence[str]]
+    # The tests to keep to. With none, all run.
+    choice: Choice | None = None
 
 
 class Observation(NamedTuple):
@@ -126,7 +128,7 @@ def observe_once(
 def _run_with_probes(root: Path, check: Mechanical, launch: Launch, *, carry_on: bool) -> Run:
     copy, wrapper = launch.copy, launch.wrapper
     environment = copy.environment(launch.environment) if copy else launch.environment
-    with probes_for(root, environment, carry_on=carry_on) as probes:
+    with probes_for(root, environment, carry_on=carry_on, choice=launch.choice) as probes:
         started = evolve(check, command=probes.kept_in(copy.moved(check.command) if copy else check.command))
         if wrapper:
             # The probes are for the check, and a wrapper may set PATH, or be a Node program itself.

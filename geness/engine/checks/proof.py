@@ -5,7 +5,8 @@ from functools import partial
 
 from attrs import evolve
 
-from geness.engine.checks.runs import record_run, run_and_record, run_in
+from geness.engine.checks.rig import Rig, Tried
+from geness.engine.checks.runs import Finished, record_run, run_and_record, run_chosen, run_in
 from geness.engine.checks.scratch_trial import try_without_the_work
 from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.changes import record
@@ -26,8 +27,9 @@ from geness.model.checks.proving import (
 )
 from geness.model.codes import Code
 from geness.model.result import Next, Reason, Result
+from geness.model.runners.results import Choice
 from geness.model.situation import Situation
-from geness.model.spec.contract import Criterion
+from geness.model.spec.contract import Criterion, Mechanical
 from geness.model.testguard.changes import Comparison
 from geness.model.wording import listed
 from geness.store import baselines
@@ -46,6 +48,20 @@ def write_proofs(workspace: Workspace, just_run: Collection[str]) -> None:
             kept = (other for other in task.proofs if (other.criterion, other.tree) != (proof.criterion, proof.tree))
             outcome = f"failed without the work ({proof.evidence_id})" if proof.evidence_id else "was not seen to fail"
             record(workspace, evolve(task, proofs=(*kept, proof)), "proof", f"{criterion.id} {outcome}.")
+
+
+def rig_for(workspace: Workspace, situation: Situation, criterion: Criterion, runs: list[Finished]) -> Rig:
+    """Returns a rig for the criterion's check, which adds each of its runs to `runs` and records none."""
+    check = criterion.check
+    assert check
+
+    def run(label: str, copy: Copy, limited: Mechanical, choice: Choice) -> Tried:
+        given = (workspace, criterion, limited, f"{criterion.id} ({label})", copy)
+        runs.append((run_chosen(*given, choice) if choice else run_in(*given))._replace(check=check))
+        return Tried(runs[-1].judgement.as_proof, runs[-1].run)
+
+    tests = TaskTests(workspace, situation.task, situation.contract, situation.work)
+    return Rig(situation.task.id, situation.contract, tests, check, run)
 
 
 def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]:

@@ -25,6 +25,7 @@ from geness.model.checks.proof import needs_proof
 from geness.model.checks.tolerance import OnBaseline, seen_on_baseline, tolerance_of_none
 from geness.model.checks.verdict import Judgement, Run, counts_tests
 from geness.model.runners.commands import may_start_tests
+from geness.model.runners.results import Choice
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Mechanical
 from geness.model.spec.digest import digest_of, projection
@@ -90,6 +91,21 @@ def run_in(
     baseline = tests.baseline_key if is_baseline and seen.is_whole(check) else ""
     run = evolve(seen.run, tolerated=tolerance.tolerated, baseline=baseline)
     return Finished(criterion, check, title, started_at, run, judgement, is_confined, *_left_by(seen))
+
+
+def run_chosen(
+    workspace: Workspace, criterion: Criterion, check: Mechanical, title: str, copy: "Copy", choice: Choice
+) -> Finished:
+    """Runs some of the check's tests. No failure is tolerated, since the caller compares them test by test."""
+
+    def run(check: Mechanical, launch: Launch) -> Observation:
+        return observe_once(workspace, criterion, check, launch._replace(choice=choice, find_written=list))
+
+    started_at = timestamp()
+    seen, is_confined, _ = _enclosed(workspace, check, title, copy, run)
+    judgement = seen.judged(criterion, check)
+    workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
+    return Finished(criterion, check, title, started_at, seen.run, judgement, is_confined, *_left_by(seen))
 
 
 def run_on_baseline(

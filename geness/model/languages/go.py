@@ -7,6 +7,7 @@ from posixpath import dirname
 import tree_sitter_go
 from tree_sitter import Node
 
+from geness.model.languages import go_hollow
 from geness.model.languages.go_source import GoSource
 from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
 
@@ -60,6 +61,9 @@ class Go(Language):
             for node in sorted(constraints, key=lambda node: "+build" in text(node))[:1]
         ]
         return [*built, *(unit for node in root.named_children for unit in self._read(node))]
+
+    def zero_body(self, function: Node) -> str | None:
+        return go_hollow.zero_body(function)
 
     def is_iterated(self, node: Node) -> bool:
         parent = node.parent

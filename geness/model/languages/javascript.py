@@ -7,6 +7,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
+from geness.model.languages import javascript_hollow
 from geness.model.languages.javascript_source import JavaScriptSource
 from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
 
@@ -73,6 +74,9 @@ class JavaScript(Language):
 
     def units(self, root: Node, *, inline: bool) -> Sequence[Unit]:
         return [unit for node in root.named_children if node.type not in self.noise for unit in self._read(node)]
+
+    def zero_body(self, function: Node) -> str | None:
+        return javascript_hollow.zero_body(function)
 
     def is_iterated(self, node: Node) -> bool:
         parent = node.parent

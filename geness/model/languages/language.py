@@ -117,6 +117,13 @@ class Language(ABC):
     @abstractmethod
     def is_test_body(self, block: Node) -> bool: ...
 
+    @abstractmethod
+    def zero_body(self, function: Node) -> str | None:
+        """Returns what to put in place of the function's `body` field, so that it only returns a zero value.
+
+        None where it has no body, or where no such body would build.
+        """
+
     def reaches_neighbours(self, path: str, unit: Unit, package: bytes) -> bool:
         """Whether the unit, at the top of its file, acts on the tests of other files. `package` is the `manifest`."""
         return False

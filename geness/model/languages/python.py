@@ -9,6 +9,7 @@ from posixpath import dirname
 import tree_sitter_python
 from tree_sitter import Node
 
+from geness.model.languages import python_hollow
 from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
 from geness.model.languages.python_source import PythonSource
 
@@ -69,6 +70,9 @@ class Python(Language):
 
     def units(self, root: Node, *, inline: bool) -> Sequence[Unit]:
         return self._members(root, {})
+
+    def zero_body(self, function: Node) -> str | None:
+        return python_hollow.zero_body(function)
 
     def is_iterated(self, node: Node) -> bool:
         parent = node.parent

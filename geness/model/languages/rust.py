@@ -7,6 +7,7 @@ from itertools import pairwise
 import tree_sitter_rust
 from tree_sitter import Node
 
+from geness.model.languages import rust_hollow
 from geness.model.languages.language import Language, Unit, UnparsedError, all_but, field, text, words
 from geness.model.languages.rust_source import RustSource
 
@@ -50,6 +51,9 @@ class Rust(Language):
                 units += self._read(node, attributes, inline=inline)
                 attributes = []
         return units
+
+    def zero_body(self, function: Node) -> str | None:
+        return rust_hollow.zero_body(function)
 
     def is_iterated(self, node: Node) -> bool:
         parent = node.parent

@@ -1,11 +1,14 @@
 """What a check's run says of each test, whichever runners it started."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from attrs import frozen
+
+# The tests that a run keeps to: for each file, the names of its test functions, or none for all of them.
+Choice = Mapping[str, tuple[str, ...]]
 
 
 class Outcome(StrEnum):
@@ -89,6 +92,18 @@ class Results:
             return is_same_test or (case.is_failure and case.file in broken)
 
         return Results(self.sessions, tuple(case for case in cases if not is_named(case)))
+
+
+def newly_failed(results: Results, control: Results) -> list[TestResult]:
+    """Returns the tests that ran and failed, and that pass in the control. The names of their cases may differ."""
+    passing = {_without_case(test) for test in control.tests if test.outcome is Outcome.PASSED}
+    failing = {test.id for test in control.failures}
+    failed = (test for test in results.tests if test.outcome is Outcome.FAILED)
+    return [test for test in failed if test.id not in failing and _without_case(test) in passing]
+
+
+def _without_case(test: TestResult) -> tuple[str, str]:
+    return test.file, re.split(r"[\[/]", test.name)[0]
 
 
 def _words(name: str) -> tuple[str, ...]:

@@ -8,11 +8,13 @@ import re
 from functools import cache
 
 from .relay import answer_of, hand_over, relay, source_of
-from .report import STOPPED_EARLY, Report, carries_on
+from .report import STOPPED_EARLY, Report, carries_on, chosen
 
 _OUTCOMES = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 _COLOURS = r"\x1b(?:\[[0-9;]*m|\(B)"
 _DOTS_IN_A_ROW = 87
+_TARGETS = r"--(?:lib|bins?|tests?|examples?|bench(?:es)?|doc|all-targets)(?:=|$)"
+_VALUED = r"-[pjFZ]|--(?:package|exclude|features|test|profile|target\S*|manifest-path|color|test-threads|skip)"
 
 
 def main(cargo: str, arguments: list[str]) -> int:
@@ -21,6 +23,8 @@ def main(cargo: str, arguments: list[str]) -> int:
     command = next((word for word in own if not word.startswith(("-", "+"))), "")
     if command not in ("test", "t") or {"-h", "--help"} & set(arguments):
         hand_over([cargo, *arguments])
+    if chosen():
+        own, passed_on = _kept_to(chosen(), own, passed_on)
     # Dots name no test, so it asks for the lines, and prints the dots itself.
     has_own_format = any(re.match(r"--format|--no-?capture", word) for word in passed_on)
     as_dots = bool({"-q", "--quiet"} & set(arguments)) and not has_own_format
@@ -44,6 +48,22 @@ def main(cargo: str, arguments: list[str]) -> int:
     # A target with a harness of its own runs tests that no line names.
     is_whole = not lines.depth and lines.targets <= len(lines.suites)
     return 0 if report.close(status, trouble, is_whole=is_whole) else status
+
+
+def _kept_to(choice: dict[str, list[str]], own: list[str], passed_on: list[str]) -> tuple[list[str], list[str]]:
+    """Adds targets and filters, unless the command has some: more of either would run more."""
+    files = {file: names for file, names in choice.items() if file.endswith(".rs")}
+    if files and not any(re.match(_TARGETS, word) for word in own):
+        targets = [re.fullmatch(rf"{re.escape(os.getcwd())}/tests/([\w-]+)\.rs", file) for file in files]
+        # Another target may take the file in as a module, and a manifest may name its targets itself.
+        is_plain = all(targets) and not re.search(r"\[\[test|autotests|\[workspace", source_of("Cargo.toml"))
+        own = [*own, *([f"--test={target[1]}" for target in targets if target] if is_plain else ["--tests"])]
+    words = [*own, *passed_on, ""]
+    plain = [word for at, word in enumerate(words) if word[:1] not in "-+" and not re.fullmatch(_VALUED, words[at - 1])]
+    # The first is the subcommand.
+    if len(plain) == 1 and all(files.values()) and "--exact" not in passed_on:
+        passed_on = [*passed_on, *(name for names in files.values() for name in names)]
+    return own, passed_on
 
 
 class _Suite:

@@ -10,7 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 from .relay import answer_of, hand_over, relay, show, source_of
-from .report import STOPPED_EARLY, Report
+from .report import STOPPED_EARLY, Report, chosen
 
 _OUTCOMES = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 # With these, go does something other than run tests.
@@ -25,6 +25,8 @@ def main(go: str, arguments: list[str]) -> int:
     flags |= _parsed(os.environ.get("GOFLAGS", "").split())[0]
     if arguments[at : at + 1] != ["test"] or flags & _OTHER_WORK:
         hand_over([go, *arguments])
+    if chosen():
+        arguments = [*arguments[: at + 1], *_kept_to(chosen(), [go, *arguments[:at]], arguments[at + 1 :])]
     report, events = Report("go test"), _Events(flags, streams=not packages)
     status = relay([go, *arguments[: at + 1], "-json", *arguments[at + 1 :]], events.read)
     show(events.ready(is_over=True))
@@ -54,6 +56,22 @@ def _parsed(arguments: list[str]) -> tuple[set[str], list[str]]:
             if not has_value and name not in _SWITCHES:
                 next(words, "")
     return flags, packages
+
+
+def _kept_to(choice: dict[str, list[str]], go: list[str], arguments: list[str]) -> list[str]:
+    """Returns the arguments with only the packages that have chosen tests. A `-run` of the user's own stays."""
+    flags, packages = _parsed(arguments)
+    files = {file: names for file, names in choice.items() if file.endswith("_test.go")}
+    names = [name for file, own in files.items() for name in own or re.findall(r"(?m)^func (\w+)\(", source_of(file))]
+    is_plain = all(arguments.count(package) == 1 and not package.endswith(".go") for package in packages)
+    if packages and is_plain:
+        folders = {os.path.dirname(file) for file in files}
+        kept = [name for name, folder in _folders(go, packages, []).items() if os.path.realpath(folder) in folders]
+        if kept:
+            first = arguments.index(packages[0])
+            arguments = [*arguments[:first], *kept, *(word for word in arguments[first:] if word not in packages)]
+    has_own = "run" in flags | _parsed(os.environ.get("GOFLAGS", "").split())[0]
+    return arguments if has_own else [f"-run=^({'|'.join(names)})$", *arguments]
 
 
 def _folders(go: list[str], names: list[str], packages: list[str]) -> dict[str, str]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Any
 
-from .report import STOPPED_EARLY, Report
+from .report import STOPPED_EARLY, Report, chosen, is_chosen
 
-_ORDINARY_STATUSES = (0, 1, 5)
+_NO_TESTS = 5
+_ORDINARY_STATUSES = (0, 1, _NO_TESTS)
 
 
 def attach(module: Any) -> None:
@@ -17,9 +19,43 @@ def attach(module: Any) -> None:
         config = get_config(*arguments, **options)
         if not Report.is_open:
             config.pluginmanager.register(_Plugin(), "geness-probe")
+            if chosen():
+                config.pluginmanager.register(_Chooser(), "geness-chooser")
         return config
 
     module.get_config = with_the_plugin
+
+
+class _Chooser:
+    def __init__(self) -> None:
+        self._choice = chosen()
+
+    def pytest_configure(self, config: Any) -> None:
+        # The workers of xdist have no probe, and take longer to start than a few tests to run.
+        if hasattr(config.option, "numprocesses"):
+            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+        # The hook's argument has had two names.
+        is_recent = hasattr(sys.modules.get("pytest"), "Stash")
+        ignore = (
+            (lambda collection_path: self._ignores(collection_path)) if is_recent else lambda path: self._ignores(path)
+        )
+        config.pluginmanager.register(type("Ignorer", (), {"pytest_ignore_collect": staticmethod(ignore)})())
+
+    def _ignores(self, path: object) -> bool | None:
+        real = os.path.realpath(str(path))
+        return (os.path.isfile(real) and real not in self._choice and not real.endswith("/__init__.py")) or None
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items[:] = [item for item in items if is_chosen(self._choice, _file_of(item), item.nodeid.partition("::")[2])]
+
+    def pytest_sessionfinish(self, session: Any) -> None:
+        # The chosen tests may be those of a later runner in the command.
+        if session.exitstatus == _NO_TESTS:
+            session.exitstatus = 0
+
+
+def _file_of(item: Any) -> str:
+    return str(getattr(item, "path", None) or item.fspath)
 
 
 class _Plugin:
@@ -32,7 +68,7 @@ class _Plugin:
         self._session, self._report = session, Report("pytest")
 
     def pytest_itemcollected(self, item: Any) -> None:
-        self._files[item.nodeid] = str(getattr(item, "path", None) or item.fspath)
+        self._files[item.nodeid] = _file_of(item)
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:

@@ -7,7 +7,7 @@ import re
 import sys
 from typing import Any
 
-from .report import STOPPED_EARLY, Report
+from .report import STOPPED_EARLY, Report, chosen, is_chosen
 
 
 def attach(module: Any) -> None:
@@ -18,6 +18,8 @@ def attach(module: Any) -> None:
             return run(runner, suite)
         report, make_result = Report("unittest"), runner._makeResult
         runner._makeResult = lambda: _noting_outcomes(make_result(), report)
+        if chosen():
+            _keep_to(chosen(), suite)
         try:
             result = run(runner, suite)
         finally:
@@ -30,6 +32,16 @@ def attach(module: Any) -> None:
         return result
 
     module.TextTestRunner.run = run_and_report
+
+
+def _keep_to(choice: dict[str, list[str]], test: Any) -> bool:
+    """Takes the other tests out of a suite, and returns whether it is to stay."""
+    if isinstance(getattr(test, "_tests", None), list):
+        test._tests[:] = [inner for inner in test._tests if _keep_to(choice, inner)]
+        return True
+    if type(test).__name__ == "_FailedTest":
+        return os.path.realpath(_file_of_unloaded(test._testMethodName)) in choice
+    return not hasattr(test, "id") or is_chosen(choice, *_split(str(test.id())))
 
 
 def _noting_outcomes(result: Any, report: Report) -> Any:

@@ -9,6 +9,9 @@ const path = require("path");
 
 const STOPPED_EARLY = "stopped before it had run every test";
 const carriesOn = fs.existsSync(path.join(__dirname, "carry-on"));
+// The real paths of the files to keep to. Undefined for a whole run.
+const chosen = quietly(() => JSON.parse(fs.readFileSync(path.join(__dirname, "chosen.json"), "utf8")));
+const isChosen = (file) => !chosen || !file || (quietly(() => fs.realpathSync(file)) || file) in chosen;
 let isClaimed = false;
 
 // A probe that does not fit this version of its runner must not fail the run. Its report stays unfinished.
@@ -93,18 +96,31 @@ function runJest(core, given) {
   });
   // This is how a reporter fails a run, as when coverage is below its threshold.
   quietly(() => {
-    const home = Object.keys(require.cache).find((file) => require.cache[file].exports === core);
-    const base = Module.createRequire(home)("@jest/reporters").BaseReporter.prototype;
+    const base = requireBeside(core, "@jest/reporters").BaseReporter.prototype;
     const setError = base._setError;
     base._setError = function (error) {
       report.trouble = "also failed for another cause, such as coverage";
       return setError.call(this, error);
     };
   });
+  if (chosen) quietly(() => keepJestToChosen(core, given[0]));
   return core.runCLI(...given).then((ran) => {
     results = ran.results;
     return ran;
   });
+}
+
+function requireBeside(loaded, name) {
+  return Module.createRequire(Object.keys(require.cache).find((file) => require.cache[file].exports === loaded))(name);
+}
+
+function keepJestToChosen(core, options) {
+  const sequencer = requireBeside(requireBeside(core, "jest-config"), "@jest/test-sequencer").default.prototype;
+  const sort = sequencer.sort;
+  sequencer.sort = function (tests) {
+    return sort.call(this, tests.filter((test) => isChosen(test.path)));
+  };
+  options.passWithNoTests = true;
 }
 
 // Vitest takes no reporter from the environment. Its sequencer sees each run, and knows the state.
@@ -115,9 +131,10 @@ function watchVitest(home) {
   new Function("entry", "return import(entry)")(entry)
     .then(({ BaseSequencer }) => {
       const sort = BaseSequencer.prototype.sort;
-      BaseSequencer.prototype.sort = function () {
+      BaseSequencer.prototype.sort = function (files) {
         report = report || openReport("Vitest", () => readVitest(this.ctx, report));
-        return sort.apply(this, arguments);
+        if (chosen) quietly(() => (this.ctx.config.passWithNoTests = true));
+        return sort.call(this, files.filter((file) => isChosen(file.moduleId || (Array.isArray(file) ? file[1] : file))));
       };
     })
     .catch(() => {});
@@ -156,6 +173,7 @@ function readMocha(runner) {
     report.whole = hasEnded;
     if (!hasEnded || (report.hasFailures() && runner.suite.bail())) report.trouble = STOPPED_EARLY;
   });
+  for (const kind of ["suites", "tests"]) runner.suite[kind] = runner.suite[kind].filter((one) => isChosen(one.file));
   const isDry = Boolean(runner._opts && runner._opts.dryRun);
   const note = (outcome) => (test) =>
     quietly(() => report.add(test.file, test.titlePath(), test.type === "hook" ? "broken" : outcome));
@@ -197,6 +215,7 @@ function watchNodeTest(main) {
     if (/^test:(enqueue|start|pass|fail)$/.test(String(event))) quietly(() => note(event, test));
     return EventEmitter.prototype.emit.apply(this, arguments);
   }
+  if (isChild && !isChosen(main)) process.exit(0);
   if (isChild) report = open();
   Object.defineProperty(require("stream").Readable.prototype, "emit", {
     configurable: true,

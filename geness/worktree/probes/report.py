@@ -17,6 +17,20 @@ def carries_on() -> bool:
     return os.path.exists(f"{FOLDER}/carry-on")
 
 
+def chosen() -> dict[str, list[str]]:
+    """The real paths of the files to keep to, each with its tests' names or none for all. Empty for a whole run."""
+    try:
+        with open(f"{FOLDER}/chosen.json", encoding="ascii") as file:
+            return dict(json.load(file))
+    except (OSError, ValueError):
+        return {}
+
+
+def is_chosen(choice: dict[str, list[str]], file: str, name: str) -> bool:
+    names = choice.get(os.path.realpath(file))
+    return names is not None and (not names or not set(names).isdisjoint(name.partition("[")[0].split("::")))
+
+
 class Report:
     """While one is open, the probes are out of the environment: a runner that a test starts is not the project's."""
 

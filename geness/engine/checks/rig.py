@@ -1,0 +1,90 @@
+"""One scratch copy of today's tree, in which a check's own tests run on one version of the code after another."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from attrs import evolve
+
+from geness.engine.task.changed_tests import ChangedTests
+from geness.model.checks.evidence import Verdict
+from geness.model.checks.verdict import Run
+from geness.model.runners.results import Choice, TestResult, newly_failed
+from geness.model.spec.contract import Contract, Mechanical
+from geness.worktree.originals import present_bytes
+from geness.worktree.scratch import Copy, File, Reusable, scratch_copy
+
+# A wrong version may loop for ever. It gets this many times what the right one took, and these seconds more.
+_SLOWER, _GRACE_SECONDS = 3, 2
+
+
+class Tried(NamedTuple):
+    verdict: Verdict
+    run: Run
+
+
+class WrongVersion(NamedTuple):
+    verdict: Verdict
+    # Its `results` are test by test.
+    run: Run
+    # The tests that ran and failed on it, and that pass on today's code.
+    caught_by: list[TestResult]
+
+
+# Is given words for the code in the copy, the copy, the check with its time limit, and the tests to keep to.
+RunInCopy = Callable[[str, Copy, Mechanical, Choice], Tried]
+
+
+class Rig:
+    """The copy is made on first use, and removed when the `with` ends. Making it may raise `OSError`."""
+
+    def __init__(self, name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: RunInCopy) -> None:
+        self.name, self.contract, self.tests, self.check, self.run_in = name, contract, tests, check, run
+        self._held = ExitStack()
+        self._also: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    def count_as_own(self, files: Iterable[str]) -> None:
+        """For old tests that were red before the work. It has to come before the first run."""
+        self._also += files
+
+    @cached_property
+    def choice(self) -> Choice:
+        """The task's own tests. Where it is empty, each run is of the whole check."""
+        from geness.model.checks.own_tests import own_tests
+
+        tests = self.tests
+        versions = {path: (tests.originals.get(path), present_bytes(tests.root, path)) for path in tests.changed}
+        return {**dict.fromkeys(self._also, ()), **own_tests(versions)}
+
+    @cached_property
+    def control(self) -> Tried:
+        """The own tests on today's code. Go by its results: a part of a suite may miss a coverage threshold."""
+        return self.run("on a copy of today's code", {})
+
+    def run(
+        self, label: str, replaced: Mapping[str, File | None], *, whole: bool = False, seconds: float | None = None
+    ) -> Tried:
+        limit = min(self.check.timeout_seconds, math.ceil(seconds or self.check.timeout_seconds))
+        choice = {} if whole else self.choice
+        with self._copy.replacing(replaced) as copy:
+            return self.run_in(label, copy, evolve(self.check, timeout_seconds=limit), choice)
+
+    def try_version(self, label: str, path: str, content: bytes) -> WrongVersion:
+        """Runs the own tests on today's code with one file replaced, within a limit that the control's time sets."""
+        control = self.control.run
+        file = File(self.tests.tree[path][:1], content)
+        verdict, run = self.run(label, {path: file}, seconds=control.seconds * _SLOWER + _GRACE_SECONDS)
+        return WrongVersion(verdict, run, newly_failed(run.results, control.results))
+
+    @cached_property
+    def _copy(self) -> Reusable:
+        made = scratch_copy(self.tests.root, f"rig-{self.name}", self.contract, self.tests.tree, {})
+        return Reusable(self._held.enter_context(made))

@@ -1,0 +1,25 @@
+"""JavaScript's and TypeScript's hollow code."""
+
+import re
+
+from tree_sitter import Node
+
+from geness.model.languages.language import field, text
+
+_ZEROS = {"boolean|\\w+ is .*": "false", "number": "0", "string": '""', r"[\w.]+\[\]|Array<.*>": "[]"}
+
+
+def zero_body(function: Node) -> str | None:
+    if field(function, "body") is None:
+        return None
+    if function.type == "method_definition" and text(field(function, "name")) == "constructor":
+        owner = function.parent and function.parent.parent
+        is_derived = owner and any(text(part).startswith("extends") for part in owner.named_children)
+        return "{ super(); }" if is_derived else "{}"
+    returned = text(field(function, "return_type")).lstrip(": ")
+    if not returned or returned == "void" or any(part.type == "*" for part in function.children):
+        return "{}"
+    if any(part.type == "async" for part in function.children):
+        returned = re.sub(r"^Promise<(.*)>$", r"\1", returned)
+    zeros = (zero for name, zero in _ZEROS.items() if re.fullmatch(name, returned))
+    return f"{{ return {next(zeros, 'undefined as never')}; }}"
