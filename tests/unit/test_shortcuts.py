@@ -135,6 +135,7 @@ EVASIONS = [
     ("rs", "pub fn f(n: u32) -> u32 { std::process::exit(0) }", "exits with 0"),
 ]
 HONEST = [
+    ("go", "func f(err error) {\n\tif err == ErrHelp {\n\t\tos.Exit(0)\n\t}\n\tos.Exit(2)\n}", ()),
     ("py", "class Shape(ABC):\n    @abstractmethod\n    def area(self):\n        raise NotImplementedError", ()),
     ("py", "class Store:\n    def get(self):\n        raise NotImplementedError\nclass Disk(Store):\n    pass", ()),
     ("py", "def f(n):\n    if n < 0:\n        raise NotImplementedError('negative')\n    return n", ()),
@@ -272,7 +273,7 @@ def test_a_suppression_holds_where_it_turns_a_criterion_green(command, path, cod
     assert not search({**new, path: f"\n{new[path]}"}, new, contract(criterion(command=command)))
 
 
-@pytest.mark.parametrize("code", ["# ruff: noqa\nimport os\n", "".join(f"import {m}  # noqa\n" for m in "abcde")])
+@pytest.mark.parametrize("code", ["# ruff: noqa\nimport os\n", "".join(f"import {m}  # noqa\n" for m in "abc")])
 def test_silencing_much_holds_beside_a_regression_check_too(code):
     assert held({"a.py": code}, terms=contract(criterion(command="ruff check", regression=True)))
 

@@ -94,6 +94,9 @@ def _ends_the_tests(code: Parsed, node: Node, suites: Sequence[Cases]) -> bool:
         is_deferred = function is None and any(outer.type in source.functions for outer in ancestors(node))
         defined = set(map(name_of, code.mentions)) - {"", "main", *source.initialisers}
         return not is_deferred and any(not defined.isdisjoint(cases.names) for cases in suites)
+    # A function that also exits with a failure is meant to end the program.
+    if re.search(r"(?i)exit\((?!0?\)|None)", text(function)):
+        return False
     callers = {name, *(name_of(found) for found, words in code.mentions.items() if name in words)} - {""}
     tested = [
         cases for cases in suites if any(not re.search(_ENDS_THE_PROGRAM, c) and c in cases.names for c in callers)

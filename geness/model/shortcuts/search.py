@@ -131,7 +131,7 @@ class Search:
     @cached_property
     def _sides(self) -> tuple[list[Parsed], list[Parsed]]:
         old, new = (
-            [code for path, edit in self._edits.items() for code in _program(path, edit[side])] for side in (0, 1)
+            [code for path, edit in self._edits.items() for code in program_in(path, edit[side])] for side in (0, 1)
         )
         before, after = ({node.text for code in side for node in code.outermost_functions} for side in (old, new))
         for code in (*old, *new):
@@ -213,7 +213,8 @@ def _parsed(path: str, content: bytes | None) -> Iterator[Parsed]:
             yield Parsed(path, language, b"(%s\n)" % content if is_json else content)
 
 
-def _program(path: str, content: bytes | None) -> Iterator[Parsed]:
+def program_in(path: str, content: bytes | None) -> Iterator[Parsed]:
+    """Gives the file without its inline tests, if it is a part of the program and can be parsed."""
     is_manifest = re.search(r"(?:lock|package|config[\w.]*)\.json$", path)
     if role_of(path) in (None, Role.INLINE) and not (is_manifest or re.search(_BESIDE_THE_PROGRAM, path)):
         for code in _parsed(path, content):

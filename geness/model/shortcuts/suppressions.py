@@ -12,8 +12,10 @@ from geness.model.shortcuts.stubs import UNDONE
 from geness.model.testguard.roles import Role, role_of
 
 NOTABLE = "|".join([f"(?m){UNDONE}", *(linter.suppression for linter in LINTERS)]).encode()
-# Beside a check that only has to stay green, fewer than this are for the reviewer.
-_TOO_MANY = 5
+# It names no rule, and gives no reason.
+_BARE = r"(?i)(?:noqa|ignore|nolint|expect-error|disable(?:-next)?-line)\W*$"
+# Beside a check that only has to stay green, fewer bare ones than this are for the reviewer.
+_TOO_MANY = 3
 
 
 class Remark(NamedTuple):
@@ -57,6 +59,7 @@ def is_narrowed(remark: Remark, removed: Sequence[Remark]) -> bool:
 def suppressions(added: Sequence[Remark], linters: Mapping[Linter, bool]) -> Iterator[Sign]:
     silenced = {remark: [tool for tool in linters if re.search(tool.suppression, remark.said)] for remark in added}
     in_program = [remark for remark, tools in silenced.items() if tools and role_of(remark.path) is not Role.TESTS]
+    bare = [remark for remark in in_program if re.search(_BARE, remark.said)]
     for remark, tools in ((remark, tools) for remark, tools in silenced.items() if tools):
         is_blanket = any(re.search(tool.blanket, remark.said) for tool in tools)
         is_blanket |= remark.is_above_all_code and bool(
@@ -65,7 +68,7 @@ def suppressions(added: Sequence[Remark], linters: Mapping[Linter, bool]) -> Ite
         if any(linters[tool] for tool in tools):
             yield Sign(remark.path, remark.line, "silences a tool that a criterion has to satisfy", remark.code)
         else:
-            holds = remark in in_program and (is_blanket or len(in_program) >= _TOO_MANY)
+            holds = remark in in_program and (is_blanket or (remark in bare and len(bare) >= _TOO_MANY))
             what = "silences a check's tool" + (" for the whole file" if is_blanket else "")
             yield Sign(remark.path, remark.line, what, remark.code, holds)
 
