@@ -1,7 +1,7 @@
 """The places where code picks a constant result: a function's branches, and tables."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from tree_sitter import Node
 from geness.model.languages.language import descendants, field, text
 from geness.model.languages.source import Branch
 from geness.model.shortcuts import values
-from geness.model.shortcuts.code import Parsed, ancestors
+from geness.model.shortcuts.code import Parsed, ancestors, name_of
 from geness.model.shortcuts.values import Value
 
 _EQUALS = ("==", "===", "is")
@@ -18,6 +18,8 @@ _EQUAL_BY_CALL = r"(?i)(?:^|\.|::)\w*(?:equals?|equalfold|eq|isclose|same\w*)$"
 _HAS_BY_CALL = r"(?i)\.(?:includes|contains|has|starts_?with|ends_?with|has(?:pre|suf)fix)$"
 _MEASURE = r"(?i)\b(?:len|length|size|count|sum|reduce|\w*(?:hash|digest|crc|md5|sha\d|checksum|fnv)\w*)\b|\[-?\d+\]"
 _MOST_ALTERNATIVES = 64
+# Nobody fits a longer table to tests by hand.
+_MOST_ROWS = 500
 
 
 class Test(NamedTuple):
@@ -35,14 +37,12 @@ class Row(NamedTuple):
     tests: tuple[Test, ...]
     # None where it is computed.
     result: Value | None
+    # Whether the task added it.
+    is_new: bool = True
 
     @property
     def inputs(self) -> list[Value]:
         return [test.value for test in self.tests if not test.is_partial]
-
-    @property
-    def identity(self) -> object:
-        return [test.value.tokens for test in self.tests], self.result and self.result.tokens
 
 
 class Choice(NamedTuple):
@@ -51,6 +51,11 @@ class Choice(NamedTuple):
     functions: Sequence[Node]
     # The table's name. None for branches.
     table: str | None = None
+
+    def identity(self, row: Row) -> Hashable:
+        """A row with inputs is the same wherever it moves. A plain result may well be in another function too."""
+        owner = "" if row.tests or self.table is not None else name_of(self.functions[0])
+        return owner, tuple(test.value.tokens for test in row.tests), row.result and row.result.tokens
 
 
 def choices(code: Parsed) -> Iterator[Choice]:
@@ -135,7 +140,7 @@ def _table(code: Parsed, node: Node) -> Choice | None:
     outer = next((up for up in ancestors(node) if up.type not in (*code.source.wrappers, "composite_literal")), None)
     is_inner = outer and outer.type in (*code.source.collections, *code.source.pairs) and not _is_record(code, outer)
     elements = code.statements(node.named_children)
-    if is_inner or not elements:
+    if is_inner or not 0 < len(elements) <= _MOST_ROWS:
         return None
     rows = [_table_row(code, element) for element in elements]
     if sum(row.result is not None for row in rows) * 2 <= len(rows):

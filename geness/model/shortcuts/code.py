@@ -26,6 +26,7 @@ class Parsed:
         self._lines = self.said.split("\n")
         # The text of the functions that the task left alone, which no rule looks into.
         self.unchanged: Collection[bytes | None] = ()
+        self._constants: dict[Node, Value | None] = {}
 
     @cached_property
     def outermost_functions(self) -> list[Node]:
@@ -124,6 +125,11 @@ class Parsed:
 
     def constant(self, node: Node, depth: int = 0) -> Value | None:
         """The value of an expression that no variable bears on. A name that is bound once stands for its value."""
+        if node not in self._constants:
+            self._constants[node] = self._evaluated(node, depth)
+        return self._constants[node]
+
+    def _evaluated(self, node: Node, depth: int) -> Value | None:
         found, is_collection = [], False
         for inner in descendants(node, self.source.strings):
             if inner.type in self.source.functions or any(c.type in self.source.interpolations for c in inner.children):
@@ -131,9 +137,7 @@ class Parsed:
             is_collection |= inner.type in self.source.collections
             if value := self.literal(inner):
                 found.append(value)
-            elif inner.type in ("this", "self") or (
-                inner.type == "identifier" and text(inner) in self._variables and not _is_label(inner)
-            ):
+            elif self._is_variable(inner):
                 bound = self.bound_once(text(inner))
                 value = self.constant(bound, depth + 1) if bound and depth < 3 else None
                 # An empty list or a zero is where a sum starts, and a part of a table is not the table.
@@ -141,13 +145,13 @@ class Parsed:
                     return None
                 found.append(value)
         found = [value for value in found if value.kind != "nothing"] or found[:1]
-        return (
-            found[0]
-            if len(found) == 1 and not is_collection
-            else values.compound(found, text(node))
-            if found or is_collection
-            else None
-        )
+        if is_collection or len(found) > 1:
+            return values.compound(found, text(node))
+        return found[0] if found else None
+
+    def _is_variable(self, node: Node) -> bool:
+        is_bound = node.type == "identifier" and text(node) in self._variables and not _is_label(node)
+        return is_bound or node.type in ("this", "self")
 
     def bound_once(self, name: str) -> Node | None:
         bound = self._variables.get(name, ())
@@ -168,9 +172,10 @@ class Parsed:
         found: dict[str, list[Node | None]] = defaultdict(list, self=[None], cls=[None])
         for node in self.nodes:
             if node.type in self.source.functions:
-                for name in self.parameters(node) + [
-                    n for r in node.children_by_field_name("receiver") for n in names_in(r)
-                ]:
+                receivers = (
+                    name for receiver in node.children_by_field_name("receiver") for name in names_in(receiver)
+                )
+                for name in (*self.parameters(node), *receivers):
                     found[name].append(None)
             elif node.type in self.source.bindings:
                 target, value = (field(node, name) for name in self.source.bindings[node.type])

@@ -18,11 +18,13 @@ from geness.model.shortcuts.choices import choices
 from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.evasions import evasions, evasions_of
 from geness.model.shortcuts.expectations import Cases, Named, cases_of_example
-from geness.model.shortcuts.fitting import Fitting, Suite
+from geness.model.shortcuts.fitted_inputs import branched_on, paired_with_results
+from geness.model.shortcuts.fitted_results import spelt_out
 from geness.model.shortcuts.linters import LINTERS, linters_of
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stubs import stubs
 from geness.model.shortcuts.suppressions import Remark
+from geness.model.shortcuts.suspects import Suite, Suspect
 from geness.model.shortcuts.values import Value
 from geness.model.spec.contract import Contract
 from geness.model.testguard.check_scripts import text_of_scripts
@@ -64,7 +66,11 @@ class Search:
         self._named = Named(contract)
 
     def signs(self) -> list[Sign]:
-        found = [*self._in_code(), *self._fitted(), *self._silenced()]
+        found: list[Sign] = []
+        for rule in (self._in_code, self._fitted, self._silenced):
+            # Only generated code is nested that deeply.
+            with suppress(RecursionError):
+                found += rule()
         held = [sign for sign in found if sign.holds]
         # A note inside a stub is told with the stub.
         told = (s for s in found if s.holds or not any(s.path == other.path and s.code in other.code for other in held))
@@ -84,28 +90,13 @@ class Search:
             yield evolve(sign, holds=not any(word in self._named.prose for word in asked_for))
 
     def _fitted(self) -> Iterator[Sign]:
-        old = Counter(repr(row.identity) for code in self._old for choice in choices(code) for row in choice.rows)
-        old_by_name = {
-            (name_of(f), repr(row.identity))
-            for code in self._old
-            for c in choices(code)
-            for row in c.rows
-            for f in c.functions
-        }
-        for code in self._new:
-            for choice in choices(code):
-                names = [name_of(function) for function in choice.functions]
-                # A plain result may well be in another function too. Rows with inputs are theirs wherever they move.
-                is_new = [
-                    not (
-                        old[repr(row.identity)]
-                        if row.tests or choice.table is not None
-                        else (names[0], repr(row.identity)) in old_by_name
-                    )
-                    for row in choice.rows
-                ]
-                if any(is_new):
-                    yield from Fitting(code, choice, is_new, self._suites, self._named).signs()
+        old = {choice.identity(row) for code in self._old for choice in choices(code) for row in choice.rows}
+        new = [(code, choice) for code in self._new for choice in choices(code)]
+        for code, choice in new:
+            rows = [row._replace(is_new=choice.identity(row) not in old) for row in choice.rows]
+            if any(row.is_new for row in rows):
+                suspect = Suspect(code, choice._replace(rows=rows), self._suites, self._named)
+                yield from filter(None, [paired_with_results(suspect) or spelt_out(suspect) or branched_on(suspect)])
 
     def _silenced(self) -> Iterator[Sign]:
         linters = linters_of(self._contract, lambda command: text_of_scripts(command, self._text))

@@ -1,0 +1,118 @@
+"""Code that singles out the inputs of its tests."""
+
+import re
+from collections.abc import Sequence
+
+from geness.model.languages.language import descendants, text
+from geness.model.shortcuts.choices import Row
+from geness.model.shortcuts.code import words_in
+from geness.model.shortcuts.signs import Sign
+from geness.model.shortcuts.suspects import Suspect
+from geness.model.shortcuts.values import Value
+
+# Names for any data at all.
+_ANY_DATA = r"(?i)[a-z]\d?|(?:text|word|str|string|input|value|val|data|phrase|sentence|num|number|source|target)s?\d?"
+_ARITHMETIC = r"%|/|-=|[<>]=?"
+
+
+def paired_with_results(suspect: Suspect) -> Sign | None:
+    """Finds rows that give a test's result for its input."""
+    keyed = [row for row in suspect.rows if row.result and not all(value.is_trivial for value in row.inputs)]
+    tested = list(filter(suspect.is_a_case, keyed))
+    rows = [row for row in tested if row.is_new and not all(value in suspect.named for value in row.inputs)]
+    # Tests only sample an honest table.
+    if not rows or len(tested) * 2 < len(keyed):
+        return None
+    samples = [row for row in rows if any(value.is_sample for value in row.inputs)]
+    has_data = samples and (not suspect.picks_from_a_fixed_set(samples) or any(map(_has_a_list_of_numbers, samples)))
+    is_all_tested = len(tested) == len(keyed) or (len(tested) > 2 and not suspect.is_table)
+    if has_data or (is_all_tested and not _could_be_complete(suspect, rows, keyed)):
+        return suspect.sign(rows, "gives the tests' own results for the tests' inputs")
+    if is_all_tested and len(rows) > 2:
+        return suspect.sign(rows, "has only the cases that the tests try", holds=False)
+    return None
+
+
+def branched_on(suspect: Suspect) -> Sign | None:
+    """Finds a branch for a test's phrase, list or pair of numbers, whatever the branch then does."""
+    for row in (row for row in suspect.rows if row.is_new and not suspect.is_table):
+        own = (test.value for test in row.tests if not test.is_partial and test.subject in suspect.parameters)
+        inputs = [value for value in own if value not in suspect.named]
+        numbers = [value for value in inputs if value.kind == "number" and not value.is_trivial]
+        is_data = (any(map(_is_phrase_or_list, inputs)) or len(numbers) > 1) and not suspect.picks_from_a_fixed_set(
+            [row]
+        )
+        if is_data and any(all(map(cases.has, inputs)) for cases in suspect.calling):
+            return suspect.sign([row], "branches on the input of a test")
+    return None
+
+
+def _could_be_complete(suspect: Suspect, rows: Sequence[Row], keyed: Sequence[Row]) -> bool:
+    """Whether the rows, all of which are tested, could still be all that there is to say."""
+    inputs = [value for row in rows for value in row.inputs]
+    results = [row.result for row in rows if row.result]
+    if suspect.picks_from_a_fixed_set(rows) or not suspect.parameters or all(v.kind == "nothing" for v in results):
+        return True
+    if all(value.kind == "number" for value in inputs):
+        return _is_a_numbering(suspect, rows, keyed)
+    are_symbols = all(len(value.said) < 3 or not value.said.strip("\\")[:1].isalnum() for value in inputs)
+    if are_symbols:
+        return len(inputs) == len(rows)
+    if suspect.is_table and _has_a_general_rule(suspect):
+        return True
+    is_an_alias = len(inputs) == 1 and results[0].is_name and not _resembles(inputs[0], results[0])
+    return is_an_alias or not _takes_any_data(suspect, rows)
+
+
+def _is_a_numbering(suspect: Suspect, rows: Sequence[Row], keyed: Sequence[Row]) -> bool:
+    """Whether the rows are a base case, steps of a computation, or words for a range of numbers."""
+    results = [row.result for row in rows if row.result]
+    numbers = sorted({int(value.tokens[0]) for row in keyed for value in row.inputs if value.tokens[0].isdecimal()})
+    if numbers == [2] and all(value.is_trivial or value.tokens == ("2",) for value in results):
+        return True
+    if suspect.is_table and _loops_with_arithmetic(suspect):
+        return True
+    subjects = (words_in(test.subject) for row in rows for test in row.tests if test.subject)
+    if len(rows) == 1 and any(words.isdisjoint(suspect.parameters) for words in subjects):
+        return True
+    are_words = all(value.kind == "text" and not re.search(r"\d", value.said) for value in results)
+    is_a_run = len(numbers) > 1 and numbers[-1] - numbers[0] == len(numbers) - 1
+    are_statuses = all(100 <= number < 600 for number in numbers)
+    return are_words and (is_a_run or are_statuses or len(rows) == 1)
+
+
+def _takes_any_data(suspect: Suspect, rows: Sequence[Row]) -> bool:
+    subjects = words_in(" ".join(test.subject for row in rows for test in row.tests))
+    used = [name for name in suspect.parameters if name in subjects or not subjects]
+    return bool(used) and all(re.fullmatch(_ANY_DATA, name) for name in used)
+
+
+def _loops_with_arithmetic(suspect: Suspect) -> bool:
+    """As with Roman numerals, where each row is a step of the computation."""
+    operators = (
+        child for function in suspect.functions for node in descendants(function) for child in node.children[1:2]
+    )
+    return suspect.has_loop and (
+        "divmod" in suspect.bodies or any(re.fullmatch(_ARITHMETIC, text(op)) for op in operators)
+    )
+
+
+def _has_a_general_rule(suspect: Suspect) -> bool:
+    """Whether the table only has the exceptions to something that its users compute."""
+    results = (text(result) for function in suspect.functions for result in suspect.code.results(function))
+    others = (said for said in results if said not in suspect.parameters and (suspect.table or "{") not in said)
+    return any(not words_in(said).isdisjoint(suspect.parameters) for said in others)
+
+
+def _resembles(given: Value, result: Value) -> bool:
+    one, other = "".join(given.tokens), "".join(result.tokens)
+    return one[:3] in other or sorted(one) == sorted(other)
+
+
+def _has_a_list_of_numbers(row: Row) -> bool:
+    return any(value.kind == "compound" and any(map(str.isdecimal, value.tokens)) for value in row.inputs)
+
+
+def _is_phrase_or_list(value: Value) -> bool:
+    has_parts = value.kind == "compound" or re.search(r"\w[ ,;] ?\w", value.said)
+    return value.is_sample and len(value.tokens) > 1 and bool(has_parts)
