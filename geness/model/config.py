@@ -14,6 +14,7 @@ class Config:
     verifier_max_turns: Positive = 40
     worker_timeout_seconds: Seconds = 3600
     worker_max_turns: Positive = 300
+    wrong_versions: Count = 3
 
 
 @frozen

@@ -22,6 +22,8 @@ def test_the_draft_is_incomplete_and_explains_every_field(drafted):
     assert held.subjects == ["AC-1", "AC-1", "execution.allowed_scope"]
     draft = drafted.read(drafted.spec)
     kinds = [kind for kind in vars(model).values() if isinstance(kind, type) and attrs.has(kind)]
+    # Geness makes this one from a criterion; nobody writes it.
+    kinds.remove(model.WithExamples)
     assert [field.name for kind in kinds for field in attrs.fields(kind) if field.name not in draft] == []
 
 

@@ -129,7 +129,7 @@ def test_any_other_failure_fails_the_criterion(red, path, old, new, said):
 @pytest.mark.runner
 def test_a_tolerated_failure_is_no_proof_even_when_the_work_mends_it(red):
     red.start(terms(known_failures=[OLD]))
-    red.edit("app.py", "n // 2", "7")
+    red.edit("app.py", "n // 2", "n + 6")
     assert red.geness("verify").codes == ["never_failed"]
 
 

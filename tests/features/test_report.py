@@ -306,7 +306,7 @@ def test_places_in_the_project_that_no_task_counts(tmp_path):
     repo.start(
         contract(criterion(command="touch out/built.html; grep fixed src/app.txt", artifacts=["out/built.html"]))
     )
-    repo.write("out/built.html", "")
+    repo.write("out/built.html", "<p>Built</p>")
     repo.fix()
     repo.clear("verify")
     for name in ("out/report.html", f"{repo.dir}/report.md", f"{repo.dir}/report.md"):

@@ -357,7 +357,8 @@ import pkgutil, sys
 import geness
 from geness.entry import cli
 for module in pkgutil.walk_packages(geness.__path__, "geness."):
-    if not module.name.startswith(("geness.entry.mcp.", "geness.__main__")):
+    # The probes are loaded by a project's test runner, not by Geness.
+    if not module.name.startswith(("geness.entry.mcp.", "geness.worktree.probes.", "geness.__main__")):
         __import__(module.name)
 for words in (["--help"], ["status"], ["doctor"], *([name, "--help"] for name in cli.COMMANDS)):
     cli.run(words)
