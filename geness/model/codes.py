@@ -70,6 +70,7 @@ class Code(StrEnum):
     CHECK_WRITES_FILES = auto()
     TESTS_UNPARSED = auto()
     POSSIBLE_SHORTCUT = auto()
+    UNTESTED_CHANGE = auto()
     FLAKY = auto()
     HOST_UNTESTED = auto()
     NOT_IMPORTED = auto()

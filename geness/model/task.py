@@ -18,6 +18,7 @@ from geness.model.shortcuts.signs import Signs
 from geness.model.spec.contract import Contract, Criterion
 from geness.model.spec.plan import Plan, Step
 from geness.model.spec.receipt import Receipt
+from geness.model.strength.outcome import Strength
 from geness.model.values import frozen
 
 # Which rules judge a task's work. Release 0.1.0 had the first, and left no mark of them.
@@ -101,6 +102,9 @@ class Task:
     # The signs of a shortcut in the tree that was last verified, and the keys of those that the user accepted.
     verified_signs: Signs = Signs()
     adopted_shortcuts: tuple[str, ...] = ()
+    # How the wrong versions fared, and the tree and the contract's digest that they were tried on.
+    strength: Strength = Strength()
+    strength_basis: tuple[str, ...] = ()
 
     @property
     def folder(self) -> str:
@@ -162,6 +166,9 @@ class Task:
     def proof_of(self, criterion: str, tree: str) -> Proof | None:
         wanted = (criterion, tree, self.digests[0])
         return next((item for item in self.proofs if (item.criterion, item.tree, item.contract_digest) == wanted), None)
+
+    def strength_on(self, tree: str) -> Strength | None:
+        return self.strength if self.strength_basis == (tree, self.digests[0]) else None
 
     def is_waived(self, proof: Proof | None) -> bool:
         return proof is not None and not proof.evidence_id and proof.subject in self.waived

@@ -9,6 +9,7 @@ from geness.engine.agents.verifier import observe_criterion
 from geness.engine.approvals.requests import ask_user
 from geness.engine.checks.proof import write_proofs
 from geness.engine.checks.runs import run_and_record
+from geness.engine.checks.strength import write_strength
 from geness.engine.memory.learning import learn_from_attempts
 from geness.engine.task.changes import change_state, record
 from geness.engine.task.observe import observe
@@ -52,6 +53,7 @@ def make_attempt(
         change_state(workspace, evolve(task, finished_steps=finished), State.VERIFYING, "Verification began.")
     runs = [_until_settled(workspace, item, "mechanical", partial(_run_check, workspace, item)) for item in criteria]
     write_proofs(workspace, [criterion.id for criterion in criteria])
+    write_strength(workspace)
     observed, outages = _observe_all(workspace, to_observe)
     results = [run[-1] for run in (*runs, *observed)]
     with workspace.transaction():

@@ -1,11 +1,10 @@
 """An audit's result as Markdown, for a CI job's summary."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from geness.features.audit.findings import Audit, AuditedCriterion, AuditedTask
 from geness.model.codes import Code, exit_status
-from geness.model.documents.markdown import block, code, document, inline, section, table
+from geness.model.documents.markdown import block, code, document, inline, section, table, with_code
 from geness.model.result import Reason, Result
 from geness.model.wording import counted, shortened
 
@@ -63,16 +62,10 @@ def _reason(reason: Reason) -> Iterator[str]:
     subject = "" if f"`{reason.subject}`" in first or not reason.subject else f"{code(reason.subject)}: "
     label = "" if reason.code in (Code.TO_VOUCH_FOR, Code.NOT_PROVEN, Code.NOT_AUDITED) else f"**{reason.code}** "
     # The item starts with a word of Geness's own or a code span, so that no text can open a block.
-    yield f"- {label}{subject}{_sentence(first)}"
+    yield f"- {label}{subject}{with_code(first)}"
     if quoted:
         language = "diff" if reason.code in (Code.TESTS_CHANGED, Code.TO_VOUCH_FOR) else "text"
         yield from (f"  {line}" for line in block(quoted, language).split("\n"))
-
-
-def _sentence(text: str) -> str:
-    """A message marks paths and commands with backticks. All else in it stays text."""
-    parts = re.split(r"(?<!`)`([^`\s](?:[^`]*[^`\s])?)`(?!`)", text)
-    return "".join(code(part) if at % 2 else inline(f".{part}.")[1:-1] for at, part in enumerate(parts))
 
 
 def _bounded(items: Sequence[str], between: str) -> str:

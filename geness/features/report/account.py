@@ -101,6 +101,7 @@ def review(
         timeline=tuple(_timeline(situation, events)),
         gaps=tuple(gaps),
         digests=tuple(Item(name, digest) for name, digest in digests if digest),
+        strength=strength.tally if (strength := task.strength_on(situation.work.tree)) else "",
     )
 
 

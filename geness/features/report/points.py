@@ -70,6 +70,9 @@ def _about_evidence(situation: Situation) -> Iterator[Point]:
             for test in item.evidence.tolerated
         ),
     )
+    if strength := situation.task.strength_on(situation.work.tree):
+        survivors = (Item(survivor.subject, survivor.sentence) for survivor in strength.survivors)
+        yield from listing("Untested changes", "No test of the task would notice these mistakes.", survivors)
     yield from listing(
         "Flaky checks",
         "These both failed and passed on the same files.",

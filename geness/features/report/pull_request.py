@@ -109,6 +109,7 @@ def _overview(review: Review, room: _Room) -> str:
             "### Criteria",
             table(["Verdict", "Criterion", "Outcome", "Basis"], rows),
             *_more(len(review.criteria) - room.rows),
+            review.strength,
         ),
         section("### From decision to file", _mermaid(graph(review), room)),
     ).rstrip()

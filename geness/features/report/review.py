@@ -157,6 +157,8 @@ class Review:
     timeline: tuple[Moment, ...]
     gaps: tuple[str, ...]
     digests: tuple[Item, ...]
+    # How many wrong versions the tests caught, as a sentence.
+    strength: str = ""
 
     @property
     def worst_first(self) -> list[tuple[int, CriterionReview]]:

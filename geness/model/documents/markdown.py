@@ -47,3 +47,9 @@ def document(*parts: str) -> str:
 
 def moment(timestamp: str) -> str:
     return timestamp[:19].replace("T", " ")
+
+
+def with_code(text: str) -> str:
+    """Returns a message whose backticks mark code. All else in it stays text."""
+    parts = re.split(r"(?<!`)`([^`\s](?:[^`]*[^`\s])?)`(?!`)", text)
+    return "".join(code(part) if at % 2 else inline(f".{part}.")[1:-1] for at, part in enumerate(parts))

@@ -15,6 +15,7 @@ from geness.model.documents.markdown import (
     moment,
     section,
     table,
+    with_code,
 )
 from geness.model.lifecycle import State
 from geness.model.redaction import without_system_paths
@@ -53,6 +54,7 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
         section(
             "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
         ),
+        section("## Wrong versions", *_strength(task)),
         section("## Signs of a shortcut", bullets(_signs(task))),
         section("## Files changed", bullets(_files(task))),
         section("## What this holds for", bullets(f"{name}: {code(digest)}" for name, digest in digests)),
@@ -109,6 +111,12 @@ def _observation(standing: Standing) -> Iterator[str]:
     if standing.flaky:
         yield "**Flaky:** it failed on this same tree before it passed three times in a row."
     yield bullets(f"Artifact {code(path)}: {code(digest)}" for path, digest in evidence.artifacts.items())
+
+
+def _strength(task: Task) -> Iterator[str]:
+    if strength := task.strength_on(task.verified_tree):
+        yield strength.tally
+        yield bullets(f"{code(survivor.subject)}: {with_code(survivor.sentence)}" for survivor in strength.survivors)
 
 
 def _signs(task: Task) -> Iterator[str]:

@@ -23,6 +23,7 @@ def evidence_reasons(situation: Situation) -> Iterator[Reason]:
 def evidence_notices(situation: Situation) -> Iterator[Reason]:
     yield from map(not_needed, situation.needless) if situation.task.verified_tree else ()
     yield from weak_signs(situation)
+    yield from strength.notices() if (strength := situation.task.strength_on(situation.work.tree)) else ()
     for path, cause in situation.tests.unparsed:
         yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")
     for standing in situation.standings:

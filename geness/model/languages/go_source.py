@@ -1,4 +1,4 @@
-"""Go's code, for the search for shortcuts."""
+"""Go's code, for the search for shortcuts and for wrong versions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,6 +35,11 @@ class GoSource(Source):
     looks_at_callers = r"runtime\.(?:Callers?|Stack)\(|debug\.Stack\("
     equalities = words("Equal Equals Is")
     initialisers = words("init")
+
+    def acts(self, node: Node) -> bool:
+        acting = "expression assignment inc dec send return break continue"
+        is_in_block = node.parent is not None and node.parent.type in ("block", "statement_list")
+        return is_in_block and node.type.removesuffix("_statement") in words(acting)
 
     def branches(self, node: Node) -> Iterator[Branch]:
         if node.type == "if_statement":

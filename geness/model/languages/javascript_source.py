@@ -1,4 +1,4 @@
-"""JavaScript's and TypeScript's code, for the search for shortcuts."""
+"""JavaScript's and TypeScript's code, for the search for shortcuts and for wrong versions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -45,6 +45,13 @@ class JavaScriptSource(Source):
     only_as_program = r"if *\([^{]*(?:require\.main|import\.meta\.(?:main|url)|module\.parent)"
     at_exit = r"process\.(?:on|once|prependListener)\(['\"](?:exit|beforeExit|uncaughtException)"
     equalities = words("asymmetricMatch equals isEqual [Symbol.hasInstance]")
+
+    dropped = "{{}}"
+
+    def acts(self, node: Node) -> bool:
+        is_directive = node.type == "expression_statement" and node.children[0].type == "string"
+        acting = words("expression_statement throw_statement return_statement break_statement continue_statement")
+        return node.type in acting and not is_directive
 
     def branches(self, node: Node) -> Iterator[Branch]:
         if node.type in ("if_statement", "ternary_expression"):

@@ -1,4 +1,4 @@
-"""Python's code, for the search for shortcuts."""
+"""Python's code, for the search for shortcuts and for wrong versions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -38,6 +38,16 @@ class PythonSource(Source):
     only_as_program = r"if +__name__ *=="
     at_exit = r"atexit\b"
     equalities = words("__eq__ __contains__")
+
+    negated = "not ({})"
+    dropped = "pass"
+
+    def acts(self, node: Node) -> bool:
+        if node.type != "expression_statement":
+            return node.type in words("raise_statement return_statement break_statement continue_statement")
+        inner = node.children[0]
+        target = field(inner, "left") if inner.type == "assignment" else None
+        return inner.type in ("call", "await", "augmented_assignment") or bool(target and _is_set_already(target))
 
     def branches(self, node: Node) -> Iterator[Branch]:
         match node.type:
@@ -96,6 +106,15 @@ class PythonSource(Source):
 
 def _consequence(node: Node, name: str = "consequence") -> list[Node]:
     return node.children_by_field_name(name)
+
+
+def _is_set_already(target: Node) -> bool:
+    """Whether an assignment to it changes an object, or a name that the function has used before."""
+    function = target.parent
+    while function and function.type != "function_definition":
+        function = function.parent
+    before = (function.text or b"")[: target.start_byte - function.start_byte].decode() if function else ""
+    return target.type in ("attribute", "subscript") or text(target) in re.findall(r"\w+", before)
 
 
 def _class_of(function: Node) -> Node | None:

@@ -1,4 +1,4 @@
-"""Rust's code, for the search for shortcuts."""
+"""Rust's code, for the search for shortcuts and for wrong versions."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -33,6 +33,9 @@ class RustSource(Source):
     looks_at_process = r"(?:\w+::)*env::(?:args|current_exe|var)$"
     looks_at_callers = r"(?:\w+::)*(?:thread::current|Location::caller|Backtrace::\w+)\("
     equalities = words("eq")
+
+    def acts(self, node: Node) -> bool:
+        return node.type == "expression_statement" and node.children[-1].type == ";"
 
     def branches(self, node: Node) -> Iterator[Branch]:
         if node.type == "if_expression":

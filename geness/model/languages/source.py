@@ -1,4 +1,4 @@
-"""What the search for shortcuts needs to know of a language's code. Each `Language` has one of these."""
+"""What the search for shortcuts and the wrong versions need to know of a language's code."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -50,6 +50,14 @@ class Source(ABC):
     # The names of the functions that assertions compare with, and of those that run when a module is loaded.
     equalities: frozenset[str]
     initialisers: frozenset[str] = frozenset()
+
+    # Templates: a condition's opposite, and what stands for a dropped statement so that its names are still used.
+    negated = "!({})"
+    dropped = "if false {{ {} }}"
+
+    @abstractmethod
+    def acts(self, node: Node) -> bool:
+        """Whether the node is a statement that has an effect, and declares nothing that later ones need."""
 
     @abstractmethod
     def branches(self, node: Node) -> Iterator[Branch]:
