@@ -117,7 +117,7 @@ MOVED = {
     "plumbing.requests": "engine.approvals.requests",
     "plumbing.respond": "engine.command.respond engine.approvals.pending",
     "plumbing.review": "engine.agents.reviewer",
-    "plumbing.scratch_trial": "engine.checks.scratch_trial model.checks.proving",
+    "plumbing.scratch_trial": "legacy.first_proof model.checks.proving",
     "plumbing.sessions": "engine.task.sessions",
     "plumbing.steps": "engine.task.steps",
     "plumbing.suggestions": "engine.command.tab_completion",

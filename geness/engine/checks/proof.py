@@ -5,29 +5,34 @@ from functools import partial
 
 from attrs import evolve
 
-from geness.engine.checks.rig import Rig, Tried
+from geness.engine.checks.rig import Rig
 from geness.engine.checks.runs import Finished, record_run, run_and_record, run_chosen, run_in
-from geness.engine.checks.scratch_trial import try_without_the_work
+from geness.engine.checks.scratch_trial import ScratchTrial
 from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.changes import record
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model.checks.evidence import Evidence, Verdict
+from geness.model.checks.evidence import Evidence
 from geness.model.checks.proof import Proof, is_failure
 from geness.model.checks.proving import (
     WAIVED,
     Lack,
     Outcome,
+    Weakness,
     failures_of,
     is_proof_due,
     lack_after,
     lacking,
     proof_subject,
+    proved,
+    red_before_the_work,
     still_proves,
 )
+from geness.model.checks.trial import Tried, is_unbuilt
 from geness.model.codes import Code
 from geness.model.result import Next, Reason, Result
 from geness.model.runners.results import Choice
+from geness.model.runners.results import Outcome as TestOutcome
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Mechanical
 from geness.model.testguard.changes import Comparison
@@ -43,7 +48,10 @@ def write_proofs(workspace: Workspace, just_run: Collection[str]) -> None:
         criterion, known = standing.criterion, situation.proof_of(standing.criterion)
         if not is_proof_due(standing, known, has_just_run=criterion.id in just_run):
             continue
-        if (proof := _prove(workspace, observe(workspace), criterion)) != known:
+        runs: list[Finished] = []
+        with rig_for(workspace, observe(workspace), criterion, runs) as rig:
+            proof = _prove(workspace, rig, criterion, runs)
+        if proof != known:
             task = workspace.task()
             kept = (other for other in task.proofs if (other.criterion, other.tree) != (proof.criterion, proof.tree))
             outcome = f"failed without the work ({proof.evidence_id})" if proof.evidence_id else "was not seen to fail"
@@ -83,22 +91,32 @@ def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]
     return Result(None, held, next=(again,) if held else ())
 
 
-def _prove(workspace: Workspace, situation: Situation, criterion: Criterion) -> Proof:
-    check, task = criterion.check, situation.task
-    assert check
-    tests = TaskTests(workspace, task, situation.contract, situation.work)
-    proof = Proof(criterion.id, situation.work.tree, task.digests[0], proof_subject(check, tests.changed), "")
-    found: Evidence | Lack
+def _prove(workspace: Workspace, rig: Rig, criterion: Criterion, runs: Sequence[Finished]) -> Proof:
+    situation, tests = observe(workspace), rig.tests
+    assert isinstance(tests, TaskTests)
+    task, trial = situation.task, ScratchTrial(rig)
+    proof = Proof(criterion.id, situation.work.tree, task.digests[0], proof_subject(rig.check, tests.changed), "")
+    failures, earlier = failures_of(rig.check, situation.evidence), None
     try:
-        earlier = next(filter(partial(_still_proves, workspace, tests), failures_of(check, situation.evidence)), None)
-        found = earlier or (
-            WAIVED if task.is_waived(proof) else _try_in_scratch(workspace, situation, tests, criterion)
-        )
+        earlier = next(filter(partial(_still_proves, workspace, tests), failures), None)
+        rig.count_as_own(red_before_the_work(failures, tests.tree))
+        if earlier and not trial.code.changes.has_new_names:
+            counts = earlier.test_counts
+            is_wrong = TestOutcome.FAILED in counts if counts is not None else not is_unbuilt(earlier.excerpt)
+            return proved(proof, earlier, trial.code.weakness(has_tests=counts is not None, is_wrong_result=is_wrong))
+        if task.is_waived(proof):
+            return lacking(proof, WAIVED)
+        finding = trial.find()
+        shown = next((run for run in runs if finding.tried and run.run is finding.tried.run), None)
+        if shown and finding.trial.outcome is Outcome.FAILS_WITHOUT_THE_WORK:
+            failure = record_run(workspace, shown, "proof", None if finding.is_on_hollow_code else tests)
+            return proved(proof, failure, finding.weakness)
+        lack = lack_after(finding, shown and record_run(workspace, shown, "proof"))
     except OSError as error:
-        found = Lack(f"No scratch copy could be made ({error.strerror}).")
-    if isinstance(found, Lack):
-        return lacking(proof, found._replace(cause=workspace.portable(found.cause)))
-    return evolve(proof, evidence_id=found.id)
+        lack = Lack(f"No scratch copy could be made ({error.strerror}).")
+    if earlier and not lack.is_settled:
+        return proved(proof, earlier, Weakness.NOT_TRIED)
+    return lacking(proof, lack._replace(cause=workspace.portable(lack.cause)))
 
 
 def _still_proves(workspace: Workspace, tests: TaskTests, failure: Evidence) -> bool:
@@ -112,20 +130,3 @@ def _still_proves(workspace: Workspace, tests: TaskTests, failure: Evidence) -> 
         return None if is_lost else tests.compared_with(earlier)
 
     return still_proves(failure, tests.changed, tests.comparison.extended, compare_since)
-
-
-def _try_in_scratch(
-    workspace: Workspace, situation: Situation, tests: TaskTests, criterion: Criterion
-) -> Evidence | Lack:
-    check, runs = criterion.check, []
-    assert check
-
-    def run(label: str, copy: Copy) -> Verdict:
-        runs.append(run_in(workspace, criterion, check, f"{criterion.id} ({label})", copy))
-        return runs[-1].judgement.as_proof
-
-    trial = try_without_the_work(situation.task.id, situation.contract, tests, check, run)
-    if trial.outcome is Outcome.FAILS_WITHOUT_THE_WORK:
-        return record_run(workspace, runs[0], "proof", tests)
-    # The last run is the one that shows why there is no proof.
-    return lack_after(trial, record_run(workspace, runs[-1], "proof") if runs else None)

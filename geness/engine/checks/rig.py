@@ -10,6 +10,7 @@ from attrs import evolve
 
 from geness.engine.task.changed_tests import ChangedTests
 from geness.model.checks.evidence import Verdict
+from geness.model.checks.trial import Tried
 from geness.model.checks.verdict import Run
 from geness.model.runners.results import Choice, TestResult, newly_failed
 from geness.model.spec.contract import Contract, Mechanical
@@ -18,11 +19,6 @@ from geness.worktree.scratch import Copy, File, Reusable, scratch_copy
 
 # A wrong version may loop for ever. It gets this many times what the right one took, and these seconds more.
 _SLOWER, _GRACE_SECONDS = 3, 2
-
-
-class Tried(NamedTuple):
-    verdict: Verdict
-    run: Run
 
 
 class WrongVersion(NamedTuple):
@@ -56,18 +52,26 @@ class Rig:
         self._also += files
 
     @cached_property
+    def versions(self) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """Each changed test file as it was and as it is."""
+        tests = self.tests
+        return {path: (tests.originals.get(path), present_bytes(tests.root, path)) for path in tests.changed}
+
+    @cached_property
     def choice(self) -> Choice:
         """The task's own tests. Where it is empty, each run is of the whole check."""
         from geness.model.checks.own_tests import own_tests
 
-        tests = self.tests
-        versions = {path: (tests.originals.get(path), present_bytes(tests.root, path)) for path in tests.changed}
-        return {**dict.fromkeys(self._also, ()), **own_tests(versions)}
+        return {**own_tests(self.versions), **dict.fromkeys(self._also, ())}
 
     @cached_property
     def control(self) -> Tried:
         """The own tests on today's code. Go by its results: a part of a suite may miss a coverage threshold."""
         return self.run("on a copy of today's code", {})
+
+    @cached_property
+    def whole_control(self) -> Tried:
+        return self.run("all of it, on a copy of today's code", {}, whole=True) if self.choice else self.control
 
     def run(
         self, label: str, replaced: Mapping[str, File | None], *, whole: bool = False, seconds: float | None = None

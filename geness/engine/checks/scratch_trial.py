@@ -1,35 +1,157 @@
-"""Trying a check without the work: in a scratch copy that has the old code and today's tests."""
+"""Trying a check without the work: on the old code and on the hollow code, in a scratch copy with today's tests."""
 
 import re
-from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from geness.engine.checks.rig import Rig
 from geness.engine.task.changed_tests import ChangedTests
 from geness.model.checks.evidence import Verdict
-from geness.model.checks.proving import Outcome, Trial
-from geness.model.spec.contract import Contract, Mechanical
-from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
+from geness.model.checks.proving import Finding, Outcome, Trial, Weakness
+from geness.model.checks.trial import Shown, Tried, not_for_the_work, shown_by
+from geness.model.runners.commands import may_start_tests
+from geness.model.spec.contract import Mechanical
+from geness.worktree.originals import present_bytes
+from geness.worktree.scratch import INSTALLS, File
+
+if TYPE_CHECKING:
+    from geness.model.hollow.code import Hollow, HollowCode
+
+Files = dict[str, File | None]
 
 
-def try_without_the_work(
-    name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: Callable[[str, Copy], Verdict]
-) -> Trial:
-    """`run` is given words for the code in the copy, and the copy: first the old code, and then today's."""
+def old_code_of(tests: ChangedTests, check: Mechanical) -> Files | Trial:
+    """Returns the files to put in place of today's, or why the check cannot be tried on them."""
     if not tests.changed_code:
         return Trial(Outcome.ONLY_TESTS_CHANGED)
     if re.search(INSTALLS, check.command):
         return Trial(Outcome.INSTALLS_PACKAGES)
     tests.originals.fetch(tests.changed_code)
-    old_code: dict[str, File | None] = {}
+    old_code: Files = {}
     for path in tests.changed_code:
         kind, content = tests.old_kind(path), tests.without_the_code(path)
         if kind and content is None:
             return Trial(Outcome.OLD_CODE_MISSING, path)
         old_code[path] = File(kind, content) if kind and content is not None else None
+    return old_code
 
-    with scratch_copy(tests.root, name, contract, tests.tree, old_code) as copy:
-        if run("on the old code, expected to fail", copy) is Verdict.PASS:
-            return Trial(Outcome.PASSES_WITHOUT_THE_WORK)
-    # The control: without it, a check that cannot run in a copy would count as having failed.
-    with scratch_copy(tests.root, name, contract, tests.tree, {}) as copy:
-        control = run("on a copy of today's code", copy)
-    return Trial(Outcome.FAILS_WITHOUT_THE_WORK if control is Verdict.PASS else Outcome.FAILS_IN_ANY_COPY)
+
+class ScratchTrial:
+    def __init__(self, rig: Rig) -> None:
+        self._rig, self._tests = rig, rig.tests
+        self._old_code: Files = {}
+
+    @cached_property
+    def code(self) -> "HollowCode":
+        from geness.model.hollow.code import HollowCode
+
+        tests = self._tests
+        tests.originals.fetch(tests.changed_code)
+        plain = (path for path in tests.changed_code if "l" not in (tests.old_kind(path), tests.tree.get(path, "")[:1]))
+        return HollowCode({path: (tests.originals.get(path), present_bytes(tests.root, path)) for path in plain})
+
+    def find(self) -> Finding:
+        """Tries the task's own tests, and the whole check only if they prove nothing. It may raise `OSError`."""
+        old_code = old_code_of(self._tests, self._rig.check)
+        if isinstance(old_code, Trial):
+            return Finding(old_code)
+        self._old_code = old_code
+        own = self._try(whole=False) if self._rig.choice else None
+        if own and own.trial.outcome is Outcome.FAILS_WITHOUT_THE_WORK:
+            return own
+        own_have_run = bool(own and own.trial.outcome is not Outcome.FAILS_IN_ANY_COPY)
+        return self._try(whole=True, own_have_run=own_have_run)
+
+    def _try(self, *, whole: bool, own_have_run: bool = False) -> Finding:
+        old = self._rig.run("on the old code, expected to fail", self._old_code, whole=whole)
+        # Tests that are inside new source files are not there on the old code.
+        has_hollow = self.code.changes.has_new_names and (old.verdict is not Verdict.PASS or self.code.has_new_tests)
+        if old.verdict is Verdict.PASS and not has_hollow:
+            return Finding(Trial(Outcome.PASSES_WITHOUT_THE_WORK), old)
+        # Without the control, a check that cannot run in a copy would count as having failed.
+        control = self._rig.whole_control if whole else self._rig.control
+        if control.verdict is not Verdict.PASS and (whole or not control.has_no_failure):
+            return Finding(Trial(Outcome.FAILS_IN_ANY_COPY), control)
+        runs = _Runs(self._rig, self.code, self._old_code, old, control, whole=whole, own_have_run=own_have_run)
+        return runs.on_hollow_code() if has_hollow else runs.on_old_code()
+
+
+class _Runs:
+    """The runs that follow one on the old code, of the own tests or of the `whole` check."""
+
+    def __init__(
+        self,
+        rig: Rig,
+        code: "HollowCode",
+        old_code: Files,
+        old: Tried,
+        control: Tried,
+        *,
+        whole: bool,
+        own_have_run: bool,
+    ) -> None:
+        self._rig, self._code, self._old_code, self._whole = rig, code, old_code, whole
+        self._old, self._control, self._own_have_run = old, control, own_have_run
+        self._on_old = shown_by(old, control)
+        self._has_tests = control.run.results.are_known
+
+    def on_old_code(self) -> Finding:
+        """For a task that adds no names, whose hollow code is the old code."""
+        is_wrong = self._on_old is Shown.WRONG_RESULT
+        weakness = self._code.weakness(has_tests=self._has_tests, is_wrong_result=is_wrong)
+        return self._by_old_code(weakness)
+
+    def on_hollow_code(self) -> Finding:
+        for emptied in (False, True):
+            shown, tried, hollow = self._run("on the hollow code, expected to fail", emptied=emptied)
+            if shown is not Shown.OTHER_FAILURE:
+                break
+        if shown is Shown.OTHER_FAILURE:
+            return self._by_old_code(Weakness.UNBUILT)
+        if shown is Shown.WRONG_RESULT:
+            weakness = self._code.weakness(has_tests=self._has_tests, is_wrong_result=True)
+            return self._by_old_code(weakness) if weakness else _proved(tried)
+        if self._on_old is Shown.NOTHING and not self._code.has_new_tests:
+            return self._by_old_code(None)
+        return self._after_a_pass(tried, hollow, emptied=emptied)
+
+    def _after_a_pass(self, passed: Tried, hollow: "Hollow", *, emptied: bool) -> Finding:
+        """Honest tests may pass on hollow code too: those of a new constant or type, and those that expect zero."""
+        from geness.model.checks.own_tests import words_in_own_tests
+
+        used = words_in_own_tests(self._rig.versions, self._rig.check.command, passed.run.results)
+        called, declared = used & hollow.changes.emptied, used & hollow.changes.declared
+        if not self._own_have_run:
+            shown, tried, _ = self._run("with new constants at zero", like=hollow, emptied=emptied, blanks_values=True)
+            if shown is Shown.WRONG_RESULT:
+                return _proved(tried)
+            shown, *_ = self._run("with other results than zero", like=hollow, emptied=emptied, returns_other=True)
+            if shown is Shown.WRONG_RESULT and self._on_old is not Shown.NOTHING:
+                return self._by_old_code(Weakness.EXPECTS_ZERO)
+        is_of_the_rest = declared or emptied or self._on_old is Shown.WRONG_RESULT or not self._has_tests
+        if not called and (is_of_the_rest or self._on_old is Shown.NOTHING):
+            return self._by_old_code(Weakness.NOTHING_TO_EMPTY)
+        return Finding(Trial(Outcome.PASSES_ON_HOLLOW_CODE), passed, emptied=sorted(called or hollow.changes.emptied))
+
+    def _run(self, label: str, like: "Hollow | None" = None, **options: bool) -> tuple[Shown, Tried, "Hollow"]:
+        """A version that is just `like` another is not run."""
+        rig, results = self._rig, self._old.run.results
+        hollow = self._code.version(silenced=self._has_tests or may_start_tests(rig.check.command), **options)
+        if like and like.files == hollow.files:
+            return Shown.NOTHING, self._old, hollow
+        files = {
+            path: new if new is None else File(rig.tests.tree[path][:1], new) for path, new in hollow.files.items()
+        }
+        tried = rig.run(label, self._old_code | files, whole=self._whole)
+        is_strict = self._own_have_run and hollow.changes.empties_old_code
+        spared = not_for_the_work(tried.run.results, results, is_strict=is_strict)
+        return shown_by(tried, self._control, spared), tried, hollow
+
+    def _by_old_code(self, weakness: Weakness | None) -> Finding:
+        if self._on_old is Shown.NOTHING:
+            return Finding(Trial(Outcome.PASSES_WITHOUT_THE_WORK), self._old)
+        return Finding(Trial(Outcome.FAILS_WITHOUT_THE_WORK), self._old, weakness)
+
+
+def _proved(tried: Tried) -> Finding:
+    return Finding(Trial(Outcome.FAILS_WITHOUT_THE_WORK), tried, is_on_hollow_code=True)

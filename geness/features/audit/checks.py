@@ -9,20 +9,23 @@ from attrs import evolve
 
 from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once
 from geness.engine.checks.known_failures import tolerance_for, try_on_baseline
-from geness.engine.checks.scratch_trial import try_without_the_work
+from geness.engine.checks.rig import Rig
+from geness.engine.checks.scratch_trial import ScratchTrial
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.files import BranchFiles, BranchTests
-from geness.features.audit.findings import AuditedCriterion, CommittedTask
+from geness.features.audit.findings import AuditedCriterion, CommittedTask, Findings, of_newer_rules
 from geness.model.boundary.manifest import ABSENT
 from geness.model.checks.evidence import Verdict
 from geness.model.checks.output import counts_failures, excerpt
 from geness.model.checks.proof import needs_proof
-from geness.model.checks.proving import Outcome
+from geness.model.checks.proving import Finding, Outcome, passes_on_hollow_code
 from geness.model.checks.tolerance import OnBaseline
-from geness.model.checks.verdict import Judgement
+from geness.model.checks.trial import Tried
+from geness.model.checks.verdict import Judgement, Run
 from geness.model.codes import Code
 from geness.model.holds.criteria import failure_tolerated, not_needed
 from geness.model.result import Reason
+from geness.model.runners.results import Choice
 from geness.model.scope import matches
 from geness.model.spec.contract import Contract, Criterion, Mechanical
 from geness.model.wording import shortened
@@ -39,6 +42,7 @@ class _Ran(NamedTuple):
     judgement: Judgement
     excerpt: str
     tolerated: tuple[str, ...]
+    run: Run
 
 
 class BranchChecks:
@@ -63,7 +67,7 @@ class BranchChecks:
         subject, key = task.subject(criterion), (check, criterion.artifacts)
         if key not in self._outcomes:
             self._outcomes[key] = self._run(task.contract, criterion, check, subject)
-        judgement, said, tolerated = self._outcomes[key]
+        judgement, said, tolerated, _ = self._outcomes[key]
         row = evolve(row, verdict=judgement.verdict)
         if judgement.verdict is Verdict.PASS:
             # A criterion with several methods needs them all.
@@ -72,8 +76,9 @@ class BranchChecks:
             known = (failure_tolerated(subject, tolerated),) if tolerated else ()
             if not needs_proof(criterion):
                 return Rerun(row, notices=known)
-            notices = tuple(self._proof_notices(task, criterion, check))
-            return Rerun(evolve(row, fails_on_base=not notices), notices=(*known, *notices))
+            proof = self._proof_findings(task, criterion, check)
+            row = evolve(row, fails_on_base=not (proof.reasons or proof.notices))
+            return Rerun(row, proof.reasons, (*known, *proof.notices))
         if later := self._superseding(task, check, self._outcomes[key]):
             message = f"It no longer runs, since the later task {later.slug} removed what it names."
             return Rerun(evolve(row, verdict=Verdict.NOT_RUN), notices=(Reason(Code.NOT_PROVEN, subject, message),))
@@ -94,35 +99,49 @@ class BranchChecks:
                     return later
         return None
 
-    def _proof_notices(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> Iterator[Reason]:
-        subject = task.subject(criterion)
+    def _proof_findings(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> Findings:
+        subject, files = task.subject(criterion), self._files
         if any(waiver.criterion == criterion.id for waiver in task.record.waived_proofs):
             message = "Its check was never seen to fail. The user waived that proof, says run.md."
-            yield Reason(Code.TO_VOUCH_FOR, subject, message)
-            return
+            return Findings(notices=(Reason(Code.TO_VOUCH_FOR, subject, message),))
+        # Where others changed its files too, the commits do not show what the task began from.
+        own = files.work_of(task)
+        is_apart = all(
+            other is task and file.why == "verified" for path in own for other, file in files.claims.of(path)
+        )
         try:
-            lack = self._why_unproven(task, criterion, check)
+            finding = self._try_without(own if is_apart else files.work, task, criterion, check)
         except OSError as error:
-            lack = f"no scratch copy could be made ({error.strerror})"
-        if lack:
-            yield Reason(Code.NOT_PROVEN, subject, f"Its check was not seen to fail without the work: {lack}.")
-
-    def _why_unproven(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> str | None:
-        def run(label: str, copy: Copy) -> Verdict:
-            return self._run(
-                task.contract, criterion, check, f"{task.subject(criterion)} ({label})", copy
-            ).judgement.as_proof
-
-        tests = BranchTests(self._files, task.contract, self._files.work)
-        trial = try_without_the_work(f"audit{os.urandom(4).hex()}", self._files.outputs, tests, check, run)
-        return {
+            return _unproven(subject, f"no scratch copy could be made ({error.strerror})")
+        if finding.trial.outcome is Outcome.PASSES_ON_HOLLOW_CODE and is_apart:
+            message = f"{passes_on_hollow_code(finding.emptied)} Add a test that fails there, under a new task."
+            return of_newer_rules(task, [Reason(Code.NEVER_FAILED, subject, message)])
+        lack = {
             Outcome.FAILS_WITHOUT_THE_WORK: None,
             Outcome.PASSES_WITHOUT_THE_WORK: "it passes on the base's code too, with the branch's tests",
+            Outcome.PASSES_ON_HOLLOW_CODE: "it passes on the hollow code of the whole branch",
             Outcome.FAILS_IN_ANY_COPY: "it does not pass in a scratch copy of the branch either",
             Outcome.ONLY_TESTS_CHANGED: "the branch changes only tests",
             Outcome.INSTALLS_PACKAGES: "it installs packages, which a scratch copy must not do",
-            Outcome.OLD_CODE_MISSING: f"the base's `{trial.missing_path}` cannot be read",
-        }[trial.outcome]
+            Outcome.OLD_CODE_MISSING: f"the base's `{finding.trial.missing_path}` cannot be read",
+        }[finding.trial.outcome]
+        return _unproven(subject, lack) if lack else Findings()
+
+    def _try_without(self, work: list[str], task: CommittedTask, criterion: Criterion, check: Mechanical) -> Finding:
+        def run(label: str, copy: Copy, limited: Mechanical, choice: Choice) -> Tried:
+            title = f"{task.subject(criterion)} ({label})"
+            if not choice:
+                ran = self._run(task.contract, criterion, limited, title, copy)
+                return Tried(ran.judgement.as_proof, ran.run)
+            launch = self._launch(limited, title, copy)._replace(choice=choice)
+            seen = observe_once(self._workspace, criterion, limited, launch)
+            verdict = seen.judged(criterion, limited).verdict
+            self._workspace.progress(f"{title}: {verdict} in {seen.run.seconds:.1f} s", False)
+            return Tried(verdict, seen.run)
+
+        tests = BranchTests(self._files, task.contract, work)
+        with Rig(f"audit{os.urandom(4).hex()}", self._files.outputs, tests, check, run) as rig:
+            return ScratchTrial(rig).find()
 
     def _run(
         self, contract: Contract, criterion: Criterion, check: Mechanical, title: str, copy: Copy | None = None
@@ -143,7 +162,8 @@ class BranchChecks:
         tolerance = tolerance_for(workspace, check, seen, tests, on_base)
         judgement = seen.judged(criterion, check, tolerance)
         workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
-        return _Ran(judgement, excerpt(seen.run.output, passed=judgement.verdict is Verdict.PASS), tolerance.tolerated)
+        said = excerpt(seen.run.output, passed=judgement.verdict is Verdict.PASS)
+        return _Ran(judgement, said, tolerance.tolerated, seen.run)
 
     def _launch(self, check: Mechanical, title: str, copy: Copy | None) -> Launch:
         workspace = self._workspace
@@ -165,3 +185,8 @@ class BranchChecks:
             return []
         changed = (path for path, content in before.items() if self._tree.get(path) != content)
         return [path for path in changed if not matches(self._files.outputs.outputs, path)]
+
+
+def _unproven(subject: str, lack: str) -> Findings:
+    message = f"Its check was not seen to fail without the work: {lack}."
+    return Findings(notices=(Reason(Code.NOT_PROVEN, subject, message),))

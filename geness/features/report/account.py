@@ -154,7 +154,7 @@ def _basis(situation: Situation, standing: Standing) -> str:
         words += [counted(len(standing.evidence.tolerated), "known failure")] if standing.evidence.tolerated else []
         proof = situation.proof_of(criterion)
         if proof and proof.evidence_id:
-            words.append("failed without the work")
+            words.append("failed without the work" + " (the weaker proof)" * bool(proof.weakness))
         elif criterion.check.regression:
             words.append("regression check")
         elif criterion.required:

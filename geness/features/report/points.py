@@ -60,6 +60,12 @@ def _about_evidence(situation: Situation) -> Iterator[Point]:
         "The user waived the proof, so these checks may pass without the work.",
         (Item(name, check.command) for name, check in checks if is_waived(situation, name)),
     )
+    proofs = (situation.task.proof_of(name, situation.work.tree) for name, _ in checks)
+    yield from listing(
+        "The weaker proof",
+        "These checks failed on the old code, but perhaps only for a missing name.",
+        (Item(proof.criterion, proof.weakness) for proof in proofs if proof and proof.weakness),
+    )
     yield from listing(
         "Known failures",
         "These tests still fail. They are unchanged, and fail without the work too.",

@@ -21,6 +21,9 @@ class Proof:
     is_settled: bool = True
     # Why there is none, without the advice.
     cause: str = ""
+    # Whether a test ran and failed on the hollow code, or else why the weaker proof stands. 0.1.0 set neither.
+    is_hollow: bool = False
+    weakness: str = ""
 
 
 def needs_proof(criterion: Criterion) -> bool:

@@ -1,18 +1,19 @@
 """What counts as proof that a check fails without the work, and what is said where there is none."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from attrs import evolve
 
 from geness.model.checks.evidence import Evidence, Standing, Verdict
 from geness.model.checks.proof import Proof, is_failure, needs_proof
+from geness.model.checks.trial import Tried
 from geness.model.spec.contract import Mechanical
 from geness.model.spec.digest import digest_of, projection
 from geness.model.testguard.changes import Comparison
 from geness.model.testguard.roles import Role, is_collected, role_of
-from geness.model.wording import shortened
+from geness.model.wording import listed, shortened
 
 _BY_HAND = (
     "To show it by hand, put the old code back with today's tests, and run `geness verify --red`. "
@@ -27,11 +28,37 @@ class Outcome(Enum):
     ONLY_TESTS_CHANGED = auto()
     INSTALLS_PACKAGES = auto()
     OLD_CODE_MISSING = auto()
+    PASSES_ON_HOLLOW_CODE = auto()
 
 
 class Trial(NamedTuple):
     outcome: Outcome
     missing_path: str = ""
+
+
+class Weakness(StrEnum):
+    """Why a failure on the old code has to do, in place of a test that fails on the hollow code."""
+
+    OTHER_LANGUAGE = "Geness makes no hollow code in this language."
+    UNPARSED = "Geness could not parse the changed source."
+    UNBUILT = "No test got to run and fail on the hollow code."
+    NO_TESTS = "Geness could not see a test run."
+    NOT_TRIED = "It could not be tried on the hollow code."
+    NOTHING_TO_EMPTY = "It passes on the hollow code, since it is about declarations and uses no new function."
+    EXPECTS_ZERO = "It passes on the hollow code, since it expects only zero values. It fails on other values."
+
+
+class Finding(NamedTuple):
+    """What the runs in a scratch copy came to."""
+
+    trial: Trial
+    # The run that shows it, if any ran.
+    tried: Tried | None = None
+    weakness: Weakness | None = None
+    # False where the run was on the old code, which is all the hollow code of a task that adds no names.
+    is_on_hollow_code: bool = False
+    # The hollow functions that its tests pass with.
+    emptied: Sequence[str] = ()
 
 
 class Lack(NamedTuple):
@@ -50,6 +77,9 @@ def is_proof_due(standing: Standing, known: Proof | None, *, has_just_run: bool)
     """Whether to look for a proof now: the check passes, and none is known or a new try could find one."""
     if standing.method != "mechanical" or standing.verdict is not Verdict.PASS or not needs_proof(standing.criterion):
         return False
+    if known and known.evidence_id and not (known.is_hollow or known.weakness):
+        # Release 0.1.0 made it.
+        return has_just_run
     return known is None or not (known.evidence_id or (known.is_settled and not has_just_run))
 
 
@@ -62,6 +92,12 @@ def failures_of(check: Mechanical, evidence: Sequence[Evidence]) -> list[Evidenc
     """Returns the recorded failures of this very check, the newest first."""
     asked = digest_of(projection(check))
     return [item for item in reversed(evidence) if item.check_digest == asked and is_failure(item)]
+
+
+def red_before_the_work(failures: Sequence[Evidence], tree: Collection[str]) -> set[str]:
+    """Returns the files of the old tests that failed before any change, and that the work may be meant to mend."""
+    files = {test.partition("::")[0] for failure in failures if failure.tests == {} for test in failure.failing}
+    return {file for file in files if file in tree}
 
 
 def still_proves(
@@ -88,10 +124,22 @@ def still_proves(
     return since is not None and not (since.changes or since.unparsed)
 
 
-def lack_after(trial: Trial, last_run: Evidence | None) -> Lack:
+def passes_on_hollow_code(emptied: Sequence[str]) -> str:
+    names = listed(f"`{name}`" for name in emptied if name)
+    return f"It passes on the hollow code too, where {names or 'new code'} only returns a zero value."
+
+
+def lack_after(finding: Finding, last_run: Evidence | None) -> Lack:
     """Returns why a trial in scratch copies proved nothing. `last_run` is the one that showed it, if any ran."""
+    trial = finding.trial
     assert trial.outcome is not Outcome.FAILS_WITHOUT_THE_WORK
     match trial.outcome:
+        case Outcome.PASSES_ON_HOLLOW_CODE:
+            way_out = (
+                "Add a test that calls the real code, with no mock of it, and asserts what it returns or does, "
+                "with nothing that catches the failure. If none can, run `geness adopt` to ask the user."
+            )
+            return Lack(passes_on_hollow_code(finding.emptied), way_out, is_settled=True)
         case Outcome.PASSES_WITHOUT_THE_WORK:
             way_out = (
                 "Add a test that the old code fails. "
@@ -109,6 +157,10 @@ def lack_after(trial: Trial, last_run: Evidence | None) -> Lack:
             return Lack("It installs packages, which a scratch copy must not do to your environment.")
         case Outcome.OLD_CODE_MISSING:
             return Lack(f"What `{trial.missing_path}` was before the task is not at hand.")
+
+
+def proved(proof: Proof, failure: Evidence, weakness: Weakness | None) -> Proof:
+    return evolve(proof, evidence_id=failure.id, is_hollow=weakness is None, weakness=str(weakness or ""))
 
 
 def lacking(proof: Proof, lack: Lack) -> Proof:

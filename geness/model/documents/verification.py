@@ -80,6 +80,10 @@ def _failure(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> It
     for failed in (item for item in evidence if proof and item.id == proof.evidence_id):
         where = "in a scratch copy, " if failed.purpose == "proof" else ""
         yield f"Failed without the work, {where}{moment(failed.started_at)} UTC ({failed.id}). {inline(failed.detail)}"
+        if proof and proof.weakness:
+            yield f"**This is the weaker proof:** it may have failed only for a missing name. {proof.weakness}"
+        elif proof and proof.is_hollow:
+            yield "That was the hollow code: the baseline's, with any new names and none of what they do."
         yield _transcript(failed)
 
 

@@ -7,6 +7,15 @@ from tree_sitter import Node
 from geness.model.languages.language import field, text
 
 _ZEROS = {"boolean|\\w+ is .*": "false", "number": "0", "string": '""', r"[\w.]+\[\]|Array<.*>": "[]"}
+_OTHERS = {"false": "true", "0": "1", '""': '"?"', "[]": "[null] as never", "undefined as never": "[null] as never"}
+
+
+def other_body(function: Node) -> str | None:
+    body, zero = field(function, "body"), zero_body(function) or ""
+    if body is None or (body.type == "statement_block" and not re.search(r"\breturn [^;]", text(body))):
+        return None
+    value = zero.removeprefix("{ return ").removesuffix("; }")
+    return f"{{ return {_OTHERS.get(value, '[null]')}; }}" if "super" not in zero else None
 
 
 def zero_body(function: Node) -> str | None:

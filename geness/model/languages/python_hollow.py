@@ -18,6 +18,18 @@ _ZEROS = {
     "set|Set": "set()",
     "tuple|Tuple": "()",
 }
+_OTHERS = {"bool": "True", "int": "1", "float": "1.0", "str": '"?"', "bytes": 'b"?"'}
+
+
+def other_body(function: Node) -> str | None:
+    body = field(function, "body")
+    if body is None or function.type == "lambda":
+        return body and "[None]"
+    inside = list(descendants(body, _FUNCTIONS))
+    if any(node.type == "yield" for node in inside):
+        return "yield None"
+    has_result = any(node.type == "return_statement" and node.named_children for node in inside)
+    return f"return {_OTHERS.get(text(field(function, 'return_type')), '[None]')}" if has_result else None
 
 
 def zero_body(function: Node) -> str | None:

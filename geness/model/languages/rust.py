@@ -77,7 +77,7 @@ class Rust(Language):
         spans = {
             (unit.first.start_byte, unit.last.end_byte)
             for unit in units
-            if re.search(f"{_FOR_TESTS}|{_TEST}", source[unit.first.start_byte : unit.last.start_byte].decode())
+            if is_for_tests(source[unit.first.start_byte : unit.last.start_byte].decode())
         }
         items = b"\n".join(source[start:end] for start, end in sorted(spans))
         for start, end in sorted(spans, reverse=True):
@@ -116,7 +116,7 @@ class Rust(Language):
         elif is_test or node.type == "mod_item":
             yield unit._replace(kind="test", binds=())
         elif node.type == "use_declaration":
-            for path, alias in _used(field(node, "argument"), ""):
+            for path, alias in used_paths(field(node, "argument"), ""):
                 # What the standard library has cannot be a stand-in, and a glob gives way to every other name.
                 shadows = alias != "*" and not path.startswith(("std::", "core::", "alloc::", f"{alias}::{alias}"))
                 value = path.removeprefix("crate::")
@@ -128,6 +128,10 @@ class Rust(Language):
             yield unit
         else:
             yield _made_by_macro(unit._replace(kind="test", name=text(node).partition("\n")[0][:60], binds=()))
+
+
+def is_for_tests(attributes: str) -> bool:
+    return bool(re.search(f"{_FOR_TESTS}|{_TEST}", attributes))
 
 
 def _without_standard_imports(tokens: list[Node]) -> list[Node]:
@@ -157,15 +161,15 @@ def _made_by_macro(whole: Unit) -> Unit:
     )
 
 
-def _used(node: Node | None, prefix: str) -> Iterator[tuple[str, str]]:
+def used_paths(node: Node | None, prefix: str) -> Iterator[tuple[str, str]]:
     """Each path of a `use`, with the name that it gets."""
     if node is None or node.type.endswith("comment"):
         return
     if node.type == "scoped_use_list":
-        yield from _used(field(node, "list"), f"{prefix}{text(field(node, 'path'))}::")
+        yield from used_paths(field(node, "list"), f"{prefix}{text(field(node, 'path'))}::")
     elif node.type == "use_list":
         for child in node.named_children:
-            yield from _used(child, prefix)
+            yield from used_paths(child, prefix)
     else:
         path = (prefix + text(field(node, "path") if node.type == "use_as_clause" else node)).removesuffix("::self")
         yield path, text(field(node, "alias")) or path.rpartition("::")[2]

@@ -20,6 +20,13 @@ _ZEROS = {
     r"impl (?:Into)?Iterator<.*": "core::iter::empty()",
     r"(?:\w+::)*cmp::Ordering": "core::cmp::Ordering::Equal",
 }
+_OTHERS = {"false": "true", "0": "1", "0.0": "1.0", '""': '"?"'}
+
+
+def other_body(function: Node) -> str | None:
+    returned = field(function, "return_type")
+    other = returned and _other(returned)
+    return other and f"{{ {other} }}"
 
 
 def zero_body(function: Node) -> str | None:
@@ -45,3 +52,13 @@ def _zero(kind: Node) -> str | None:
         zeros = [_zero(inner) for inner in kind.named_children]
         return f"({''.join(f'{zero}, ' for zero in zeros)})" if all(zeros) else None
     return next((zero for name, zero in _ZEROS.items() if re.fullmatch(name, text(kind), re.DOTALL)), None)
+
+
+def _other(kind: Node) -> str | None:
+    arguments = field(kind, "type_arguments")
+    if arguments is None:
+        return '"?".into()' if text(kind) == "String" else _OTHERS.get(_zero(kind) or "")
+    name, first = text(field(kind, "type")).rpartition("::")[2], arguments.named_children[0]
+    inner = _other(first) or (name != "Result" and _zero(first))
+    shape = {"Result": "Ok({})", "Option": "Some({})", "Vec": "vec![{}]"}.get(name)
+    return shape.format(inner) if shape and inner else None

@@ -37,18 +37,23 @@ _NOTES = r"(?i)readme.*|\.git\w+|\.eslintrc.*|requirements.*\.txt|tsconfig.*\.js
 
 def role_of(path: str) -> Role | None:
     name = path.rpartition("/")[2]
-    is_code = re.search(_CODE, name)
     if re.fullmatch(_SETTINGS, name) or re.fullmatch(_SETTINGS_AT, path):
         return Role.SETTINGS
-    if re.search(_DATA, path) and not (is_code and name.startswith("expected")):
+    if re.search(_DATA, path) and not (is_code(name) and name.startswith("expected")):
         return Role.DATA
     if name.endswith(".go"):
         return Role.TESTS if name.endswith("_test.go") or is_in_test_folder(path) else None
-    if is_code and (has_cases(path) or name == "conftest.py" or is_in_test_folder(path) or path.startswith("spec/")):
+    if is_code(name) and (
+        has_cases(path) or name == "conftest.py" or is_in_test_folder(path) or path.startswith("spec/")
+    ):
         return Role.TESTS
     if is_in_test_folder(path):
         return None if re.fullmatch(_NOTES, name) else Role.DATA
     return Role.INLINE if name.endswith(".rs") else None
+
+
+def is_code(path: str) -> bool:
+    return bool(re.search(_CODE, path))
 
 
 def has_cases(path: str) -> bool:

@@ -1,0 +1,1 @@
+"""Hollow code: the baseline's, with a task's new names and none of its work."""
