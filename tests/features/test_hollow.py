@@ -198,7 +198,7 @@ def test_old_tests_that_fail_only_for_an_emptied_signature_prove_nothing(start):
 
 def test_a_go_signature_that_old_callers_cannot_build_with_proves(start):
     old = 'package words\n\nimport "fmt"\n\nfunc pad(n int) int { return n }\n'
-    old += 'func Show() string { return fmt.Sprint(pad(1)) }\n'
+    old += "func Show() string { return fmt.Sprint(pad(1)) }\n"
     repo = start(PROJECTS["go"], {"words.go": old})
     repo.write(
         "words.go", old.replace("(n int) int { return n", "(n, m int) int { return n + m").replace("(1)", "(1, 2)")
@@ -221,7 +221,7 @@ def test_code_in_another_language_gets_the_weaker_proof_and_the_report_says_so(s
     repo = start(PYTHON._replace(command="sh greet.sh | grep hello"))
     repo.write("greet.sh", "echo hello\n")
     assert proof_of(repo) == "weaker"
-    repo.clear("report", "--out", str(repo.base / "report.html"))
+    repo.clear("report", "--output", str(repo.base / "report.html"))
     assert "weaker proof" in (repo.base / "report.html").read_text()
 
 
