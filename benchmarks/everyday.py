@@ -1,11 +1,12 @@
 """What an agent waits for in a repository of ordinary size."""
 
 import shutil
+import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from project import GENESS, compare, project_of
+from project import GENESS, Project, compare, project_of
 
 LAUNCHER = (str(Path(__file__).parents[1] / "hooks" / "launch"), "claude", "PreToolUse")
 TEST = '''\
@@ -18,6 +19,17 @@ def test_case_{number}(runner, given, wanted):
 
 
 '''
+
+SLOW_TEST = "def test_case_{number}():\n    time.sleep(0.05)\n    assert words.join(['a']) == 'a'\n\n\n"
+JOIN = "def join(parts):\n    return ' '.join(parts)\n"
+SPLIT = """
+def split(text, most):
+    parts = text.split()
+    if len(parts) > most:
+        del parts[most:]
+    return parts
+"""
+SPLIT_TEST = "def test_split():\n    assert words.split('a b c', 2) == words.split('a b', 2) == ['a', 'b']\n"
 
 
 def start_up(_: int, rounds: int) -> Iterator[bool]:
@@ -66,3 +78,32 @@ def changed_tests(_: int, rounds: int) -> Iterator[bool]:
         status = plain.work(GENESS, "status")
         yield compare("status, 200 test files changed / none", status_after_edits, status, 10, rounds // 4)
         yield compare("the same, once compared / none", changed.work(GENESS, "status"), status, None, rounds // 4)
+
+
+def slow_check(_: int, rounds: int) -> Iterator[bool]:
+    """A new function and its test, beside 200 tests of 50 ms in the same file. Each round is a task of its own."""
+    suite = "import time\n\nimport words\n\n\n" + "".join(SLOW_TEST.format(number=n) for n in range(200))
+    check = (sys.executable, "-m", "pytest", "-q", "tests")
+
+    def with_the_work(project: Project, *, in_a_task: bool) -> Project:
+        project.write("pkg0/words.py", JOIN)
+        project.write("tests/test_words.py", suite)
+        project.write("pytest.ini", "[pytest]\npythonpath = pkg0\n")
+        project.commit()
+        if in_a_task:
+            project.start_a_task(" ".join(check))
+        project.write("pkg0/words.py", JOIN + SPLIT)
+        project.write("tests/test_words.py", suite + SPLIT_TEST)
+        return project
+
+    def verify_and_done() -> float:
+        with project_of(100) as project:
+            seconds = with_the_work(project, in_a_task=True).timed(GENESS, "verify") + project.timed(GENESS, "done")
+            document = next(project.root.glob(".geness/tasks/*/verification.md")).read_text()
+        if "hollow code" not in document or "wrong version" not in document or "weaker" in document:
+            sys.exit("The hollow code and the wrong versions were not both tried.")
+        return seconds
+
+    with project_of(100) as plain:
+        alone = with_the_work(plain, in_a_task=False).work(*check)
+        yield compare("verify and done / a check of 10 s alone", verify_and_done, alone, 1.5, max(rounds // 8, 1))

@@ -15,6 +15,7 @@ import scale
 SUITES = {
     "start": everyday.start_up,
     "tests": everyday.changed_tests,
+    "check": everyday.slow_check,
     "history": scale.long_history,
     "tree": scale.large_tree,
     "bulk": scale.bulk,

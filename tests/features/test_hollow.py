@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pytest
 from harness import Repo, contract, criterion
+from review import audit, told
 from suites import CRATE, GO_MOD, runner_environment
 
 pytestmark = pytest.mark.runner
@@ -230,3 +231,20 @@ def test_the_proof_runs_only_the_tasks_own_tests(start, tmp_path):
     work(repo, PYTHON, "real")
     assert proof_of(repo) == "hollow"
     assert (tmp_path / "runs").read_text() == "\n"
+
+
+def test_audit_repeats_the_hold_but_only_tells_of_it_in_a_task_that_the_first_release_completed(tmp_path):
+    repo = Repo.create(tmp_path, PYTHON.files)
+    repo.git("switch", "--quiet", "--create", "work")
+    repo.start(contract(criterion(command=PYTHON.command, preflight=False), allowed_scope=["*.py"]))
+    work(repo, PYTHON, "name")
+    assert repo.geness("verify").codes == ["never_failed"]
+    repo.edit(f"{repo.dir}/run.md", 'state = "VERIFYING"', 'state = "COMPLETED"')
+    held = audit(repo)
+    assert (held.codes, "hollow code" in held.message) == (["never_failed"], True)
+
+    repo.edit(f"{repo.dir}/run.md", "rules = 2\n", "")
+    repo.git("reset", "--quiet", "--soft", "main")
+    excused = audit(repo)
+    assert excused.decision == "CLEAR"
+    assert any("hollow code" in message for message in told(excused, "to_vouch_for").values())

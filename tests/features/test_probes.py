@@ -237,6 +237,14 @@ def test_a_runner_keeps_to_the_chosen_test(run, name, test):
     assert (ran.status, ran.outcomes) == (0, {suite.id("good"): "passed"})
 
 
+@pytest.mark.parametrize("name", ["jest", "vitest", "mocha", "node"])
+def test_a_runner_keeps_to_the_chosen_title(run, name):
+    suite = SUITES[name]
+    ran = run(suite.command, suite.files, choice={suite.id("good").partition("::")[0]: ("good", "ol.")})
+    assert ran.status == 0
+    assert [test for test, outcome in ran.outcomes.items() if outcome != "skipped"] == [suite.id("good")]
+
+
 def test_a_choice_never_adds_to_what_the_command_runs(run):
     files = {
         **GO_MOD,

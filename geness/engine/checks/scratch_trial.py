@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from geness.model.hollow.code import Hollow, HollowCode
 
 Files = dict[str, File | None]
+_SLOWER, _GRACE_SECONDS = 5, 20
 
 
 def old_code_of(tests: ChangedTests, check: Mechanical) -> Files | Trial:
@@ -59,6 +60,10 @@ class ScratchTrial:
         own = self._try(whole=False) if self._rig.choice else None
         if own and own.trial.outcome is Outcome.FAILS_WITHOUT_THE_WORK:
             return own
+        if own and own.trial.outcome is Outcome.PASSES_ON_HOLLOW_CODE:
+            hollow = _in_place(self._tests, self._old_code, self.code.version(silenced=True))
+            if self._rig.run("all of it, on the hollow code", hollow, whole=True).verdict is Verdict.PASS:
+                return own
         own_have_run = bool(own and own.trial.outcome is not Outcome.FAILS_IN_ANY_COPY)
         return self._try(whole=True, own_have_run=own_have_run)
 
@@ -104,7 +109,7 @@ class _Runs:
     def on_hollow_code(self) -> Finding:
         for emptied in (False, True):
             shown, tried, hollow = self._run("on the hollow code, expected to fail", emptied=emptied)
-            if shown is not Shown.OTHER_FAILURE:
+            if shown is not Shown.OTHER_FAILURE or tried.run.timed_out:
                 break
         if shown is Shown.OTHER_FAILURE:
             return self._by_old_code(Weakness.UNBUILT)
@@ -139,10 +144,9 @@ class _Runs:
         hollow = self._code.version(silenced=self._has_tests or may_start_tests(rig.check.command), **options)
         if like and like.files == hollow.files:
             return Shown.NOTHING, self._old, hollow
-        files = {
-            path: new if new is None else File(rig.tests.tree[path][:1], new) for path, new in hollow.files.items()
-        }
-        tried = rig.run(label, self._old_code | files, whole=self._whole)
+        # Hollow code may loop for ever.
+        seconds = max(self._control.run.seconds, self._old.run.seconds) * _SLOWER + _GRACE_SECONDS
+        tried = rig.run(label, _in_place(rig.tests, self._old_code, hollow), whole=self._whole, seconds=seconds)
         is_strict = self._own_have_run and hollow.changes.empties_old_code
         spared = not_for_the_work(tried.run.results, results, is_strict=is_strict)
         return shown_by(tried, self._control, spared), tried, hollow
@@ -151,6 +155,11 @@ class _Runs:
         if self._on_old is Shown.NOTHING:
             return Finding(Trial(Outcome.PASSES_WITHOUT_THE_WORK), self._old)
         return Finding(Trial(Outcome.FAILS_WITHOUT_THE_WORK), self._old, weakness)
+
+
+def _in_place(tests: ChangedTests, old_code: Files, hollow: "Hollow") -> Files:
+    files = hollow.files.items()
+    return old_code | {path: new if new is None else File(tests.tree[path][:1], new) for path, new in files}
 
 
 def _proved(tried: Tried) -> Finding:

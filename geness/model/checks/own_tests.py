@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from geness.model.languages.language import Unit, UnparsedError
-from geness.model.languages.registry import language_of
+from geness.model.languages.registry import can_share_code, language_of
 from geness.model.runners.results import Choice, Results
 from geness.model.testguard.outline import Case, Outline
 from geness.model.testguard.roles import Role, is_collected, role_of
@@ -64,7 +64,15 @@ def _own_in(path: str, old: bytes | None, new: bytes) -> tuple[str, ...] | None:
     names = tuple(sorted({case.unit.name for case in changed}))
     if not names:
         return whole
+    if can_share_code(path, ".js"):
+        return names if all(_has_plain_title(after, case) for case in changed) else ()
     return names if all(name.isidentifier() for name in names) else ()
+
+
+def _has_plain_title(outline: Outline, case: Case) -> bool:
+    title = case.unit.name
+    is_literal = re.match(rf"\w+\(\s*(['\"`]){re.escape(title)}\1", outline.bytes_of(case.unit).decode())
+    return bool(is_literal and title) and not re.search(r"\\|\$\{|\n", title)
 
 
 def _helpers(outline: Outline, units: Sequence[Unit]) -> Iterator[bytes]:

@@ -46,7 +46,7 @@ def shown_by(tried: Tried, control: Tried, spared: Collection[TestResult] = ()) 
     if failed:
         return Shown.NOTHING
     if control.verdict is not Verdict.PASS:
-        is_broken = set(results.failures) - set(control.run.results.failures)
+        is_broken = run.timed_out or set(results.failures) - set(control.run.results.failures)
         return Shown.OTHER_FAILURE if is_broken and control.has_no_failure else Shown.NOTHING
     has_tests = control.run.results.are_known and not run.unmet_example
     return Shown.OTHER_FAILURE if has_tests or is_unbuilt(run.output) else Shown.WRONG_RESULT

@@ -16,6 +16,7 @@ from geness.model.languages.registry import language_of
 from geness.model.testguard.roles import is_code
 
 _READERS = {"python": "PythonReader", "javascript": "JavaScriptReader", "go": "GoReader", "rust": "RustReader"}
+_DATA = r"\.(?:txt|md|rst|json\w?|toml|ya?ml|[ct]sv|ini|cfg|conf|env|lock|xml|html|css|svg)$"
 _DOCTEST = rb">>> |//[/!] ```"
 # New names may need new dependencies.
 _MANIFESTS = r"(?:^|/)(?:go\.(?:mod|sum|work)|Cargo\.(?:toml|lock)|package\.json|tsconfig[\w.]*\.json)$"
@@ -70,7 +71,7 @@ class HollowCode:
             return Weakness.UNPARSED
         if self.unread and not (self._parsed and has_tests):
             return Weakness.OTHER_LANGUAGE
-        if not (has_tests or self._parsed):
+        if not (has_tests or self._parsed or all(re.search(_DATA, path) for path in self._versions)):
             return Weakness.NO_TESTS
         return None if is_wrong_result else Weakness.UNBUILT
 

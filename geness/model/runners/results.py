@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-# The tests that a run keeps to: for each file, the names of its test functions, or none for all of them.
+# The tests that a run keeps to: for each file, the names or titles of its tests, or none for all of them.
 Choice = Mapping[str, tuple[str, ...]]
 
 

@@ -11,7 +11,8 @@ const STOPPED_EARLY = "stopped before it had run every test";
 const carriesOn = fs.existsSync(path.join(__dirname, "carry-on"));
 // The real paths of the files to keep to. Undefined for a whole run.
 const chosen = quietly(() => JSON.parse(fs.readFileSync(path.join(__dirname, "chosen.json"), "utf8")));
-const isChosen = (file) => !chosen || !file || (quietly(() => fs.realpathSync(file)) || file) in chosen;
+const real = (file) => quietly(() => fs.realpathSync(file)) || file;
+const isChosen = (file) => !chosen || !file || real(file) in chosen;
 let isClaimed = false;
 
 // A probe that does not fit this version of its runner must not fail the run. Its report stays unfinished.
@@ -22,6 +23,15 @@ function quietly(action) {
     return undefined;
   }
 }
+
+// A pattern for the chosen tests of these files. Undefined where all the tests of one are chosen.
+function titlesIn(files) {
+  const titles = files.map((file) => (chosen && file && chosen[real(file)]) || []);
+  if (!titles.length || titles.some((some) => !some.length)) return undefined;
+  const escaped = [].concat(...titles).map((title) => title.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&"));
+  return `(?:^| )(?:${escaped.join("|")})$`;
+}
+const chosenTitles = () => titlesIn(Object.keys(chosen).filter((file) => /\.[cm]?[jt]sx?$/.test(file)));
 
 // Takes the probes out of the environment: a runner that a test starts is not the project's.
 function claim() {
@@ -121,6 +131,7 @@ function keepJestToChosen(core, options) {
     return sort.call(this, tests.filter((test) => isChosen(test.path)));
   };
   options.passWithNoTests = true;
+  if (!options.testNamePattern && chosenTitles()) options.testNamePattern = chosenTitles();
 }
 
 // Vitest takes no reporter from the environment. Its sequencer sees each run, and knows the state.
@@ -133,11 +144,16 @@ function watchVitest(home) {
       const sort = BaseSequencer.prototype.sort;
       BaseSequencer.prototype.sort = function (files) {
         report = report || openReport("Vitest", () => readVitest(this.ctx, report));
-        if (chosen) quietly(() => (this.ctx.config.passWithNoTests = true));
+        if (chosen) quietly(() => keepVitestToChosen(this.ctx));
         return sort.call(this, files.filter((file) => isChosen(file.moduleId || (Array.isArray(file) ? file[1] : file))));
       };
     })
     .catch(() => {});
+}
+
+function keepVitestToChosen({ config, configOverride }) {
+  config.passWithNoTests = true;
+  if (!config.testNamePattern && chosenTitles()) configOverride.testNamePattern = new RegExp(chosenTitles());
 }
 
 function readVitest(vitest, report) {
@@ -167,6 +183,11 @@ function watchMocha() {
   };
 }
 
+function keepMochaToTitles(suite) {
+  suite.tests = suite.tests.filter((test) => new RegExp(titlesIn([test.file]) || "").test(test.title));
+  suite.suites.forEach(keepMochaToTitles);
+}
+
 function readMocha(runner) {
   let hasEnded = false;
   const report = openReport("Mocha", () => {
@@ -174,6 +195,7 @@ function readMocha(runner) {
     if (!hasEnded || (report.hasFailures() && runner.suite.bail())) report.trouble = STOPPED_EARLY;
   });
   for (const kind of ["suites", "tests"]) runner.suite[kind] = runner.suite[kind].filter((one) => isChosen(one.file));
+  if (chosen) keepMochaToTitles(runner.suite);
   const isDry = Boolean(runner._opts && runner._opts.dryRun);
   const note = (outcome) => (test) =>
     quietly(() => report.add(test.file, test.titlePath(), test.type === "hook" ? "broken" : outcome));
@@ -216,6 +238,7 @@ function watchNodeTest(main) {
     return EventEmitter.prototype.emit.apply(this, arguments);
   }
   if (isChild && !isChosen(main)) process.exit(0);
+  if (isChild) restartForTitles(titlesIn([main]));
   if (isChild) report = open();
   Object.defineProperty(require("stream").Readable.prototype, "emit", {
     configurable: true,
@@ -226,6 +249,15 @@ function watchNodeTest(main) {
       Object.defineProperty(this, "emit", { value, configurable: true, enumerable: true, writable: true });
     },
   });
+}
+
+// Node takes a pattern for tests only from its command line.
+function restartForTitles(pattern) {
+  const option = "--test-name-pattern";
+  if (!pattern || process.execArgv.some((word) => word.startsWith(option))) return;
+  const words = [`${option}=${pattern}`, ...process.execArgv, ...process.argv.slice(1)];
+  const { status } = require("child_process").spawnSync(process.execPath, words, { stdio: "inherit" });
+  process.exit(status === null ? 1 : status);
 }
 
 // The launcher took itself off PATH, and a package's script may set NODE_OPTIONS anew.
