@@ -173,7 +173,7 @@ def test_a_test_that_vanishes_from_the_junit_report_holds(tmp_path):
     repo.edit(PATH, "test_even", "test_of_four")
     repo.write("half.py", FILES["half.py"] + "LATER = True\n")
     held = repo.geness("verify")
-    assert (held.codes, held.subjects) == (["tests_changed"], ["tests.test_half::test_odd"])
+    assert (held.codes, held.subjects) == (["tests_changed", "never_failed"], ["tests.test_half::test_odd", "AC-1"])
     assert "no longer runs" in repo.geness("adopt").card
     repo.git("checkout", "half.py")
     fix(repo)

@@ -234,7 +234,7 @@ def test_the_proof_runs_only_the_tasks_own_tests(start, tmp_path):
 
 
 def test_audit_repeats_the_hold_but_only_tells_of_it_in_a_task_that_the_first_release_completed(tmp_path):
-    repo = Repo.create(tmp_path, PYTHON.files)
+    repo = Repo.create(tmp_path, PYTHON.files | {".gitignore": "__pycache__\n"})
     repo.git("switch", "--quiet", "--create", "work")
     repo.start(contract(criterion(command=PYTHON.command, preflight=False), allowed_scope=["*.py"]))
     work(repo, PYTHON, "name")
