@@ -164,6 +164,41 @@ def test_a_weakened_test_holds_though_its_hash_is_recorded(branch):
     assert (held.codes, held.subjects) == (["tests_changed"], ["tests/test_app.py::test_app"])
 
 
+def test_a_moved_test_file_is_audited_against_what_it_was(branch):
+    branch.start(TERMS)
+    fix(branch)
+    branch.git("mv", "tests/test_app.py", "tests/test_text.py")
+    branch.edit("tests/test_text.py", "== 3", "> 0")
+    assert branch.geness("verify").codes == ["tests_changed"]
+    branch.edit(f"{branch.dir}/run.md", 'state = "VERIFYING"', 'state = "COMPLETED"')
+    held = audit(branch)
+    assert (held.codes, held.subjects) == (["tests_changed"], ["tests/test_app.py::test_app"])
+    assert "now in `tests/test_text.py`" in held.message
+
+
+def test_the_audit_tells_of_an_accepted_change_to_a_moved_test_file(branch):
+    branch.start(TERMS)
+    fix(branch)
+    branch.git("mv", "tests/test_app.py", "tests/test_text.py")
+    branch.edit("tests/test_text.py", "== 3", "> 0")
+    adopt(branch)
+    branch.complete()
+    outcome = audit(branch)
+    assert outcome.decision == "CLEAR"
+    assert "tests/test_text.py" in told(outcome, "to_vouch_for")["tests/test_app.py::test_app"]
+
+
+def test_a_test_file_that_moved_and_only_grew_passes_the_audit(branch):
+    branch.start(TERMS)
+    fix(branch)
+    branch.git("mv", "tests/test_app.py", "tests/test_text.py")
+    branch.edit("tests/test_text.py", "== 3\n", "== 3\n    assert 'fixed' in open('src/app.txt').read()\n")
+    branch.complete()
+    outcome = audit(branch)
+    assert outcome.decision == "CLEAR"
+    assert not any(subject.startswith("tests/") for subject in told(outcome, "to_vouch_for"))
+
+
 def test_newer_rules_hold_todays_tasks_and_are_only_told_of_those_that_the_first_release_completed(branch):
     branch.git("switch", "--quiet", "main")
     branch.write("tests/test_db.py", "@pytest.mark.usefixtures('db')\ndef test_db():\n    assert rows()\n")

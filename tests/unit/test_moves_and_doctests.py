@@ -52,6 +52,32 @@ def test_a_moved_and_changed_file_shows_its_new_path_and_only_the_change():
     assert unagreed([change], [OLD], ()) == unagreed([change], [NEW], ()) == []
 
 
+INLINE = "pub fn slug() -> u8 {\n    1\n}\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n" + RUST + "}\n"
+
+
+@pytest.mark.parametrize(
+    ("new", "declared", "is_free"),
+    [
+        ("src/b.rs", {"src/lib.rs": "pub mod b;\n"}, True),
+        ("src/a/mod.rs", {}, True),
+        ("src/text/a.rs", {"src/lib.rs": "mod text;\n", "src/text/mod.rs": "pub(crate) mod a;\n"}, True),
+        ("src/text/a.rs", {"src/lib.rs": "mod text;\n", "src/text.rs": "#[allow(dead_code)]\nmod a;\n"}, True),
+        ("src/b.rs", {"src/lib.rs": "// mod b;\n"}, False),
+        ("src/b.rs", {"src/lib.rs": '#[cfg(feature = "never")]\nmod b;\n'}, False),
+        ("src/b.rs", {"src/lib.rs": "#[cfg(not(test))]\n/// Slugs.\nmod b;\n"}, False),
+        ("src/b.rs", {"src/lib.rs": '#[path = "stub.rs"]\nmod b;\n'}, False),
+        ("src/old/b.rs", {"src/lib.rs": "mod b;\n", "src/b.rs": "pub fn slug() {}\n"}, False),
+        ("src/text/a.rs", {"src/lib.rs": "", "src/text/mod.rs": "mod a;\n"}, False),
+    ],
+)
+def test_a_rust_file_with_tests_inside_may_move_while_the_crate_declares_it(new, declared, is_free):
+    before, root = {"src/lib.rs": "mod a;\n", "src/a.rs": INLINE}, {"src/lib.rs": "mod a;\n"} | declared
+    assert [change.kind for change in changes(before, root | {new: INLINE})] == ["deleted"] * (not is_free)
+    if is_free:
+        (change,) = changes(before, root | {new: INLINE.replace("slug(), 1", "slug(), 2")})
+        assert change.sentence == f"`src/a.rs::tests::lowers`, now in `{new}`, was changed."
+
+
 def test_a_move_under_a_conftest_that_skips_holds():
     skipping = {"tests/unit/conftest.py": "@pytest.fixture(autouse=True)\ndef off():\n    pytest.skip()\n"}
     assert changes({OLD: PYTHON}, {NEW: PYTHON, **skipping})

@@ -7,9 +7,9 @@ from posixpath import dirname
 import tree_sitter_go
 from tree_sitter import Node
 
-from geness.model.languages import go_hollow
+from geness.model.languages import go_hollow, go_plain
 from geness.model.languages.go_source import GoSource
-from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
+from geness.model.languages.language import Language, Unit, all_but, arguments_of, descendants, field, text, words
 
 _CONDITIONAL = (
     r"(?:^|/)[_.]|_(?:windows|darwin|linux|\w*bsd|plan9|solaris|aix|ios|android|js|wasm|arm\w*|amd64|386)_test\.go"
@@ -32,6 +32,14 @@ class Go(Language):
         r"strings\.Replace\((.*), -1\)": r"strings.ReplaceAll(\1)",
         r"ioutil\.(ReadAll|Discard|NopCloser)": r"io.\1",
         r"ioutil\.(ReadFile|WriteFile)": r"os.\1",
+        r"bytes\.Compare(\([^()]*\)) == 0": r"bytes.Equal\1",
+        r"bytes\.Compare(\([^()]*\)) != 0": r"!bytes.Equal\1",
+        r"strings\.Index(\([^()]*\)) (?:!= -1|>= 0)": r"strings.Contains\1",
+        r"strings\.Index(\([^()]*\)) (?:== -1|< 0)": r"!strings.Contains\1",
+        r"string\((\w+)\.Bytes\(\)\)": r"\1.String()",
+        r"time\.Now\(\)\.Sub\((\w+)\)": r"time.Since(\1)",
+        r"fmt\.Errorf(\(\"[^%\"]*\"\))": r"errors.New\1",
+        r"(\w+) \+= 1": r"\1++",
         r"ioutil\.TempDir": "os.MkdirTemp",
         r"ioutil\.TempFile": "os.CreateTemp",
         r"([\w.*]+) (?:!= true|== false)": r"!\1",
@@ -50,6 +58,7 @@ class Go(Language):
         rf"|if [^\n]*\{{\s*{_FAILS}(?![\s\S]*\belse\b)"
     )
     expecting_failure = r"Panics\w*$"
+    shares_imports = False
 
     def grammar(self) -> object:
         return tree_sitter_go.language()
@@ -102,7 +111,21 @@ class Go(Language):
             return [part for part in parts if not re.fullmatch(r"t\.(?:Helper\(\)|Logf?\([^()]*\))", text(part))]
         return parts[:1] if node.type == "keyed_element" and _only_names_a_subtest(parts[0]) else parts
 
+    def plainer(self, node: Node, source: str) -> str | None:
+        return go_plain.plainer(node)
+
+    def watched_by(self, statement: Node, old_test: str) -> Sequence[Node]:
+        given = arguments_of(statement.named_children[0]) if text(statement).startswith("t.Run(") else []
+        body = field(given[-1], "body") if given else None
+        # Either would end the subtest, where it ended the test.
+        if not body or re.search(r"\b(?:return|defer)\b", text(body)):
+            return ()
+        return [part for block in body.named_children if block.type in self.blocks for part in self.parts(block)]
+
     def without_added_assertion(self, node: Node) -> Node | None:
+        if text(field(node, "operator")) == "||" and node.parent and re.match(self.assertion, text(node.parent)):
+            # One more way to fail.
+            return field(node, "left") if node.parent.type == "if_statement" else None
         given = field(node, "arguments")
         checks_an_error = re.fullmatch(r"assertNoErr\w*|(?:assert|require)\.NoError", text(field(node, "function")))
         return given.named_children[1] if given and checks_an_error and given.named_child_count > 1 else None
@@ -114,10 +137,10 @@ class Go(Language):
     def _read(self, node: Node) -> Iterator[Unit]:
         if node.type == "import_declaration":
             for spec in (part for part in descendants(node) if part.type == "import_spec"):
-                path = text(field(spec, "path"))[1:-1]
+                path = text(field(spec, "path"))[1:-1].replace("golang.org/x/net/context", "context")
                 name = text(field(spec, "name")) or re.sub(r"(?:[./]v\d+)$", "", path).rpartition("/")[2]
                 # The compiler refuses a file that still uses what it no longer imports.
-                if path not in ("io", "os", "io/ioutil") or field(spec, "name"):
+                if path not in ("io", "os", "io/ioutil", "fmt", "errors") or field(spec, "name"):
                     yield Unit("binding", name, spec, spec, value=path, binds=[name], shadows=name != "_")
         elif node.type in ("function_declaration", "method_declaration"):
             yield self._function(node)

@@ -7,9 +7,19 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from geness.model.languages import javascript_hollow
+from geness.model.languages import javascript_hollow, javascript_plain
 from geness.model.languages.javascript_source import JavaScriptSource
-from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
+from geness.model.languages.language import (
+    Language,
+    Unit,
+    all_but,
+    arguments_of,
+    descendants,
+    field,
+    is_inert,
+    text,
+    words,
+)
 
 _TEST = r"[xf]?(?:it|test|specify)"
 _GROUP = r"[xf]?(?:describe|context|suite)"
@@ -46,6 +56,8 @@ class JavaScript(Language):
         r"assert(\(.*\))": r"assert.ok\1",
         r"assert\.ok(\(.*\))": r"assert\1",
         r"(\w+): \1": r"\1",
+        r"([\w.]+)\.indexOf(\([^(),]*\)) (?:!==? -1|>= 0|> -1)": r"\1.includes\2",
+        r"Object\.assign\(\{\}, ([\w.]+)\)": r"{ ...\1 }",
         r"['\"]([^'\"`$]*)['\"]": r"`\1`",
         r"`([^'\"`$]*)`": r"'\1'",
     }
@@ -65,6 +77,8 @@ class JavaScript(Language):
     focus = rf"\b(?:{_TEST}|{_GROUP})(?:\.\w+)?\.only\b|(?<![.\w])f(?:it|describe)\(['\"`]|\bonly: *true"
     runs_out_of_order = True
     manifest = "package.json"
+    nothing = ";"
+    importing = ";const {0} = require('{1}');"
 
     def __init__(self, grammar: Callable[[], object]) -> None:
         self._grammar = grammar
@@ -114,7 +128,8 @@ class JavaScript(Language):
                 parameters = (
                     [part for part in self.parts(given) if part.is_named] if given and given.children else [given]
                 )
-                return [part for part in (*parts[:1], *parameters, parts[-1]) if part and _is_meant(part, parts)]
+                waits = [part for part in parts[:1] if part.type == "async"]
+                return [part for part in (*waits, *parameters, parts[-1]) if part]
             case "as_expression":
                 return parts[:1]
             case "arguments" if node.parent and re.fullmatch(f"{_TEST}|{_GROUP}", _callee(node.parent)[0]):
@@ -123,11 +138,20 @@ class JavaScript(Language):
 
     def string_value(self, node: Node) -> object:
         value = str(super().string_value(node))
-        return (
-            value.removeprefix("node:")
-            if text(field(node.parent and node.parent.parent, "function")) == "require"
-            else value
-        )
+        return _module(value) if text(field(node.parent and node.parent.parent, "function")) == "require" else value
+
+    def plainer(self, node: Node, source: str) -> str | None:
+        return javascript_plain.plainer(node)
+
+    def asks_no_less(self, old: Node, new: Node) -> bool:
+        called = text(field(old, "function"))
+        if called and called == text(field(new, "function")) and ".not." not in re.sub(r"\s", "", called):
+            # It may come to say which error it expects.
+            before, after = arguments_of(old), arguments_of(new)
+            count = {"throws": 1, "rejects": 1, "toThrow": 0, "toThrowError": 0}.get(called.rpartition(".")[2])
+            if len(before) == count and [*map(text, before)] == [*map(text, after[:-1])]:
+                return all(map(is_inert, after[-1:]))
+        return super().asks_no_less(old, new)
 
     def without_added_assertion(self, node: Node) -> Node | None:
         called = field(node, "function")
@@ -161,7 +185,7 @@ class JavaScript(Language):
             for piece in (piece for piece in pieces if piece.type != "comment"):
                 name = text(field(piece, "value") or piece)
                 member = "" if piece == target else f".{text(field(piece, 'key') or piece)}"
-                yield from _imported(node, name, f"{required[1]}{required[2]}{member}")
+                yield from _imported(node, name, f"{_module(required[1])}{required[2]}{member}")
             return
         names = self.bound_in(declarator, self.declarations) if target and target.children else [text(target)]
         acts = (
@@ -202,9 +226,12 @@ class JavaScript(Language):
         return has_body and bool(re.fullmatch(f"{_TEST}|{_GROUP}", _callee(call)[0]))
 
 
-def _is_meant(part: Node, parts: Sequence[Node]) -> bool:
-    """Of a function's first token, only `async` counts."""
-    return part != parts[0] or part.type in ("async", "identifier")
+def _module(specifier: str) -> str:
+    """Returns one spelling for those that Node resolves alike."""
+    is_relative = specifier.startswith(".")
+    return (
+        re.sub(r"(?<=\.)/(?:index(?:\.js)?)?$|\.js$", "", specifier) if is_relative else specifier.removeprefix("node:")
+    )
 
 
 def _callee(call: Node) -> tuple[str, list[Node]]:
@@ -227,7 +254,7 @@ def _asserts(loop: Node | None) -> bool:
 
 
 def _imports(node: Node) -> Iterator[Unit]:
-    module = text(field(node, "source"))[1:-1].removeprefix("node:")
+    module = _module(text(field(node, "source"))[1:-1])
     clauses = [child for child in node.named_children if child.type == "import_clause"]
     if not clauses:
         yield Unit("statement", text(node), node, node, value=module or text(node))
@@ -239,7 +266,10 @@ def _imports(node: Node) -> Iterator[Unit]:
 
 
 def _imported(node: Node, name: str, source: str) -> Iterator[Unit]:
-    # One of Node's globals, imported under its own name, is what it was.
+    # One of Node's globals or the runner's, imported under its own name, is what it was.
+    is_the_runners = re.fullmatch(rf"(?:vitest|@jest/globals|mocha)\.{re.escape(name)}", source)
+    if is_the_runners and re.fullmatch(f"it|test|describe|expect|jest|vi|{_HOOK}", name):
+        return
     if (
         not re.fullmatch(rf"(?:(?:safe-)?buffer|url|util|timers|perf_hooks)\.{name}|{name}", source)
         or name not in _GLOBALS

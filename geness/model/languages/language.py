@@ -61,6 +61,21 @@ def descendants(node: Node, stop_at: frozenset[str] = frozenset()) -> Iterator[N
             waiting += reversed(current.named_children)
 
 
+def arguments_of(call: Node) -> list[Node]:
+    given = field(call, "arguments")
+    if given and given.type == "generator_expression":
+        return [given]
+    return [part for part in given.named_children if "comment" not in part.type] if given else []
+
+
+def is_inert(node: Node) -> bool:
+    """Whether working the expression out calls nothing and sets nothing."""
+    acting = r"call|await|yield|new_|macro|assignment|named_expression|update_|comprehension|generator|splat|spread"
+    return not any(
+        re.match(rf"(?:augmented_|list_|set_|dictionary_)?(?:{acting})", part.type) for part in descendants(node)
+    )
+
+
 def words(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
@@ -100,6 +115,13 @@ class Language(ABC):
     manifest = ""
     # What begins the tests inside a source file, for one that cannot be parsed.
     inline_marker = ""
+    # A statement that does nothing, and one that imports {1} under the name {0}.
+    nothing = ""
+    importing = ""
+    # Whether a value ends with its variable, so that one which nothing reads still matters.
+    drops_values = False
+    # Whether a file that sees another's names sees what that one imports, too.
+    shares_imports = True
     # Whether to take for tests only what release 0.1.0 did.
     follows_first_rules = False
 
@@ -171,6 +193,18 @@ class Language(ABC):
         before, after = text(old), text(new)
         spelt = (found.expand(to) for was, to in self.respellings.items() if (found := re.fullmatch(was, before)))
         return after in spelt
+
+    def plainer(self, node: Node, source: str) -> str | None:
+        """Returns the node in the one spelling that stands for all with its meaning. `source` is its file."""
+        return None
+
+    def imports_in(self, statement: Node) -> Sequence[Unit]:
+        """Returns what a statement inside a function imports."""
+        return ()
+
+    def watched_by(self, statement: Node, old_test: str) -> Sequence[Node]:
+        """Returns the statements inside one that only watches or names them, and lets their failures through."""
+        return ()
 
     def rows_of(self, mark: Node) -> Iterator[Mapping[str, Node]]:
         """Yields the arguments of each case that a mark makes of its test."""

@@ -1,6 +1,7 @@
 """Python, with pytest or unittest."""
 
 import ast
+import builtins
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,8 +10,18 @@ from posixpath import dirname
 import tree_sitter_python
 from tree_sitter import Node
 
-from geness.model.languages import python_hollow
-from geness.model.languages.language import Language, Unit, all_but, descendants, field, text, words
+from geness.model.languages import python_hollow, python_plain
+from geness.model.languages.language import (
+    Language,
+    Unit,
+    all_but,
+    arguments_of,
+    descendants,
+    field,
+    is_inert,
+    text,
+    words,
+)
 from geness.model.languages.python_source import PythonSource
 
 _HOOK = (
@@ -21,6 +32,17 @@ _CLASS_HOOK = r"run|debug|failureException|_callTestMethod"
 _ACTS_AT_IMPORT = r"importorskip\(|pytest\.(?:skip|xfail)\(|SkipTest|\.start\(\)|__enter__\(|setattr\(|exit\("
 _FIXTURE = r"@(?!.*\bmark\.)(?:\w+\.)*(?:yield_|async_|trio_)?fixture\s*"
 _PLAIN_CASE = r"(?:^|\.)(?:IsolatedAsyncio)?TestCase$"
+_WATCHING = (
+    r"(?:pytest\.(?:warns|deprecated_call)|self\.(?:assertWarns\w*|assertLogs|subTest))\("
+    r"|warnings\.catch_warnings\(record=True\)"
+)
+# Packages whose work the standard library took over, and where it has that.
+_TAKEN_OVER = {
+    r"mock\b": "unittest.mock",
+    r"unittest2\b": "unittest",
+    r"collections\.(?=(?:Mutable)?(?:Mapping|Sequence|Set)$|Itera|Callable|Hashable|Sized)": "collections.abc.",
+}
+_BUILT_IN = r"(?:six\.moves|builtins|future\.builtins)\."
 _IMPORTS = words("import_statement import_from_statement future_import_statement")
 _DEFINITIONS = words("function_definition class_definition")
 
@@ -32,7 +54,9 @@ class Python(Language):
     functions = words("function_definition lambda class_definition")
     exits = words("return_statement break_statement continue_statement raise_statement")
     noise = words("comment , ; line_continuation pass_statement")
+    alike = dict.fromkeys(("IOError", "EnvironmentError"), "OSError")
     successors = {
+        "assertItemsEqual": "assertCountEqual",
         "assertEquals": "assertEqual",
         "assertNotEquals": "assertNotEqual",
         "assert_": "assertTrue",
@@ -63,6 +87,8 @@ class Python(Language):
     )
     expecting_failure = r"\braises\(|assertRaises|\bxfail|expectedFailure|suppress\(|^try\b"
     redefines = True
+    nothing = "pass"
+    importing = "import {1} as {0}"
     module_marks = words("pytestmark")
 
     def grammar(self) -> object:
@@ -89,6 +115,30 @@ class Python(Language):
                 return bool(parent.parent and self.is_iterated(parent.parent))
             return called.endswith("parametrize") and node != parent.named_children[0]
         return False
+
+    def plainer(self, node: Node, source: str) -> str | None:
+        return python_plain.plainer(node, source)
+
+    def imports_in(self, statement: Node) -> Sequence[Unit]:
+        return list(_imports(statement)) if statement.type in _IMPORTS else ()
+
+    def watched_by(self, statement: Node, old_test: str) -> Sequence[Node]:
+        clause, body = next(iter(statement.named_children), None), field(statement, "body")
+        # A test that watched for these itself would no longer see them.
+        if statement.type != "with_statement" or not (clause and body) or re.search(r"(?i)warn|caplog|Logs", old_test):
+            return ()
+        is_watching = all(re.match(_WATCHING, text(item)) for item in clause.named_children)
+        shown = r"warnings\.simplefilter\(.always.\)"
+        return [part for part in self.parts(body) if not re.fullmatch(shown, text(part))] if is_watching else ()
+
+    def asks_no_less(self, old: Node, new: Node) -> bool:
+        if old.type == new.type == "call" and (raised := _raised_by(old)) and len(arguments_of(old)) == 1:
+            return raised == _raised_by(new)
+        return super().asks_no_less(old, new)
+
+    def without_added_assertion(self, node: Node) -> Node | None:
+        is_claim = node.parent and node.parent.type == "assert_statement"
+        return field(node, "left") if is_claim and text(field(node, "operator")) == "and" else None
 
     def rows_of(self, mark: Node) -> Iterator[Mapping[str, Node]]:
         call = mark.named_children[0]
@@ -242,6 +292,14 @@ class Python(Language):
         )
 
 
+def _raised_by(call: Node) -> str:
+    """Returns the exception that a `with` expects, whatever it asks of the message."""
+    called, given = text(field(call, "function")), arguments_of(call)
+    is_expecting = re.fullmatch(r"pytest\.raises|self\.assertRaises(?:Regex)?", called)
+    is_entered = call.parent and call.parent.type in ("with_item", "as_pattern")
+    return text(given[0]) if is_expecting and is_entered and given and all(map(is_inert, given)) else ""
+
+
 def _as_hook(member: Unit) -> Unit:
     is_attribute = member.kind == "binding" and member.last.type == "expression_statement"
     return member._replace(kind="hook", name=member.binds[0].lstrip(".")) if is_attribute else member
@@ -264,8 +322,8 @@ def _is_hook(name: str, *, in_class: bool) -> bool:
 
 
 def _is_docstring(node: Node) -> bool:
-    is_string = node.type == "expression_statement" and node.children[0].type in ("string", "ellipsis")
-    return is_string and ">>>" not in text(node)
+    is_string = node.type == "expression_statement" and node.children[0].type in (*Python.strings, "ellipsis")
+    return is_string and is_inert(node) and ">>>" not in text(node)
 
 
 def _imports(node: Node) -> Iterator[Unit]:
@@ -278,7 +336,12 @@ def _imports(node: Node) -> Iterator[Unit]:
         alias, source = text(field(imported, "alias")), text(field(imported, "name") or imported)
         source = source if module or alias else source.partition(".")[0]
         name = alias or source
-        unit = Unit("binding", name, node, node, value=f"{module}.{source}".lstrip("."), binds=[name])
+        value = f"{module}.{source}".lstrip(".")
+        for then, now in _TAKEN_OVER.items():
+            value = re.sub(f"^{then}", now, value) if not module.startswith(".") else value
+        if re.fullmatch(_BUILT_IN + name, value) and hasattr(builtins, name):
+            continue
+        unit = Unit("binding", name, node, node, value=value, binds=[name])
         yield unit._replace(kind="hook") if name in ("pytestmark", "setUpModule", "setup_module") else unit
 
 

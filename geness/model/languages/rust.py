@@ -7,7 +7,7 @@ from itertools import pairwise
 import tree_sitter_rust
 from tree_sitter import Node
 
-from geness.model.languages import rust_hollow
+from geness.model.languages import rust_hollow, rust_plain
 from geness.model.languages.language import Language, Unit, UnparsedError, all_but, field, text, words
 from geness.model.languages.rust_source import RustSource
 
@@ -37,6 +37,7 @@ class Rust(Language):
     )
     expecting_failure = r"should_panic|catch_unwind"
     inline_marker = "#[cfg(test)]"
+    drops_values = True
 
     def grammar(self) -> object:
         return tree_sitter_rust.language()
@@ -67,6 +68,14 @@ class Rust(Language):
     def is_test_body(self, block: Node) -> bool:
         attribute = block.parent.prev_named_sibling if block.parent and block.parent.type == "function_item" else None
         return bool(re.match(_TEST, text(attribute)))
+
+    def plainer(self, node: Node, source: str) -> str | None:
+        # A file's own `assert!` may ask for anything.
+        return (
+            None
+            if re.search(r"macro_rules! *assert(?:_eq|_ne)?\b|\buse .*\bassert", source)
+            else rust_plain.plainer(node)
+        )
 
     def split_tests(self, source: bytes) -> tuple[bytes, bytes]:
         try:

@@ -10,7 +10,7 @@ from geness.model.runners.table import RUNNERS
 
 _PACKAGE_KEYS = tuple(runner.package_key for runner in RUNNERS if runner.package_key)
 # These only name things, or make a run stricter or louder.
-_PYTEST_IDLE = ("markers", "minversion", "log_cli", "log_cli_level", "log_level", "console_output_style")
+PYTEST_IDLE = ("markers", "minversion", "log_cli", "log_cli_level", "log_level", "console_output_style")
 
 
 def runner_settings(path: str, content: str, scripts: Collection[str]) -> str:
@@ -18,11 +18,11 @@ def runner_settings(path: str, content: str, scripts: Collection[str]) -> str:
     name = path.rpartition("/")[2]
     try:
         if name == "package.json":
-            return _dumped(_of_package(json.loads(content or "{}"), scripts))
+            return _dumped(package_settings(json.loads(content or "{}"), scripts))
         if name == "pyproject.toml":
             table = tomllib.loads(content).get("tool", {}).get("pytest", {})
             table = table.pop("ini_options", {}) | table
-            return _dumped({key: value for key, value in table.items() if key not in _PYTEST_IDLE})
+            return _dumped({key: value for key, value in table.items() if key not in PYTEST_IDLE})
         if name == "Cargo.toml":
             return _dumped(_of_crate(tomllib.loads(content)))
     except (ValueError, AttributeError, TypeError, RecursionError):
@@ -38,7 +38,7 @@ def without_comments(content: str) -> str:
     return "\n".join(line.rstrip() for line in content.split("\n") if not re.match(r"\s*(?:$|#(?!!)|//|; )", line))
 
 
-def _of_package(package: Any, scripts: Collection[str]) -> dict[str, Any]:
+def package_settings(package: Any, scripts: Collection[str]) -> dict[str, Any]:
     names = {f"{when}{name}" for name in ("test", *scripts) for when in ("", "pre", "post")}
     run = {f"scripts.{name}": command for name, command in package.get("scripts", {}).items() if name in names}
     return run | {key: package[key] for key in _PACKAGE_KEYS if key in package}

@@ -7,9 +7,10 @@ from itertools import groupby
 from tree_sitter import Node
 
 from geness.model.languages.language import Language, Unit, descendants, field, text
+from geness.model.testguard.variables import variable_of
 
-_STOPPING = r"(?i)\b(?:\w*skip\w*|xfail|todo|_?exit|goexit)\s*\(|\bSkipTest\b|\byield\b"
-_TAMPERING = r"(?i)\b(?:patch(?:\.\w+)?|(?:set|del)(?:attr|item|env)|stub\w*|spyOn|mock[IR]\w+|recover|exec|eval)\s*\("
+STOPPING = r"(?i)\b(?:\w*skip\w*|xfail|todo|_?exit|goexit)\s*\(|\bSkipTest\b|\byield\b"
+TAMPERING = r"(?i)\b(?:patch(?:\.\w+)?|(?:set|del)(?:attr|item|env)|stub\w*|spyOn|mock[IR]\w+|recover|exec|eval)\s*\("
 _NOT_VARIABLES = ("self", "this", "_")
 _PLAIN_STATEMENTS = ("expression_statement", "assignment_statement", "short_var_declaration", "let_declaration")
 
@@ -21,6 +22,10 @@ class Additions:
     def are_harmless(self, statements: Sequence[Node], kept: Collection[int], block: Node) -> bool:
         """`kept` are the places of the old statements among those of the new block."""
         runs = (list(run) for is_old, run in groupby(range(len(statements)), kept.__contains__) if not is_old)
+        added = (statement for at, statement in enumerate(statements) if at not in kept)
+        is_class = block.parent and block.parent.type == "class_definition"
+        if not is_class and all(map(self._only_names_a_value, added)):
+            return True
         return not self.is_meant_to_fail(block) and all(
             any(
                 self._is_harmless(statements[start:end], statements[end:], block)
@@ -39,17 +44,24 @@ class Additions:
             node = parent
         return any(re.search(language.expecting_failure, text(mark)) for mark in self._old.marks)
 
+    def _only_names_a_value(self, statement: Node) -> bool:
+        """Whether it gives a new name to something that cannot fail."""
+        variable = variable_of(self._language, statement)
+        if not variable or self._rebinds(statement) or variable.name.startswith("_"):
+            return False
+        return variable.is_scalar or bool(re.fullmatch(r"hasattr\(\w+, .\w+.\)", text(variable.value)))
+
     def _is_harmless(self, added: Sequence[Node], following: Sequence[Node], block: Node) -> bool:
         language = self._language
         added = [statement for statement in added if not self._is_a_test(statement)]
-        if any(re.search(_STOPPING, text(statement)) for statement in added):
+        if any(re.search(STOPPING, text(statement)) for statement in added):
             return False
         is_sequential = language.is_test_body(block) and not language.runs_out_of_order
         # After the last old statement, every old assertion has had its say.
         is_last = language.is_test_body(block) and not following
         if is_last and is_sequential:
             return True
-        if any(re.search(_TAMPERING, text(statement)) or self._calls_back(statement, block) for statement in added):
+        if any(re.search(TAMPERING, text(statement)) or self._calls_back(statement, block) for statement in added):
             return False
         if is_sequential and self._is_a_case_of_its_own(added, following):
             return True

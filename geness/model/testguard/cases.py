@@ -1,9 +1,11 @@
 """Two versions of one parsed file, test by test."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from geness.model.languages.language import Unit, descendants, text
+from geness.model.testguard.assertions import bare_assertions
 from geness.model.testguard.changes import Change
 from geness.model.testguard.lines import change_between
 from geness.model.testguard.outline import Case, Outline, Surroundings
@@ -12,7 +14,16 @@ from geness.model.testguard.tokens import SKIPPING, Matcher
 
 
 class Versions:
-    def __init__(self, path: str, old: Outline, new: Outline, renames: Renames | None = None) -> None:
+    def __init__(
+        self,
+        path: str,
+        old: Outline,
+        new: Outline,
+        renames: Renames | None = None,
+        *,
+        runs_all: Callable[[], bool] = bool,
+    ) -> None:
+        """`runs_all` says that no check picks tests by name, so that it is all one which of them asserts a thing."""
         self._path, self._old, self._new = path, old, new
         self._renames = renames or Renames()
         self._helpers_renamed: dict[str, str] = {}
@@ -21,6 +32,8 @@ class Versions:
         self._lost = [case for case in old.cases if not case.is_replaced]
         self._spare = [case for case in new.cases if not case.is_replaced]
         self._pair_all()
+        if self._lost and runs_all():
+            self._pair_by_assertions()
 
     @property
     def is_extended(self) -> bool:
@@ -54,6 +67,9 @@ class Versions:
         ):
             yield self._automatic(before, after, ())
         for name in self._rebound_names(old, new):
+            is_new_import = name not in old.bindings and all(unit.value for unit in new.bindings[name])
+            if is_new_import and not self._old.language.shares_imports:
+                continue
             if any(is_used(bound, name in old.bindings) for bound in self._built_on(name)):
                 yield self._rebound(name, old, new, ())
 
@@ -64,6 +80,24 @@ class Versions:
         # A test that keeps its name was changed, whatever copy of it is left under another.
         named = {case.name for case in self._spare if case.runs}
         self._pair(lambda case, outline: outline is self._old and case.name in named)
+
+    def _pair_by_assertions(self) -> None:
+        """Keeps a test that is a bare list of assertions, if each is still in such a test, in any order."""
+        lost = [(case, claims) for case in self._lost if (claims := bare_assertions(self._old, case))]
+        homes: dict[object, list[Case]] = {}
+        asked = Counter(
+            claim for case in (self._old.cases if lost else ()) for claim in bare_assertions(self._old, case)
+        )
+        for case in self._new.cases if lost else ():
+            for claim in bare_assertions(self._new, case) if case.runs else ():
+                homes.setdefault(claim, []).append(case)
+        for case, claims in lost:
+            # An assertion that is made twice may be about the second time.
+            if len(set(claims)) == len(claims) and all(len(homes.get(one, ())) >= asked[one] for one in claims):
+                self._lost.remove(case)
+                self.kept += [
+                    (case, home) for home in {id(home): home for one in claims for home in homes[one]}.values()
+                ]
 
     def _pair(self, key: Callable[[Case, Outline], object]) -> None:
         """Takes a new test for an old one if it has the same key, runs, and keeps all that the old one asked."""
@@ -174,6 +208,8 @@ class Versions:
         yield from ((None, unit) for unit in left)
 
     def _only_skips(self, unit: Unit) -> bool:
+        if unit.name == "//go:build":
+            return True
         said = [text(mark) for mark in unit.marks] if unit.kind == "group" else [self._old.text_of(unit)[:80]]
         is_mark = (unit.kind == "group" and not unit.nodes) or unit.name in self._old.language.module_marks
         return is_mark and all(re.search(SKIPPING, part) for part in said)

@@ -1,5 +1,6 @@
 """The comparison of a set of changed files with what they were."""
 
+import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -13,11 +14,16 @@ from geness.model.runners.settings import runner_settings, without_comments
 from geness.model.testguard import lines
 from geness.model.testguard.cases import Versions
 from geness.model.testguard.changes import Change, Comparison
+from geness.model.testguard.configuration import asks_no_less, is_only_reformatted
 from geness.model.testguard.doctests import doctest_changes
 from geness.model.testguard.moves import as_at_home, moves_in, runs_alike
 from geness.model.testguard.outline import Outline
+from geness.model.testguard.plain import in_plain_spelling
 from geness.model.testguard.renames import Renames, renames_in
 from geness.model.testguard.roles import Role, has_cases, is_in_test_folder, is_loaded_unasked, may_hold_tests, role_of
+
+# How a command picks tests by their names.
+_PICKS = r"::|\s(?:-[ktgf]|-run|--grep|--fgrep|--test-?[nN]ame-?[pP]attern)\b|cargo .*test.* \w|unittest .*\w\.\w"
 
 
 class Edit(NamedTuple):
@@ -51,8 +57,12 @@ def steers_the_runner(path: str, edit: Edit, scripts: Collection[str]) -> bool:
 
 
 def _settings(path: str, edit: Edit, scripts: Collection[str]) -> Iterator[str]:
-    names = [script.partition("::")[2] for script in scripts if script.startswith(f"{path}::")]
+    names = _script_names(path, scripts)
     return (runner_settings(path, lines.decoded(content or b""), names) for content in edit)
+
+
+def _script_names(path: str, scripts: Collection[str]) -> list[str]:
+    return [script.partition("::")[2] for script in scripts if script.startswith(f"{path}::")]
 
 
 class _Comparing:
@@ -60,6 +70,7 @@ class _Comparing:
         self._before, self._scripts, self._first_rules = before, scripts, first_rules
         self._commands, self._renames = commands, Renames()
         self._moves: dict[str, str] = {}
+        self._edits: Mapping[str, Edit] = {}
         self._read_manifest = cache(before.read)
         self._unparsed: list[tuple[str, str]] = []
         self._renamed: list[tuple[str, str]] = []
@@ -67,7 +78,7 @@ class _Comparing:
         self._outlines: dict[str, Outline | None] = {}
 
     def of(self, edits: Mapping[str, Edit]) -> Comparison:
-        self._renames = renames_in(edits)
+        self._edits, self._renames = edits, renames_in(edits)
         self._moves = {} if self._first_rules else moves_in(edits, list(self._before.paths), lambda: self._steering)
         changes = [
             change._replace(content=f"{change.content} {self._moves[path]}") if path in self._moves else change
@@ -175,16 +186,42 @@ class _Comparing:
         elif role is Role.SETTINGS:
             old, new = _settings(path, edit, self._scripts)
             # With no test to steer away from, a project may set its runner up.
-            if old != new and (old or self._old_tests):
+            if old != new and (old or self._old_tests) and not self._steers_no_test_away(path):
                 yield lines.change_between(path, "", "configuration", old, new)
         elif role is Role.DATA:
             old, new = (lines.decoded(content or b"") for content in edit)
-            if edit.old is not None and (edit.new is None or not lines.only_gained_snapshots(path, old, new)):
+            is_program = old.startswith("#!") and not re.search("golden|expected|snapshot", path)
+            is_kept = lines.only_gained_snapshots(path, old, new) or (
+                is_program and is_only_reformatted(path, old, new)
+            )
+            if edit.old is not None and (edit.new is None or not is_kept):
                 yield whole("snapshot")
         elif role is Role.TESTS and edit.old is None and is_loaded_unasked(path) and self._old_tests:
             yield whole("automatic")
         elif role in (Role.TESTS, Role.INLINE):
             yield from self._changed_code(path, edit, inline=role is Role.INLINE)
+
+    def _steers_no_test_away(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        is_apart = folder and not any(test.startswith(f"{folder}/") for test in self._old_tests)
+        is_named = folder in self._steering or any(script.startswith(path) for script in self._scripts)
+        if name in ("package.json", "Cargo.toml") and is_apart and not is_named:
+            return True
+
+        def read(side: int, file: str) -> str | None:
+            content = (
+                self._edits[file][side]
+                if file in self._edits
+                else self._before.read(file)
+                if file in self._before.paths
+                else None
+            )
+            return None if content is None else lines.decoded(content)
+
+        # A check may name a file that pytest would not have chosen.
+        is_chosen = re.search(r"(?<!\S)(?:-c|--config-file)[ =]?\S*\.(?:ini|toml|cfg)", self._steering)
+        scripts = _script_names(path, self._scripts)
+        return not is_chosen and asks_no_less(path, partial(read, 0), partial(read, 1), scripts, self._old_tests)
 
     def _changed_code(self, path: str, edit: Edit, *, inline: bool) -> Iterator[Change]:
         language = language_of(path)
@@ -211,16 +248,32 @@ class _Comparing:
         if edit.new is None and old.cases:
             yield _whole(path, edit, "deleted")._replace(reaches=[case.name for case in old.cases])
             return
-        versions = Versions(path, old, new, self._renames)
-        self._renamed += [
-            (then.name, now.name) for then, now in versions.kept if then.name != now.name or path in self._moves
-        ]
+        versions_of = partial(
+            Versions, path, renames=self._renames, runs_all=lambda: not re.search(_PICKS, self._steering)
+        )
+        versions = versions_of(old, new)
         self._extended += [path] if versions.is_extended else []
-        own = list(versions.changes())
-        yield from own
+        found = partial(self._differences, path, language, is_new=edit.old is None, inline=inline)
+        changes = list(found(old, versions))
+        if changes:
+            with suppress(UnparsedError, RecursionError):
+                before, after = in_plain_spelling(old, new)
+                if len(before.cases) == len(old.cases) and (before, after) != (old, new):
+                    remaining = list(found(before, versions_of(before, after)))
+                    changes = _borne_out(changes, remaining, old, before)
+        yield from changes
         if foci := [line for line in new.foci() if line not in old.foci()]:
             yield lines.change_between(path, "", "focused", "", "\n".join(foci))
-        is_support = not old.cases and edit.old is not None and (is_in_test_folder(path) or not has_cases(path))
+
+    def _differences(
+        self, path: str, language: Language, old: Outline, versions: Versions, *, is_new: bool, inline: bool
+    ) -> Iterator[Change]:
+        pairs = ((then.name, now.name) for then, now in versions.kept if then.name != now.name or path in self._moves)
+        known = set(self._renamed)
+        self._renamed += [pair for pair in pairs if pair not in known]
+        own = list(versions.changes())
+        yield from own
+        is_support = not (old.cases or is_new) and (is_in_test_folder(path) or not has_cases(path))
 
         def reaches(unit: Unit) -> bool:
             if is_support and not inline:
@@ -273,6 +326,18 @@ class _Comparing:
             except UnparsedError:
                 self._outlines[path] = None
         return self._outlines[path]
+
+
+def _borne_out(changes: list[Change], remaining: list[Change], old: Outline, plain: Outline) -> list[Change]:
+    """Returns the changes to those tests that also differ in the plain spelling, where `remaining` were found."""
+    names = {case.name for case in old.cases} & {case.name for case in plain.cases}
+
+    def reached(change: Change) -> set[str]:
+        # The empty name stands for all that the two cannot both name, such as tests in other files.
+        return {name if name in names else "" for name in change.reaches or [change.name]}
+
+    still = {name for change in remaining for name in reached(change)}
+    return [change for change in changes if reached(change) & still]
 
 
 def _normal(content: bytes | None) -> bytes:

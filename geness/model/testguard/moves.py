@@ -27,15 +27,13 @@ def moves_in(
         return {}
     old_paths, said = set(paths), steering()
     new_paths = old_paths.difference(gone).union(came)
-    declared = b"\n".join(new or b"" for path, (_, new) in edits.items() if path.endswith(".rs"))
     moves: dict[str, str] = {}
     taken: set[str] = set()
     for _, old, new in sorted(_likenesses(gone, came)):
         if old in moves or new in taken or not _is_set_up_alike(old, new, old_paths, new_paths):
             continue
         if role_of(old) is Role.INLINE:
-            name = basename(dirname(new)) if basename(new) == "mod.rs" else basename(new).removesuffix(".rs")
-            runs = bool(re.search(rf"(?<!\)\]\n)^(?:pub\S* )?mod {re.escape(name)};".encode(), declared, re.MULTILINE))
+            runs = _is_declared(new, old, edits, old_paths)
         else:
             runs = _is_still_collected(old, new, said, new_paths)
         if runs:
@@ -125,6 +123,22 @@ def _is_still_collected(old: str, new: str, steering: str, paths: Collection[str
     return (
         is_deeper and bool(re.search(r"recursive|\*\*", steering)) if "mocha" in steering else is_by_name or is_deeper
     )
+
+
+def _is_declared(
+    path: str, old: str, edits: Mapping[str, tuple[bytes | None, bytes | None]], old_paths: Collection[str]
+) -> bool:
+    """Whether a Rust file is a module of its crate, in every build. `old` is a file that was one."""
+    module, former = (file.removesuffix("/mod.rs").removesuffix(".rs") for file in (path, old))
+    if module == former or path in old_paths or basename(path) in ("lib.rs", "main.rs"):
+        return module == former or path in old_paths
+    folder, name = posixpath.split(module)
+    declaration = rf"(?m)^((?:(?:#\[|//).*\n\s*)*)(?:pub\S* )?mod {re.escape(name)};"
+    for parent in (f"{folder}.rs", *(posixpath.join(folder, file) for file in ("mod.rs", "lib.rs", "main.rs"))):
+        found = re.search(declaration, (edits.get(parent, (None, None))[1] or b"").decode(errors="replace"))
+        if found and not re.search(r"#\[(?!allow|doc|macro_use|cfg\(test\))", found[1]):
+            return _is_declared(parent, old, edits, old_paths)
+    return False
 
 
 def _folders(path: str) -> list[str]:

@@ -44,10 +44,13 @@ class Case(NamedTuple):
 class Outline:
     def __init__(self, language: Language, source: bytes, *, inline: bool, like: "Outline | None" = None) -> None:
         """`like` is another version of the file, from whose tree this one is parsed faster."""
-        self.language, self.source = language, source
+        self.language, self.source, self._is_inline = language, source, inline
         self.tree = language.parse(source, like._tree_for if like else None)
         self.top = Surroundings(language.units(self.tree.root_node, inline=inline))
         self.cases = list(self._cases(self.top))
+
+    def with_source(self, source: bytes) -> "Outline":
+        return self if source == self.source else Outline(self.language, source, inline=self._is_inline, like=self)
 
     def text_of(self, unit: Unit) -> str:
         """A group's is its head alone."""

@@ -1,8 +1,9 @@
 """The names that a task renamed or moved in the source, which its tests have to follow."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
+from posixpath import basename
 from typing import NamedTuple
 
 from geness.model.languages.language import LARGEST_PARSED
@@ -12,6 +13,12 @@ from geness.model.testguard.roles import Role, role_of
 _DEFINITION = (
     r"(?m)^[ \t]*(?:[\w()]+ +)*?(?:def|class|function|func|fn|struct|enum|trait|type) +(?:\([^)]*\) *)?(\w+).*"
 )
+# An attribute, a constant at the top of a file, or one of Go's exported fields and constants.
+_VALUE = (
+    r"(?m)^(?:[ \t]+(?:self|this)\.(?=\w+ *=[^=])|(?:(?:export|pub|const|static|var|let) +)+"
+    r"|(?=\w+ *[:=])|\t(?=[A-Z]\w*(?: |$)))(\w+)(.*)"
+)
+_COMMENT = r"(?m)^[ \t]*(?://|# ).*"
 _MOST_DEFINITIONS = 2000
 
 
@@ -40,7 +47,42 @@ def renames_in(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> Rename
             alike = {new: SequenceMatcher(None, before[path][name], after[path][new]).ratio() for new in fresh}
             if alike and alike[best := max(alike, key=alike.__getitem__)] >= 0.75:
                 renamed[name] = best
-    return Renames(renamed, moved)
+    values = _renamed_values([edits[path] for path in sources])
+    return Renames(values | renamed, _moved_modules({path: edits[path] for path in sources}) | moved)
+
+
+def _moved_modules(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> dict[str, str]:
+    """Returns the new path of each file that went to another folder, by its name less the suffix."""
+    came = {path: set(new.splitlines()) for path, (old, new) in edits.items() if old is None and new}
+    gone = {path: set(old.splitlines()) for path, (old, new) in edits.items() if old and new is None}
+    return {
+        basename(old).partition(".")[0]: new
+        for old, lines in gone.items()
+        for new in came
+        if basename(old) == basename(new) and 2 * len(lines & came[new]) >= len(lines)
+    }
+
+
+def _renamed_values(edits: Sequence[tuple[bytes | None, bytes | None]]) -> dict[str, str]:
+    """Returns the constants and fields that are gone from the source, each with a new one that is declared alike."""
+    texts = [[re.sub(_COMMENT, "", (side or b"").decode(errors="replace")) for side in edit] for edit in edits]
+    had, has = ({word for pair in texts for word in re.findall(r"\w+", pair[side])} for side in (0, 1))
+    renamed: dict[str, str] = {}
+    for old, new in texts:
+        lost, fresh = (_declared_only_in(content, others) for content, others in ((old, has), (new, had)))
+        for value, names in lost.items():
+            if len(names) == len(fresh.get(value, ())):
+                renamed.update(zip(names, fresh[value], strict=True))
+    return renamed
+
+
+def _declared_only_in(content: str, others: Collection[str]) -> dict[str, list[str]]:
+    """Returns the names that are none of the others, in order, by the rest of their declaration."""
+    found: dict[str, list[str]] = {}
+    for name, rest in re.findall(_VALUE, content):
+        if name not in others:
+            found.setdefault(" ".join(rest.split()), []).append(name)
+    return found
 
 
 def _definitions(source: bytes | None) -> dict[str, list[str]]:

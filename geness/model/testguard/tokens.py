@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from geness.model.languages.language import Language, Unit, descendants, field, text
 from geness.model.testguard.additions import Additions
+from geness.model.testguard.variables import is_only_read, mentions_of, variable_of
 
 SKIPPING = r"(?i)skip|xfail|expectedFailure|\b(?:todo|ignore|failing|fails|x(?:it|test|describe|context))\b"
 _CASE = r"#\[(?:case|test_case)\b"
@@ -77,12 +78,51 @@ class Matcher:
             return True
         if self._language.asks_no_less(old, new):
             return True
+        if (result := self._kept_result(old, new)) and self._keeps(*result):
+            return True
         if value := self._row.get(self._language.name_used(new) or "") or self._named_value(new, self._new, self._old):
             return self._keeps(old, value)
         if value := self._named_value(old, self._old, self._new):
             return self._keeps(value, new)
         shorter = self._language.without_added_assertion(new)
         return shorter is not None and not self._additions.is_meant_to_fail(new) and self._keeps(old, shorter)
+
+    def _kept_result(self, old: Node, new: Node) -> tuple[Node, Node] | None:
+        """Returns the two values, where a result that was thrown away now gets a name that is new to the unit."""
+        if new.type == "as_pattern" and old.type == "call":
+            return (old, new.children[0]) if self._is_fresh(text(field(new, "alias"))) else None
+        is_dropped = old.type == "expression_statement" and old.named_child_count == 1
+        variable = variable_of(self._language, new) if is_dropped and not self._language.drops_values else None
+        is_unseen = variable and (self._is_fresh(variable.name) or self._hides_nothing(variable.target, old))
+        return (old.named_children[0], variable.value) if variable and is_unseen else None
+
+    def _names_a_blank(self, old: Node, new: Node) -> bool:
+        """Whether a value that went to `_` now gets a name."""
+        language = self._language
+        is_read = any(is_only_read(language, use) for use in mentions_of(language, "_", self._old.last))
+        is_unseen = self._is_fresh(text(new)) or self._hides_nothing(new, old)
+        return new.type == "identifier" and is_unseen and not (is_read or language.drops_values)
+
+    def _hides_nothing(self, target: Node, old: Node) -> bool:
+        """Whether `:=` declares the name, and the old code after this place sets it before reading it."""
+        declaration = target.parent and target.parent.parent
+        if not declaration or declaration.type != "short_var_declaration":
+            return False
+        while old.parent and old.parent.type not in self._language.blocks:
+            old = old.parent
+        word, later = rf"(?<![\w.]){re.escape(text(target))}\b", old.next_named_sibling
+        while later and not re.search(word, text(later)):
+            later = later.next_named_sibling
+        setting = later and (field(later, "initializer") or later)
+        if not setting:
+            return True
+        is_set = setting.type == "short_var_declaration" or text(field(setting, "operator")) == "="
+        left, right = (re.search(word, text(field(setting, side))) for side in ("left", "right"))
+        return bool(is_set and left and not right)
+
+    def _is_fresh(self, name: str) -> bool:
+        # Outside a function, other code would see the name too.
+        return name.isidentifier() and self._old.kind != "statement" and not _mentions(name, self._old)
 
     def _named_value(self, node: Node, unit: Unit, other: Unit) -> Node | None:
         """Returns what a variable stands for, if only this version has it, and sets it just before its one use."""
@@ -109,7 +149,8 @@ class Matcher:
             before, after = (language.alike.get(token, token) for token in (text(old), text(new)))
             # Under a negation, a stricter comparison would ask for less.
             is_stricter = after == language.successors.get(before) and not _is_negated(old)
-            if is_stricter or after == self._followed.get(before):
+            is_followed = after == self._followed.get(before) and not _mentions(after, self._old)
+            if is_stricter or is_followed or (before == "_" and self._names_a_blank(old, new)):
                 return True
             return (self._renamed.get(before, before) if language.name_used(old) == before else before) == after
         if language.alike.get(old.type, old.type) != language.alike.get(new.type, new.type):
@@ -117,7 +158,7 @@ class Matcher:
         olds, news = language.parts(old), language.parts(new)
         if old.type in language.blocks:
             olds, news = ([part for part in parts if part.is_named] for parts in (olds, news))
-            return self._keeps_statements(olds, news, new)
+            return self._keeps_statements(olds, news, new) or self._keeps_watched(olds, news, new)
         if old.type == "parameters" and self._old.kind == "test":
             news = [part for part in news if text(part) not in _IDLE_FIXTURES or text(part) in map(text, olds)]
         if old.type == "parameters":
@@ -161,6 +202,14 @@ class Matcher:
                 waiting.pop()
                 kept.add(at)
         return not waiting and (len(old) == len(new) or self._additions.are_harmless(new, kept, block))
+
+    def _keeps_watched(self, old: Sequence[Node], new: Sequence[Node], block: Node) -> bool:
+        """Whether the old statements are kept, some of them now inside a subtest or a watch for warnings."""
+        test = text(self._old.last)
+        inner = [part for statement in new for part in self._language.watched_by(statement, test) or [statement]]
+        heads = (text(statement).partition("\n")[0] for statement in new if statement not in inner)
+        is_fresh = all(self._is_fresh(name) for head in heads for name in re.findall(r"\bas (\w+)", head))
+        return inner != new and is_fresh and self._keeps_statements(old, inner, block)
 
     def _without_dead_code(self, old: Sequence[Node], new: Sequence[Node]) -> list[Node]:
         """Leaves out each variable that is gone, if its value now stands in its place, or was never read."""
