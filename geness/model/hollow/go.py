@@ -25,7 +25,7 @@ class GoReader(Reader):
             case "import_declaration":
                 for spec in _specs(node):
                     line = " ".join(["import", *text(spec).split()])
-                    yield Item("import", "", None, line, variant=line)
+                    yield Item("import", "", None, line, variant=line, is_head=True)
             case "type_declaration" | "var_declaration":
                 keyword = text(node.children[0])
                 for spec in _specs(node):
@@ -40,7 +40,7 @@ class GoReader(Reader):
             case "var_spec" | "const_spec":
                 yield Item("value", name, node)
             case _:
-                yield Item("fixed", "", node)
+                yield Item("fixed", "", node, is_head=node.type == "package_clause")
 
     def other_body(self, function: Node) -> str | None:
         return go_hollow.other_body(function)

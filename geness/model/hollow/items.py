@@ -26,6 +26,8 @@ class Item(NamedTuple):
     # Of a group: the nodes that list its items.
     bodies: Sequence[Node] = ()
     decorators: Sequence[Node] = ()
+    # Whether it has to come before the file's other items.
+    is_head: bool = False
 
     @property
     def source(self) -> str:
@@ -66,11 +68,17 @@ class Reader(ABC):
             if node.type in self.attributes or node.type in self.language.source.comments:
                 leading.append(node)
                 continue
-            above = "".join(f"{text(part).rstrip()}\n{indent_of(node)}" for part in leading)
+            above = "".join(text(part).rstrip() + _gap_after(part) + indent_of(node) for part in leading)
             attributes = " ".join(text(part) for part in leading if part.type in self.attributes)
             found += (item._replace(before=above + item.before) for item in self.items(node, attributes))
             leading = []
         return found
+
+
+def _gap_after(node: Node) -> str:
+    """A blank line keeps a comment from being the next item's documentation."""
+    following = node.next_named_sibling
+    return "\n\n" if following and following.start_point.row > node.end_point.row + 1 else "\n"
 
 
 def statement(node: Node, after: str = "") -> Item:

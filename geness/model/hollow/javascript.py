@@ -31,7 +31,7 @@ class JavaScriptReader(Reader):
             for declarator in (part for part in inner.named_children if part.type == "variable_declarator"):
                 yield from self._declared(declarator, start)
         elif inner.type in _SIGNATURES:
-            yield Item("fixed", "", node, after=end)
+            yield Item("fixed", "", node, after=end, is_head=node.type == "hash_bang_line")
         elif node.type == "import_statement" or (inner.type == "export_statement" and not field(node, "value")):
             yield from _imports(node)
         else:

@@ -57,12 +57,14 @@ class Merge:
         old, new = (keyed(within, self.reader.listed_in(one) if one else []) for one in (old_body, body))
         # What only the baseline has comes after the item that it came after then.
         after: dict[Key | None, list[str]] = {}
-        last = next((key for key, item in list(new.items())[:1] if item.kind == "fixed"), None)
+        order = list(new)
+        last = head = next((key for key in reversed(order) if new[key].is_head), None)
+        in_head = set(order[: order.index(head)]) if head else set()
         defined = {item.name for key, item in new.items() if item.name and key not in old and item.kind != "group"}
         for key, item in old.items():
             is_taken = item.kind != "group" and not item.variant and item.name in defined
-            if key in new:
-                last = key
+            if key in new and item.kind != "fixed":
+                last = head if key in in_head else key
             elif self.style is Style.HOLLOW and item.kind != "fixed" and not is_taken and key not in self.neighbours:
                 after.setdefault(last, []).append(item.source)
         sources = after.get(None, [])

@@ -29,7 +29,10 @@ class PythonReader(Reader):
             blocks = [block for part in node.children for block in (part, *part.children) if block.type == "block"]
             yield Item("group", "", node, variant=f"{node.type} {squeezed(field(node, 'condition'))}", bodies=blocks)
         elif node.type == "future_import_statement" or text(node).startswith("__all__"):
-            yield Item("fixed", "", node)
+            yield Item("fixed", "", node, is_head=node.type == "future_import_statement")
+        elif self.language.source.is_remark(node):
+            # A docstring with examples is a test.
+            yield Item("fixed" if ">>> " in text(node) else "value", "", node, variant="docstring")
         elif node.type == "type_alias_statement":
             yield Item("type", text(field(node, "left")), node)
         elif (target := _assigned(node)) is not None:

@@ -22,7 +22,7 @@ class RustReader(Reader):
         variant = "".join(re.findall(r"#\[cfg\(.*?\)\]", attributes))
         visibility = "".join(f"{text(part)} " for part in node.children if part.type == "visibility_modifier")
         if is_for_tests(attributes) or node.type in ("inner_attribute_item", "foreign_mod_item", "shebang"):
-            yield Item("fixed", "", node)
+            yield Item("fixed", "", node, is_head=node.type in ("inner_attribute_item", "shebang"))
         elif node.type == "function_item":
             parameters = field(node, "parameters")
             types = [field(part, "type") or part for part in parameters.named_children] if parameters else []
