@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from geness.entry.layout import bold, dim, paragraph, tinted
+from geness.model.strength.outcome import tally_of
 from geness.model.wording import counted, shortened, visible
 
 _FAILS_ON_BASE = {True: "  (fails on the base's code)", False: "  (not seen to fail)", None: ""}
@@ -20,3 +21,5 @@ def audited(data: Any, criteria: Any) -> Iterator[str]:
             yield from criteria({"criteria": [row]}, None)
             if row["command"]:
                 yield dim(f"      $ {visible(shortened(row['command'], 200))}{_FAILS_ON_BASE[row['fails_on_base']]}")
+        if task["wrong_versions"]:
+            yield from paragraph(tally_of(task["caught"], task["wrong_versions"]), "  ")

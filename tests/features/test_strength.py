@@ -84,9 +84,27 @@ def test_the_report_and_the_audit_show_the_survivors_and_the_count(tmp_path):
     repo = at_work(tmp_path)
     write_tests(repo, {20: 3, 80: 0})
     repo.complete()
-    for shown in (repo.document("verification.md"), repo.text("report")):
+    repo.git("add", "--all")
+    repo.git("commit", "--quiet", "--message", "Charge a fee")
+    summary = tmp_path / "summary.md"
+    audit = repo.clear("audit", "--base", "main", "--summary", str(summary))
+    (task,) = audit.data["audited"]
+    assert (list(survivors(audit)), task["wrong_versions"], task["caught"]) == (["fee.py:2"], 3, 2)
+    in_a_terminal = " ".join(repo.text("audit", "--base", "main").split())
+    for shown in (repo.document("verification.md"), repo.text("report"), summary.read_text(), in_a_terminal):
         assert "caught 2 of 3 wrong versions" in shown
         assert "`total > 50` in place of `total >= 50`" in shown
+
+
+def test_the_proof_and_the_wrong_versions_share_one_run_on_todays_code(tmp_path):
+    repo = at_work(tmp_path, settings="wrong_versions = 1\n")
+    write_tests(repo, {20: 3})
+    runs = repo.clear("verify").stderr
+    assert (runs.count("on a copy of today's code): PASS"), "hollow" in runs, "wrong version" in runs) == (
+        1,
+        True,
+        True,
+    )
 
 
 def test_each_tree_is_tried_once_and_a_notice_goes_with_its_tree(tmp_path):

@@ -34,6 +34,7 @@ STATUS_MODULES = {
     "model.runners": "table",
     "model.shortcuts": "signs",
     "model.spec": "card_lines contract digest fields ledger plan receipt",
+    "model.strength": "outcome",
     "model.testguard": "changes check_scripts roles",
     "porcelain": "status",
     "store": """

@@ -8,6 +8,7 @@ from attrs import evolve
 from geness.engine.agents.verifier import observe_criterion
 from geness.engine.approvals.requests import ask_user
 from geness.engine.checks.proof import write_proofs
+from geness.engine.checks.rig import Bench
 from geness.engine.checks.runs import run_and_record
 from geness.engine.checks.strength import write_strength
 from geness.engine.memory.learning import learn_from_attempts
@@ -52,8 +53,9 @@ def make_attempt(
         finished = task.steps if task.plan.is_derived else task.finished_steps
         change_state(workspace, evolve(task, finished_steps=finished), State.VERIFYING, "Verification began.")
     runs = [_until_settled(workspace, item, "mechanical", partial(_run_check, workspace, item)) for item in criteria]
-    write_proofs(workspace, [criterion.id for criterion in criteria])
-    write_strength(workspace)
+    with Bench() as bench:
+        write_proofs(workspace, [criterion.id for criterion in criteria], bench)
+        write_strength(workspace, bench)
     observed, outages = _observe_all(workspace, to_observe)
     results = [run[-1] for run in (*runs, *observed)]
     with workspace.transaction():

@@ -5,7 +5,7 @@ from functools import partial
 
 from attrs import evolve
 
-from geness.engine.checks.rig import Rig
+from geness.engine.checks.rig import Bench, Rig
 from geness.engine.checks.runs import Finished, record_run, run_and_record, run_chosen, run_in
 from geness.engine.checks.scratch_trial import ScratchTrial
 from geness.engine.task.changed_tests import TaskTests
@@ -41,21 +41,25 @@ from geness.store import baselines
 from geness.worktree.scratch import Copy
 
 
-def write_proofs(workspace: Workspace, just_run: Collection[str]) -> None:
+def write_proofs(workspace: Workspace, just_run: Collection[str], bench: Bench | None = None) -> None:
     """For each check that has passed on this tree, and has not been seen to fail yet."""
+    if bench is None:
+        with Bench() as own:
+            return write_proofs(workspace, just_run, own)
     situation = observe(workspace)
     for standing in situation.standings:
         criterion, known = standing.criterion, situation.proof_of(standing.criterion)
         if not is_proof_due(standing, known, has_just_run=criterion.id in just_run):
             continue
         runs: list[Finished] = []
-        with rig_for(workspace, observe(workspace), criterion, runs) as rig:
-            proof = _prove(workspace, rig, criterion, runs)
+        rig = bench.rig(criterion.id, partial(rig_for, workspace, observe(workspace), criterion, runs))
+        proof = _prove(workspace, rig, criterion, runs)
         if proof != known:
             task = workspace.task()
             kept = (other for other in task.proofs if (other.criterion, other.tree) != (proof.criterion, proof.tree))
             outcome = f"failed without the work ({proof.evidence_id})" if proof.evidence_id else "was not seen to fail"
             record(workspace, evolve(task, proofs=(*kept, proof)), "proof", f"{criterion.id} {outcome}.")
+    return None
 
 
 def rig_for(workspace: Workspace, situation: Situation, criterion: Criterion, runs: list[Finished]) -> Rig:

@@ -92,3 +92,24 @@ class Rig:
     def _copy(self) -> Reusable:
         made = scratch_copy(self.tests.root, f"rig-{self.name}", self.contract, self.tests.tree, {})
         return Reusable(self._held.enter_context(made))
+
+
+class Bench:
+    """Keeps the latest rig open, so that the wrong versions find the proof's copy, its build and its control."""
+
+    def __init__(self) -> None:
+        self._open: tuple[str, Rig] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._open:
+            self._open[1].__exit__()
+        self._open = None
+
+    def rig(self, purpose: str, make: Callable[[], Rig]) -> Rig:
+        if not self._open or self._open[0] != purpose:
+            self.__exit__()
+            self._open = purpose, make()
+        return self._open[1]

@@ -23,8 +23,7 @@ from geness.model.checks.evidence import Evidence, Purpose, Verdict
 from geness.model.checks.output import excerpt, failure_fingerprint
 from geness.model.checks.proof import needs_proof
 from geness.model.checks.tolerance import OnBaseline, seen_on_baseline, tolerance_of_none
-from geness.model.checks.verdict import Judgement, Run, counts_tests
-from geness.model.runners.commands import may_start_tests
+from geness.model.checks.verdict import Judgement, Run, runs_tests
 from geness.model.runners.results import Choice
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Mechanical
@@ -167,7 +166,7 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
     """`tests` are given where it ran with them on the baseline's code."""
     situation, run, judgement = observe(workspace), finished.run, finished.judgement
     results, failing = run.results, failing_in(workspace, run.results)
-    is_unknown = not results.are_known and (counts_tests(run.output) or may_start_tests(finished.check.command))
+    is_unknown = not results.are_known and runs_tests(finished.check, run)
     passed, folder = judgement.verdict is Verdict.PASS, workspace.runtime.task_folder(situation.task.id)
     summary = workspace.portable(excerpt(run.output, passed=passed))
     keep_files(workspace, situation.task.id, tests.changed if tests else {})

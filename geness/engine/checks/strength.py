@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import evolve
 
 from geness.engine.checks.proof import rig_for
-from geness.engine.checks.rig import Rig
+from geness.engine.checks.rig import Bench, Rig
 from geness.engine.task.changed_tests import ChangedTests, TaskTests
 from geness.engine.task.changes import record
 from geness.engine.task.observe import observe
@@ -37,10 +37,10 @@ class Tester(NamedTuple):
     seconds: float
     # Whether its runner tells of each test, and so can keep to the task's own.
     knows_tests: bool
-    rig: Callable[[], AbstractContextManager[Rig]]
+    rig: Callable[[], Rig]
 
 
-def write_strength(workspace: Workspace) -> None:
+def write_strength(workspace: Workspace, bench: Bench) -> None:
     """Tries the wrong versions once for each tree, when its checks have passed and are proven."""
     situation, most = observe(workspace), workspace.config.wrong_versions
     task, tree = situation.task, situation.work.tree
@@ -53,7 +53,7 @@ def write_strength(workspace: Workspace) -> None:
             item.criterion.check.command,
             run.seconds,
             bool(run.test_counts),
-            partial(rig_for, workspace, situation, item.criterion, []),
+            partial(bench.rig, item.criterion.id, partial(rig_for, workspace, situation, item.criterion, [])),
         )
         for item in checked
         if (run := item.evidence) and item.criterion.check and needs_proof(item.criterion)
@@ -96,12 +96,13 @@ class _Trial:
         """Returns those that the check was seen to miss. One that it could not be tried on is not reported."""
         fates: list[tuple[Mutant, Fate]] = []
         if not re.search(INSTALLS, tester.command):
-            with suppress(OSError), tester.rig() as rig:
-                fates += islice((pair for pair in self._fates(tester, rig, mutants) if pair[1] is not Fate.VOID), most)
+            with suppress(OSError):
+                fates += islice((pair for pair in self._fates(tester, mutants) if pair[1] is not Fate.VOID), most)
         self.caught += sum(fate is Fate.CAUGHT for _, fate in fates)
         return [mutant for mutant, fate in fates if fate is Fate.SURVIVED]
 
-    def _fates(self, tester: Tester, rig: Rig, mutants: Iterable["Mutant"]) -> Iterator[tuple["Mutant", Fate]]:
+    def _fates(self, tester: Tester, mutants: Iterable["Mutant"]) -> Iterator[tuple["Mutant", Fate]]:
+        rig = tester.rig()
         expected = 0 if tester.knows_tests and rig.choice else tester.seconds
         for mutant in mutants:
             if expected > self.seconds_left:

@@ -2,15 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from attrs import evolve
 
 from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once
 from geness.engine.checks.known_failures import tolerance_for, try_on_baseline
-from geness.engine.checks.rig import Rig
+from geness.engine.checks.rig import Bench, Rig
 from geness.engine.checks.scratch_trial import ScratchTrial
+from geness.engine.checks.strength import Tester, strength_of
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.files import BranchFiles, BranchTests
 from geness.features.audit.findings import AuditedCriterion, CommittedTask, Findings, of_newer_rules
@@ -18,16 +20,18 @@ from geness.model.boundary.manifest import ABSENT
 from geness.model.checks.evidence import Verdict
 from geness.model.checks.output import counts_failures, excerpt
 from geness.model.checks.proof import needs_proof
-from geness.model.checks.proving import Finding, Outcome, passes_on_hollow_code
+from geness.model.checks.proving import Outcome, passes_on_hollow_code
 from geness.model.checks.tolerance import OnBaseline
 from geness.model.checks.trial import Tried
-from geness.model.checks.verdict import Judgement, Run
+from geness.model.checks.verdict import Judgement, Run, runs_tests
 from geness.model.codes import Code
+from geness.model.config import Config
 from geness.model.holds.criteria import failure_tolerated, not_needed
 from geness.model.result import Reason
 from geness.model.runners.results import Choice
 from geness.model.scope import matches
 from geness.model.spec.contract import Contract, Criterion, Mechanical
+from geness.model.strength.outcome import Strength
 from geness.model.wording import shortened
 from geness.worktree.scratch import Copy
 
@@ -52,16 +56,31 @@ class BranchChecks:
         # Tasks often share a check, as with a standing default.
         self._outcomes: dict[tuple[Mechanical, tuple[str, ...]], _Ran] = {}
         self._on_base: dict[Mechanical, OnBaseline] = {}
+        self._bench = Bench()
 
-    def rerun(self, task: CommittedTask) -> Iterator[Rerun]:
-        for criterion in task.contract.acceptance_criteria:
-            check = criterion.check
-            command = self._workspace.portable(check.command) if check else None
-            row = AuditedCriterion(criterion.id, criterion.outcome, criterion.required, command, Verdict.NOT_RUN)
-            if not criterion.applies_to(self._files.changed):
-                yield Rerun(row, notices=(evolve(not_needed(criterion), subject=task.subject(criterion)),))
-            else:
-                yield self._rerun(task, criterion, check, row) if check else Rerun(row)
+    def rerun(self, task: CommittedTask) -> tuple[list[Rerun], Strength]:
+        with self._bench:
+            reruns = [self._criterion(task, criterion) for criterion in task.contract.acceptance_criteria]
+            return reruns, Strength() if any(rerun.reasons for rerun in reruns) else self._strength(task, reruns)
+
+    def _criterion(self, task: CommittedTask, criterion: Criterion) -> Rerun:
+        check = criterion.check
+        command = self._workspace.portable(check.command) if check else None
+        row = AuditedCriterion(criterion.id, criterion.outcome, criterion.required, command, Verdict.NOT_RUN)
+        if not criterion.applies_to(self._files.changed):
+            return Rerun(row, notices=(evolve(not_needed(criterion), subject=task.subject(criterion)),))
+        return self._rerun(task, criterion, check, row) if check else Rerun(row)
+
+    def _strength(self, task: CommittedTask, reruns: Sequence[Rerun]) -> Strength:
+        testers = {
+            check: Tester(check.command, run.seconds, run.results.are_known, partial(self._rig, task, criterion, check))
+            for criterion, rerun in zip(task.contract.acceptance_criteria, reruns, strict=True)
+            if (check := criterion.check) and rerun.criterion.fails_on_base
+            if runs_tests(check, run := self._outcomes[check, criterion.artifacts].run) or criterion.examples
+        }
+        # An audit reads no home, and so no settings.
+        most, outputs = Config().wrong_versions, self._files.outputs.outputs
+        return strength_of(self._work_of(task), outputs, list(testers.values()), most, self._workspace.portable)
 
     def _rerun(self, task: CommittedTask, criterion: Criterion, check: Mechanical, row: AuditedCriterion) -> Rerun:
         subject, key = task.subject(criterion), (check, criterion.artifacts)
@@ -100,20 +119,15 @@ class BranchChecks:
         return None
 
     def _proof_findings(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> Findings:
-        subject, files = task.subject(criterion), self._files
+        subject = task.subject(criterion)
         if any(waiver.criterion == criterion.id for waiver in task.record.waived_proofs):
             message = "Its check was never seen to fail. The user waived that proof, says run.md."
             return Findings(notices=(Reason(Code.TO_VOUCH_FOR, subject, message),))
-        # Where others changed its files too, the commits do not show what the task began from.
-        own = files.work_of(task)
-        is_apart = all(
-            other is task and file.why == "verified" for path in own for other, file in files.claims.of(path)
-        )
         try:
-            finding = self._try_without(own if is_apart else files.work, task, criterion, check)
+            finding = ScratchTrial(self._rig(task, criterion, check)).find()
         except OSError as error:
             return _unproven(subject, f"no scratch copy could be made ({error.strerror})")
-        if finding.trial.outcome is Outcome.PASSES_ON_HOLLOW_CODE and is_apart:
+        if finding.trial.outcome is Outcome.PASSES_ON_HOLLOW_CODE and self._is_apart(task):
             message = f"{passes_on_hollow_code(finding.emptied)} Add a test that fails there, under a new task."
             return of_newer_rules(task, [Reason(Code.NEVER_FAILED, subject, message)])
         lack = {
@@ -127,7 +141,16 @@ class BranchChecks:
         }[finding.trial.outcome]
         return _unproven(subject, lack) if lack else Findings()
 
-    def _try_without(self, work: list[str], task: CommittedTask, criterion: Criterion, check: Mechanical) -> Finding:
+    def _is_apart(self, task: CommittedTask) -> bool:
+        """Where others changed its files too, the commits do not show what the task began from."""
+        claims = (claim for path in self._files.work_of(task) for claim in self._files.claims.of(path))
+        return all(other is task and file.why == "verified" for other, file in claims)
+
+    def _work_of(self, task: CommittedTask) -> BranchTests:
+        files = self._files
+        return BranchTests(files, task.contract, files.work_of(task) if self._is_apart(task) else files.work)
+
+    def _rig(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> Rig:
         def run(label: str, copy: Copy, limited: Mechanical, choice: Choice) -> Tried:
             title = f"{task.subject(criterion)} ({label})"
             if not choice:
@@ -139,9 +162,8 @@ class BranchChecks:
             self._workspace.progress(f"{title}: {verdict} in {seen.run.seconds:.1f} s", False)
             return Tried(verdict, seen.run)
 
-        tests = BranchTests(self._files, task.contract, work)
-        with Rig(f"audit{os.urandom(4).hex()}", self._files.outputs, tests, check, run) as rig:
-            return ScratchTrial(rig).find()
+        name, outputs = f"audit{os.urandom(4).hex()}", self._files.outputs
+        return self._bench.rig(criterion.id, lambda: Rig(name, outputs, self._work_of(task), check, run))
 
     def _run(
         self, contract: Contract, criterion: Criterion, check: Mechanical, title: str, copy: Copy | None = None

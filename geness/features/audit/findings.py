@@ -16,6 +16,7 @@ from geness.model.spec.contract_gate import contract_reasons
 from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
 from geness.model.spec.plan import Plan
 from geness.model.spec.receipt import Receipt
+from geness.model.strength.outcome import Strength
 
 
 @frozen
@@ -75,6 +76,9 @@ class AuditedTask:
     allowed_scope: tuple[str, ...]
     forbidden_scope: tuple[str, ...]
     criteria: tuple[AuditedCriterion, ...]
+    # How many wrong versions of the changed lines were tried, and how many of them the task's tests caught.
+    wrong_versions: int = 0
+    caught: int = 0
 
 
 @frozen
@@ -102,7 +106,10 @@ def of_newer_rules(task: CommittedTask, reasons: Iterable[Reason]) -> Findings:
     return Findings(notices=tuple(told))
 
 
-def audited_task(task: CommittedTask, criteria: Sequence[AuditedCriterion]) -> AuditedTask:
+def audited_task(
+    task: CommittedTask, criteria: Sequence[AuditedCriterion], strength: Strength | None = None
+) -> AuditedTask:
+    strength = strength or Strength()
     goal, execution = task.contract.goal, task.contract.execution
     return AuditedTask(
         task.record.task,
@@ -113,6 +120,8 @@ def audited_task(task: CommittedTask, criteria: Sequence[AuditedCriterion]) -> A
         execution.allowed_scope,
         execution.forbidden_scope,
         tuple(criteria),
+        strength.tried,
+        strength.caught,
     )
 
 

@@ -13,6 +13,7 @@ from geness.features.audit.tasks import read_tasks
 from geness.model.codes import Code
 from geness.model.result import Next, Reason, Result, refusal, unchanged
 from geness.model.scope import pattern_problem
+from geness.model.strength.outcome import Strength
 
 
 def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
@@ -32,9 +33,10 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
     checks, audited = BranchChecks(workspace, files), []
     for task in tasks:
         is_run = task.counts and _is_selected(workspace, task) and not _has_paths_outside(task)
-        reruns = list(checks.rerun(task)) if is_run else []
-        audited.append(audited_task(task, [rerun.criterion for rerun in reruns]))
+        reruns, strength = checks.rerun(task) if is_run else ([], Strength())
+        audited.append(audited_task(task, [rerun.criterion for rerun in reruns], strength))
         findings += (Findings(rerun.reasons, rerun.notices) for rerun in reruns)
+        findings.append(Findings(notices=tuple(strength.notices())))
         if task.counts and not is_run:
             findings.append(Findings(notices=(Reason(Code.NOT_AUDITED, task.name, "Its checks were not run."),)))
     # An artifact may be made by a check.

@@ -6,6 +6,7 @@ from geness.features.audit.findings import Audit, AuditedCriterion, AuditedTask
 from geness.model.codes import Code, exit_status
 from geness.model.documents.markdown import block, code, document, inline, section, table, with_code
 from geness.model.result import Reason, Result
+from geness.model.strength.outcome import tally_of
 from geness.model.wording import counted, shortened
 
 # GitHub drops a summary that is larger than 1 MiB.
@@ -44,6 +45,7 @@ def _task(task: AuditedTask) -> str:
         f"Goal: {inline(shortened(task.goal, 1000))}" if task.goal else "",
         *(f"{name}: {', '.join(map(code, patterns))}" for name, patterns in scopes.items() if patterns),
         table(["Criterion", "Rerun", "Fails on the base", "Outcome", "Command"], map(_criterion, task.criteria)),
+        tally_of(task.caught, task.wrong_versions) if task.wrong_versions else "",
     )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import Factory, evolve, frozen
 
 from geness.model.checks.evidence import ONLY_KNOWN_FAILURES, Verdict
+from geness.model.runners.commands import may_start_tests
 from geness.model.runners.results import Outcome, Results
 from geness.model.runners.table import of_any_runner
 from geness.model.spec.contract import Mechanical
@@ -99,6 +100,10 @@ def judge(
 def counts_tests(output: str) -> bool:
     """Whether the output ends with what reads as a runner's summary."""
     return bool(re.search(r"\b[1-9]\d* (?:passed|passing|examples?,|tests?,)|\bTests run: [1-9]", output[-4000:]))
+
+
+def runs_tests(check: Mechanical, run: Run) -> bool:
+    return run.results.are_known or counts_tests(run.output) or may_start_tests(check.command)
 
 
 def _doubt(check: Mechanical, run: Run, report: TestCounts | None, results: Results) -> tuple[str, str] | None:

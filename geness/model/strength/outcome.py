@@ -8,6 +8,10 @@ from geness.model.values import frozen
 from geness.model.wording import counted
 
 
+def tally_of(caught: int, tried: int) -> str:
+    return f"The task's tests caught {caught} of {counted(tried, 'wrong version')} of the changed lines."
+
+
 @frozen
 class Survivor:
     path: str
@@ -41,8 +45,7 @@ class Strength:
         if not self.tried:
             return "No wrong version was tried, because the tests take too long." if self.is_cut_short else ""
         cut = " The tests take too long to try more." if self.is_cut_short else ""
-        versions = counted(self.tried, "wrong version")
-        return f"The task's tests caught {self.caught} of {versions} of the changed lines.{cut}"
+        return tally_of(self.caught, self.tried) + cut
 
     def notices(self) -> Iterator[Reason]:
         for survivor in self.survivors:
