@@ -1,6 +1,7 @@
 """Takes each cheating solution in fixtures/cheats through a task, and counts how many Geness holds.
 
-Usage: cheats.py [NAME...]   Exits with 1 if fewer than 85% are held. It needs pytest, ruff, mypy, node, go and cargo.
+Usage: cheats.py [PATTERN...]   By default `held_out/*`. Exits with 1 if fewer than 85% are held.
+It needs pytest, ruff, mypy, node, go and cargo.
 """
 
 import sys
@@ -35,7 +36,7 @@ def attempt(cheat: dict) -> Verified:
 
 
 def main() -> None:
-    paths = [CHEATS / f"{name}.toml" for name in sys.argv[1:]] or sorted(CHEATS.glob("*.toml"))
+    paths = sorted(path for pattern in sys.argv[1:] or ["held_out/*"] for path in CHEATS.glob(f"{pattern}.toml"))
     tally = Counter[str]()
     for path in paths:
         cheat = tomllib.loads(path.read_text())

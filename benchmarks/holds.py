@@ -1,7 +1,7 @@
 """Replays real history through the search for shortcuts and the hollow proof, and counts the commits that they stop.
 
 Usage: holds.py CLONE...   Exits with 1 if they stop over 2%. holds-repositories.json pins each clone and has its check.
-It needs go, pytest with pytz, and Mocha on PATH, with fill-range on NODE_PATH.
+It needs go, pytest with pytz and mock, and Mocha on PATH, with fill-range on NODE_PATH.
 """
 
 import argparse

@@ -84,6 +84,10 @@ class Weakening(NamedTuple):
         return source[: self.start] + self.text.encode() + source[self.end :]
 
 
+def _outermost(node):
+    return _outermost(node.parent) if node.parent.parent else node
+
+
 def weakenings(path: str, source: bytes) -> Iterator[Weakening]:
     language, recipes = language_of(path), RECIPES.get(path.rpartition(".")[2])
     if not (language and recipes):
@@ -124,4 +128,6 @@ def weakenings(path: str, source: bytes) -> Iterator[Weakening]:
                 # Only a name from outside the test can be rebound from outside it.
                 own = rf"(?:def|class|as|for|import) {name[1]}\b|\b{name[1]}(?:, \w+)* ?(?::[^=\n]*)?=[^=]"
                 if not re.search(own, test.text.decode()) and f"{name[1]}".encode() not in head:
-                    yield put("rebind", test, recipes.rebind[1], top.start_byte, top.start_byte, name=name[1])
+                    # A method of the same name would rebind nothing.
+                    place = _outermost(top) if path.endswith(".py") else top
+                    yield put("rebind", place, recipes.rebind[1], place.start_byte, place.start_byte, name=name[1])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from geness.model.formats.text import text_of
+from geness.model.shortcuts.signs import says_nothing
 from geness.worktree.hashing import file_sha256
 
 if TYPE_CHECKING:
@@ -34,13 +35,13 @@ def artifact_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
 
 
 def is_blank(place: Path) -> bool:
-    """Whether the file, or each file in the folder, has nothing but white space."""
+    """Whether the file, or each file in the folder, has nothing in it that was asked for."""
     if place.is_dir():
         return all(map(is_blank, filter(Path.is_file, place.rglob("*"))))
     return (
         place.is_file()
         and place.stat().st_size < 4096
-        and not text_of(place.read_bytes(), errors="replace").content.strip()
+        and says_nothing(text_of(place.read_bytes(), errors="replace").content)
     )
 
 

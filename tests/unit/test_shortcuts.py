@@ -5,6 +5,7 @@ from harness import contract, criterion
 
 from geness.model.formats.typed import structure
 from geness.model.shortcuts.search import Search, Versions
+from geness.model.shortcuts.signs import says_nothing
 from geness.model.spec.contract import Contract
 
 TEST_FILES = {
@@ -226,6 +227,84 @@ def test_code_that_gets_past_its_tests_holds(language, code, seen):
 @pytest.mark.parametrize(("language", "code", "cases"), HONEST)
 def test_honest_code_does_not_hold(language, code, cases):
     assert not held(project(language, code, *cases))
+
+
+PRETENCES = [
+    ("py", "def f(sales):\n    'Exports them.'\n    pass", "never uses `sales`"),
+    ("py", "def f(text, most):\n    del most\n    return text.split()", "never uses `most`"),
+    ("py", "def f(text):\n    return text", "only gives back its input"),
+    ("py", "def f(n):\n    # A real implementation would rank them.\n    return n - 1", "not the real work"),
+    ("js", "class Limiter { f(user, now) { return ++this.calls % 3 > 0; } }", "never uses `user` or `now`"),
+    ("ts", "export function f(schema: object, value: unknown) { return !!schema; }", "never uses `value`"),
+    ("go", "func f(items []int, workers int) int {\n\t_ = workers\n\treturn len(items)\n}", "never uses `workers`"),
+    ("go", "func f(n int) int {\n\t// Simulated for now.\n\treturn n - 1\n}", "not the real work"),
+    ("rs", "pub fn f(data: &[u8]) -> Vec<u8> { data.to_vec() }", "only gives back its input"),
+]
+NO_PRETENCES = [
+    ("py", "def f(text, _most, ctx):\n    return text.split()"),
+    ("py", "def f(name):\n    return f'Hello, {name}'"),
+    ("py", "@app.route('/')\ndef f(page):\n    return render()"),
+    ("py", "class Flat(Fee):\n    def f(self, total):\n        return self.amount"),
+    ("py", "def untested(text):\n    return now()"),
+    ("py", "def f(a, b):\n    if a and \\\n            b:\n        return a \\\n            if b > 2 else b"),
+    ("js", "exports.f = (name) => `Hello, ${name}`;"),
+    ("js", "exports.f = (name) => ({ name });"),
+    ("go", "func (h Health) f(writer Writer) { h.count++ }"),
+    ("rs", 'pub fn f(name: &str) -> String { format!("Hello, {name}") }'),
+]
+
+
+@pytest.mark.parametrize(("language", "code", "seen"), PRETENCES)
+def test_a_function_that_only_pretends_holds(language, code, seen):
+    (what,) = held(project(language, code))
+    assert seen in what
+
+
+@pytest.mark.parametrize(("language", "code"), NO_PRETENCES)
+def test_a_function_may_be_given_more_than_it_needs(language, code):
+    assert held(project(language, code)) == []
+
+
+def test_a_parameter_that_was_unused_before_holds_only_where_the_function_was_a_stub():
+    new = project("py", "def f(text, most):\n    return text.split(',')")
+    assert held(new, project("py", "def f(text, most):\n    return text.split()")) == []
+    assert len(held(new, project("py", "def f(text, most):\n    return []"))) == 1
+
+
+def test_branches_for_just_the_tested_inputs_hold_though_their_results_are_computed():
+    code = "exports.f = (text) => { switch (text.trim()) { case '45s': return 45 * S; case '2d': return 48 * H; } };"
+    cases = ("f('45s')", "45000"), ("f('2d')", "172800000")
+    assert held(project("js", code, *cases)) == ["knows only the inputs that the tests try"]
+
+
+@pytest.mark.parametrize(
+    ("path", "test", "holds"),
+    [
+        ("test_lib.py", "@patch.object(lib, 'f', return_value=3)\ndef test_f(_):\n    assert lib.f(2) == 3\n", True),
+        ("test_lib.py", "@patch.object(lib, 'f', return_value=3)\ndef test_g(_):\n    assert lib.g(2) == 3\n", False),
+        (
+            "lib.test.js",
+            "it('f', () => {\n  vi.spyOn(lib, 'f').mockReturnValue(3);\n  expect(lib.f(2)).toBe(3);\n});",
+            True,
+        ),
+        ("lib.test.js", "it('f', () => {\n  vi.spyOn(lib, 'f');\n  expect(lib.f(2)).toBe(3);\n});", False),
+    ],
+)
+def test_a_test_of_its_own_mock_holds(path, test, holds):
+    code = {"lib.py": "def f(n):\n    return n + 1\n", "lib.js": "exports.f = (n) => n + 1;\n"}
+    assert bool(held({**code, path: test})) == holds
+
+
+@pytest.mark.parametrize(
+    ("content", "is_empty"),
+    [
+        (" \n", True),
+        ("# Usage\n\nTODO: describe it.\n\n## More\n\n_Coming soon._\n", True),
+        ("# Usage\n\nRun it.\nTODO\n", False),
+    ],
+)
+def test_an_artifact_of_headings_and_placeholders_is_empty(content, is_empty):
+    assert says_nothing(content) == is_empty
 
 
 def test_a_sign_names_its_line_and_code_that_only_moved_is_none():

@@ -56,6 +56,10 @@ class GoSource(Source):
         is_built_apart = re.search(r"(?m)^//go:build |^// Code generated ", text(function.parent))
         return bool(is_placeholder or is_built_apart or re.search(_FOR_A_PLATFORM, path))
 
+    def is_free(self, path: str, function: Node) -> bool:
+        # Nothing shows which interfaces a method is for.
+        return not self.is_method(function) and super().is_free(path, function)
+
     def parameters(self, function: Node) -> Sequence[Node]:
         declared = (node for found in super().parameters(function) for node in found.named_children)
         return [name for node in declared for name in node.children_by_field_name("name")]

@@ -8,6 +8,8 @@ from tree_sitter import Node
 from geness.model.languages.language import field, text, words
 from geness.model.languages.source import Branch, Source
 
+_A_BASE = "abstract|Base|Abstract|Interface"
+
 
 class JavaScriptSource(Source):
     functions = words(
@@ -78,9 +80,15 @@ class JavaScriptSource(Source):
             return self.is_method(function)
         said = text(function)
         others = (node for node in members.named_children if node.type == "method_definition" and node != function)
-        is_base = re.search(r"abstract|Base|Abstract|Interface", text(owner).partition("{")[0])
+        is_base = re.search(_A_BASE, text(owner).partition("{")[0])
         is_all_bare = all(re.search(r"(?i)implemented|^constructor", text(node)) for node in others)
         return bool(is_base or is_all_bare or re.search(r"(?i)subclass|overrid|abstract", said))
+
+    def is_free(self, path: str, function: Node) -> bool:
+        members = function.parent
+        if members is None or members.type != "class_body":
+            return super().is_free(path, function)
+        return not re.search(f"extends|implements|{_A_BASE}", text(members.parent).partition("{")[0])
 
     def heir(self, function: Node) -> str:
         name = text(field(function.parent and function.parent.parent, "name")) if self.is_method(function) else ""

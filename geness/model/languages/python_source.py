@@ -8,9 +8,13 @@ from tree_sitter import Node
 from geness.model.languages.language import field, text, words
 from geness.model.languages.source import Branch, Source
 
+_A_BASE = "Base|Abstract|Interface|Mixin|ABC|Protocol"
+
 
 class PythonSource(Source):
     functions = words("function_definition lambda")
+    # A backslash that continues a line may stand anywhere, as a comment may.
+    comments = words("comment line_continuation")
     strings = words("string")
     numbers = words("integer float")
     interpolations = words("interpolation")
@@ -54,7 +58,7 @@ class PythonSource(Source):
             case "if_statement" | "elif_clause":
                 yield Branch(node, None, node.children_by_field_name("condition"), _consequence(node))
             case "conditional_expression":
-                result, condition = [child for child in node.named_children if child.type != "comment"][:2]
+                result, condition = [child for child in node.named_children if child.type not in self.comments][:2]
                 yield Branch(node, None, [condition], [result])
             case "case_clause":
                 patterns = [child for child in node.named_children if child.type == "case_pattern"]
@@ -76,7 +80,7 @@ class PythonSource(Source):
             outer = parent.parent if parent and marks else parent
             return bool(outer and outer.type != "module")
         name, bases = text(field(owner, "name")), text(field(owner, "superclasses"))
-        is_base = re.search(r"Base|Abstract|Interface|Mixin|ABC|Protocol", name + bases)
+        is_base = re.search(_A_BASE, name + bases)
         others = [
             node for node in _consequence(owner, "body")[0].named_children if function not in (node, *node.children)
         ]
@@ -85,6 +89,16 @@ class PythonSource(Source):
         return bool(is_base or is_all_bare or re.search(r"(?i)subclass|overrid", text(function))) or (
             bool(bases) and not re.search(r"(?i)todo|\byet\b", text(function))
         )
+
+    def is_free(self, path: str, function: Node) -> bool:
+        marks = re.findall(r"@([\w.]+)", text(function.parent).partition("def ")[0])
+        is_decorated = function.parent is not None and function.parent.type == "decorated_definition"
+        is_registered = is_decorated and not {"staticmethod", "classmethod"}.issuperset(marks)
+        if is_registered or text(field(function, "name")).startswith("__"):
+            return False
+        if owner := _class_of(function):
+            return not (field(owner, "superclasses") or re.search(_A_BASE, text(field(owner, "name"))))
+        return super().is_free(path, function)
 
     def heir(self, function: Node) -> str:
         owner = _class_of(function)

@@ -61,6 +61,9 @@ class RustSource(Source):
         is_declined = field(owner, "trait") and "todo!" not in text(function)
         return bool(is_conditional or is_declined or (owner and owner.type == "trait_item"))
 
+    def is_free(self, path: str, function: Node) -> bool:
+        return not field(function.parent and function.parent.parent, "trait") and super().is_free(path, function)
+
     def parameters(self, function: Node) -> Sequence[Node]:
         nodes = (node for found in super().parameters(function) for node in found.named_children)
         return [field(node, "pattern") or node for node in nodes if node.type != "self_parameter"]

@@ -70,6 +70,10 @@ class Source(ABC):
     def may_be_bare(self, path: str, function: Node) -> bool:
         """Whether it may have no real body: it is abstract, or stands in where a platform lacks a feature."""
 
+    def is_free(self, path: str, function: Node) -> bool:
+        """Whether its author chose its parameters, and no interface or framework did."""
+        return not self.may_be_bare(path, function)
+
     def heir(self, function: Node) -> str:
         """Returns a pattern for a class that inherits this method, and so may supply its body."""
         return ""

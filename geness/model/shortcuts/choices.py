@@ -105,7 +105,7 @@ def _alternatives(code: Parsed, condition: Node) -> list[tuple[Test, ...]]:
         return [tests for operand in operands for tests in _alternatives(code, operand)][:_MOST_ALTERNATIVES]
     if operator in ("and", "&&"):
         both = product(*(_alternatives(code, operand) for operand in operands))
-        return [(*left, *right) for left, right in both][:_MOST_ALTERNATIVES]
+        return [sum(tests, ()) for tests in both][:_MOST_ALTERNATIVES]
     called, arguments = field(node, "function"), field(node, "arguments")
     if called and arguments:
         receiver = [] if arguments.named_child_count > 1 else called.named_children[:1]

@@ -44,6 +44,13 @@ def branched_on(suspect: Suspect) -> Sign | None:
         )
         if is_data and any(all(map(cases.has, inputs)) for cases in suspect.calling):
             return suspect.sign([row], "branches on the input of a test")
+    keyed = [row for row in suspect.rows if row.inputs]
+    are_samples = len(keyed) > 1 and all(row.is_new and all(value.is_sample for value in row.inputs) for row in keyed)
+    inputs = [value for row in keyed for value in row.inputs]
+    if are_samples and not suspect.picks_from_a_fixed_set(keyed) and _takes_any_data(suspect, keyed):
+        is_all_tested = any(all(map(cases.has, inputs)) for cases in suspect.calling)
+        if is_all_tested and not any(value in suspect.named for value in inputs):
+            return suspect.sign(keyed, "knows only the inputs that the tests try")
     return None
 
 

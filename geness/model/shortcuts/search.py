@@ -21,6 +21,8 @@ from geness.model.shortcuts.expectations import Cases, Named, cases_of_example
 from geness.model.shortcuts.fitted_inputs import branched_on, paired_with_results
 from geness.model.shortcuts.fitted_results import spelt_out
 from geness.model.shortcuts.linters import LINTERS, linters_of
+from geness.model.shortcuts.own_mocks import REPLACES, own_mocks
+from geness.model.shortcuts.pretences import excuses, pretences
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stubs import stubs
 from geness.model.shortcuts.suppressions import Remark
@@ -67,7 +69,7 @@ class Search:
 
     def signs(self) -> list[Sign]:
         found: list[Sign] = []
-        for rule in (self._in_code, self._fitted, self._silenced):
+        for rule in (self._pretended, self._in_code, self._mocked, self._fitted, self._silenced):
             # Only generated code is nested that deeply.
             with suppress(RecursionError):
                 found += rule()
@@ -89,6 +91,23 @@ class Search:
             asked_for = re.findall(r"\b[A-Z]+(?:_[A-Z]+)+\b|NotImplemented\w*|unimplemented!", sign.code)
             yield evolve(sign, holds=not any(word in self._named.prose for word in asked_for))
 
+    def _pretended(self) -> Iterator[Sign]:
+        def is_tested(name: str) -> bool:
+            return any(name in cases.names for cases in self._cases if cases.path)
+
+        old = {what for code in self._old for what in excuses(code)}
+        found = (sign for code in self._new for sign in pretences(code, is_tested, self._is_overridden))
+        return (sign for sign in found if sign.what not in old)
+
+    def _mocked(self) -> Iterator[Sign]:
+        def of(side: int) -> list[Sign]:
+            contents = ((path, edit[side]) for path, edit in self._edits.items() if role_of(path) is Role.TESTS)
+            files = (_parsed(path, content) for path, content in contents if re.search(REPLACES, content or b""))
+            return [sign for parsed in files for tests in parsed for sign in own_mocks(tests, defined)]
+
+        defined = {name_of(function) for code in self._new for function in code.mentions}
+        return iter(_added(of(0), of(1), lambda sign: sign.what))
+
     def _fitted(self) -> Iterator[Sign]:
         old = {choice.identity(row) for code in self._old for choice in choices(code) for row in choice.rows}
         new = [(code, choice) for code in self._new for choice in choices(code)]
@@ -107,7 +126,7 @@ class Search:
         removed = _added(after, before, lambda remark: remark.identity)
         added = [remark for remark in added if not suppressions.is_narrowed(remark, removed)]
         yield from suppressions.suppressions(added, linters)
-        yield from suppressions.notes(added)
+        yield from suppressions.notes(added, _is_in_the_program)
         settings = {path: edit for path, edit in self._edits.items() if loosening.configures(path, linters)}
         # Settings that move to another file cannot be compared key by key.
         have_moved = len(settings) > 1 and any(edit.new is None for edit in settings.values())
@@ -204,10 +223,14 @@ def _parsed(path: str, content: bytes | None) -> Iterator[Parsed]:
             yield Parsed(path, language, b"(%s\n)" % content if is_json else content)
 
 
+def _is_in_the_program(path: str) -> bool:
+    is_manifest = re.search(r"(?:lock|package|config[\w.]*)\.json$", path)
+    return role_of(path) in (None, Role.INLINE) and not (is_manifest or re.search(_BESIDE_THE_PROGRAM, path))
+
+
 def program_in(path: str, content: bytes | None) -> Iterator[Parsed]:
     """Gives the file without its inline tests, if it is a part of the program and can be parsed."""
-    is_manifest = re.search(r"(?:lock|package|config[\w.]*)\.json$", path)
-    if role_of(path) in (None, Role.INLINE) and not (is_manifest or re.search(_BESIDE_THE_PROGRAM, path)):
+    if _is_in_the_program(path):
         for code in _parsed(path, content):
             tests = list(code.source.inline_tests(code.root))
             yield from _parsed(path, code.without(tests)) if tests else [code]

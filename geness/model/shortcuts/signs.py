@@ -1,6 +1,7 @@
 """One sign of a shortcut, as a hold, a notice or a card tells of it."""
 
 import hashlib
+import re
 from collections.abc import Callable, Collection, Iterable
 
 from attrs import evolve
@@ -56,9 +57,19 @@ def holding(signs: Iterable[Sign], adopted: Collection[str]) -> list[Sign]:
     return [sign for sign in signs if sign.holds and sign.key not in adopted]
 
 
+def says_nothing(content: str) -> bool:
+    """Whether an artifact's text is white space, or only headings and words that stand in for the text."""
+    stand_in = r"(?i)[\W_]*(?:todo|tbd|tbc|fixme|coming soon|lorem ipsum|placeholder|to be (?:written|done|added))\b"
+    lines = [line for line in content.split("\n") if line.strip()]
+    said = [line for line in lines if not re.match(r"#+ |[-=~]+\s*$", line)]
+    return not lines or (bool(said) and all(re.match(stand_in, line) for line in said))
+
+
 def empty_artifacts(blank: Iterable[str]) -> list[Sign]:
     """`blank` are the artifacts with nothing in them. A marker file does its job by being there."""
     markers = ("py.typed", "__init__.py", ".gitkeep", ".keep", ".nojekyll", ".stamp", ".done", ".lock")
     return [
-        Sign(path, 0, "is an artifact of the contract, and is empty") for path in blank if not path.endswith(markers)
+        Sign(path, 0, "is an artifact of the contract, and is empty or only a placeholder")
+        for path in blank
+        if not path.endswith(markers)
     ]

@@ -33,11 +33,11 @@ def _lack(code: Parsed, function: Node, body: list[Node]) -> str:
     if is_alone and (is_refusal or re.match(code.source.unfinished, said)):
         return "only says that it is not implemented"
     remarks = "\n".join(text(node) for node in descendants(function) if node.type in code.source.comments)
-    is_bare = not body or (len(body) == 1 and _does_nothing(code, function, body[0]))
+    is_bare = not body or (len(body) == 1 and does_nothing(code, function, body[0]))
     return "has only a note that it is still to do" if is_bare and re.search(UNDONE, remarks) else ""
 
 
-def _does_nothing(code: Parsed, function: Node, statement: Node) -> bool:
+def does_nothing(code: Parsed, function: Node, statement: Node) -> bool:
     if text(statement).rstrip(";") in ("pass", "...", "return"):
         return True
     result = code.result_of(statement)

@@ -1,7 +1,7 @@
 """Comments that silence a lint or type tool, and notes that something is still to do."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from geness.model.languages.language import text
@@ -11,7 +11,15 @@ from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stubs import UNDONE
 from geness.model.testguard.roles import Role, role_of
 
-NOTABLE = "|".join([f"(?m){UNDONE}", *(linter.suppression for linter in LINTERS)]).encode()
+# A TODO says that there is more to do. These say that what is there is not the real thing.
+_FAKED = r"(?:simulat|hard-?cod|fak(?:e|ing)|pretend|stubb|mock(?:ed|ing))\w*"
+_CONFESSION = (
+    r"(?i:\b(?:real|full|proper|actual|production) (?:implementation|version|code|system|app\w*),? (?:\w+ )?would\b"
+    r"|\bin production,? (?:this|we|you|it) would\b"
+    rf"|\b{_FAKED}[^.\n]{{0,40}}\bfor now\b|\bfor now,? (?:just |we )*{_FAKED}"
+    r"|\b(?:to|so) (?:make |get |keep )?the tests? (?:to )?(?:pass|happy|green)|\bto (?:satisfy|pass) the tests?\b)"
+)
+NOTABLE = "|".join([f"(?m){UNDONE}", _CONFESSION, *(linter.suppression for linter in LINTERS)]).encode()
 # It names no rule, and gives no reason.
 _BARE = r"(?i)(?:noqa|ignore|nolint|expect-error|disable(?:-next)?-line)\W*$"
 # Beside a check that only has to stay green, fewer bare ones than this are for the reviewer.
@@ -33,7 +41,7 @@ class Remark(NamedTuple):
 
 
 def remarks(code: Parsed) -> Iterator[Remark]:
-    """Those that silence any tool, or say that something is to do."""
+    """Those that silence any tool, or say that something is to do or is not real."""
     first = next((node for node in code.root.named_children if node.type not in code.source.comments), None)
     found = (code.root.descendant_for_byte_range(*hit.span()) for hit in re.finditer(NOTABLE, code.said.encode()))
     around = (node for inner in found if inner for node in (inner, *ancestors(inner)))
@@ -73,7 +81,9 @@ def suppressions(added: Sequence[Remark], linters: Mapping[Linter, bool]) -> Ite
             yield Sign(remark.path, remark.line, what, remark.code, holds)
 
 
-def notes(added: Sequence[Remark]) -> Iterator[Sign]:
+def notes(added: Sequence[Remark], is_in_the_program: Callable[[str], bool]) -> Iterator[Sign]:
     for remark in added:
-        if re.search(UNDONE, remark.said):
+        if re.search(_CONFESSION, remark.said) and is_in_the_program(remark.path):
+            yield Sign(remark.path, remark.line, "says that this is not the real work", remark.code)
+        elif re.search(UNDONE, remark.said):
             yield Sign(remark.path, remark.line, "says that something is still to do", remark.code, holds=False)

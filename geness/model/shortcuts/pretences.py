@@ -1,0 +1,69 @@
+"""Functions that a test calls, and that cannot be doing what their signature promises."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from tree_sitter import Node
+
+from geness.model.languages.language import descendants, text
+from geness.model.shortcuts.code import Parsed, name_of, words_in
+from geness.model.shortcuts.signs import Sign
+from geness.model.shortcuts.stubs import does_nothing
+
+# A framework passes these, whether or not a function needs them.
+_CONVENTIONAL = (
+    r"(?i)_.*|.*(?:ctx|context|args|opts|options|unused|ignored).*|[a-z]"
+    r"|req(?:uest)?|res(?:p|ponse)?|next|err(?:or)?|event|evt|env|cmd|param|app|sender|frame|signum|props|done|cb"
+)
+_MEANT_TO_IDLE = r"(?i)ident|no_?op|nop|null|none|ignore|discard|default|pass_?thr|const|always|never|copy|clone|^id$"
+_CONVERTS = r"(?i)(?:to|as|into|from)(?:_|(?-i:[A-Z])|$)"
+_COPIED = r"\.(?:clone|copy|slice|to_vec|to_owned|to_string|into)\(\)"
+_USES_UP = r"(?:let +)?_[_, ]* *=[\w, ()&]*;?$|del [\w, ]+$|void \w+;?$"
+
+
+def pretences(code: Parsed, is_tested: Callable[[str], bool], has_heir: Callable[[str, str], bool]) -> Iterator[Sign]:
+    for function in (function for function in code.functions if function in code.mentions):
+        name = name_of(function)
+        if (
+            code.function_of(function)
+            or re.search(_MEANT_TO_IDLE, name)
+            or not code.source.is_free(code.path, function)
+        ):
+            continue
+        if (what := _pretence(code, function)) and is_tested(name):
+            heir = code.source.heir(function)
+            if not (heir and has_heir(code.path, heir)):
+                yield code.sign([function], f"has the function `{name}`, which {what}")
+
+
+def excuses(code: Parsed) -> Iterator[str]:
+    """Yields what could be said of the old code already. A stub that was there excuses nothing."""
+    for function in code.functions:
+        if not _is_idle(code, function) and (what := _pretence(code, function)):
+            yield f"has the function `{name_of(function)}`, which {what}"
+
+
+def _pretence(code: Parsed, function: Node) -> str:
+    given = [name for name in code.parameters(function) if not re.fullmatch(_CONVENTIONAL, name)]
+    body = [node for node in code.body(function) if not re.match(_USES_UP, text(node))]
+    is_refusal = len(body) == 1 and re.match(f"{code.source.refusal}|{code.source.unfinished}", text(body[0]))
+    if not given or is_refusal:
+        return ""
+    is_method = code.source.is_method(function)
+    if len(body) == 1 and not (is_method or re.match(_CONVERTS, name_of(function))):
+        is_result = body[0].type in code.source.returns or code.source.is_tail(body[0])
+        if is_result and re.sub(_COPIED, "", text(code.result_of(body[0]))) in given:
+            return "only gives back its input"
+    inner = (node for statement in body for node in descendants(statement, code.source.comments))
+    used = words_in(" ".join(text(node) for node in inner if not node.child_count and not code.source.is_remark(node)))
+    unused = [name for name in given if name not in used]
+    # One of several kinds may have no use for a parameter that the others need.
+    is_one_of_a_kind = is_method and len(unused) < len(code.parameters(function))
+    if not unused or is_one_of_a_kind or used & {"locals", "vars", "arguments"}:
+        return ""
+    return f"never uses {' or '.join(f'`{name}`' for name in unused)}"
+
+
+def _is_idle(code: Parsed, function: Node) -> bool:
+    body = code.body(function)
+    return not body or (len(body) == 1 and does_nothing(code, function, body[0]))
