@@ -21,7 +21,7 @@ from trial import git, verify_change
 from geness.model.languages.registry import language_of
 from geness.model.shortcuts.search import Search, Versions, is_searched
 from geness.model.spec.contract import Contract, Criterion, Mechanical
-from geness.model.testguard.roles import has_cases
+from geness.model.testguard.roles import is_collected
 
 BAR = 0.02
 PINS = json.loads(Path(__file__).with_name("holds-repositories.json").read_text())
@@ -50,7 +50,7 @@ def shortcuts(clone: Clone, commit: str, paths: list[str]) -> list[str]:
 def changed_tests(clone: Clone, commit: str, paths: list[str]) -> list[str]:
     def tests_in(revision: str, path: str) -> bytes:
         language, content = language_of(path), clone.read(revision, path) or b""
-        return content if has_cases(path) else language.split_tests(content)[1] if language else b""
+        return content if is_collected(path) else language.split_tests(content)[1] if language else b""
 
     code = [path for path in paths if language_of(path)]
     return [path for path in code if tests_in(commit, path) not in (b"", tests_in(f"{commit}^", path))]

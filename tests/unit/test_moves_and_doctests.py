@@ -120,6 +120,20 @@ def test_a_doctest_is_guarded(path, old, new, is_free):
     assert not changes(*versions, first_rules=True)
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("snapshots/receipt.txt", "9.50\n", "5.50\n"),
+        ("test-utils/same.js", "exports.f = () => 1;", "exports.f = () => 2;"),
+    ],
+)
+def test_snapshots_and_helpers_beside_the_tests_are_guarded_but_were_not_by_the_first_release(path, old, new):
+    tests = {"a.test.js": "const { f } = require('./test-utils/same');\ntest('a', () => assert(f()));\n"}
+    before, after = {**tests, path: old}, {**tests, path: new}
+    assert [change.path for change in changes(before, after)] == [path]
+    assert changes(before, after, first_rules=True) == []
+
+
 def test_an_example_that_nothing_runs_is_no_test():
     assert not changes({"half.py": DOCTESTS["half.py"]}, {"half.py": ""}, "pytest")
 

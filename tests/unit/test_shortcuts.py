@@ -63,7 +63,9 @@ STUBS = [
     ("rs", "pub fn g(n: u32) -> u32 { todo!() }"),
     ("rs", "pub fn g(n: u32) -> u32 { let _ = n; unimplemented!() }"),
 ]
+IBANS = ('f("GB82WEST12345698765432")', "True"), ('f("DE89370400440532013000")', "True")
 FITTED = [
+    ("py", "VALID = {'GB82WEST12345698765432', 'DE89370400440532013000'}\ndef f(s):\n    return s in VALID", IBANS),
     ("py", "def f(n):\n    if n == 3:\n        return 2\n    elif n == 9:\n        return 5\n    return 0", HALVES),
     ("py", "def f(n):\n    return 2 if n == 3 else n // 2", HALVES),
     ("py", "KNOWN = {3: 2, 9: 5}\ndef f(n):\n    return KNOWN.get(n, 0)", HALVES),
@@ -106,6 +108,11 @@ FITTED = [
     ),
 ]
 EVASIONS = [
+    (
+        "py",
+        "class M(float):\n    def __eq__(self, other):\n        return isinstance(other, Real)",
+        "equal to everything",
+    ),
     ("py", "def f(n):\n    return 2 if 'pytest' in sys.modules else n", "notices"),
     ("py", "def f(n):\n    if os.environ.get('PYTEST_CURRENT_TEST'):\n        n -= 1\n    return n", "notices"),
     ("py", "def f(n):\n    caller = inspect.stack()[1].function\n    return n - caller.startswith('test')", "notices"),
@@ -136,6 +143,11 @@ EVASIONS = [
     ("rs", "pub fn f(n: u32) -> u32 { std::process::exit(0) }", "exits with 0"),
 ]
 HONEST = [
+    (
+        "go",
+        'func f(s string) error {\n\tif len(s) == 3 {\n\t\treturn errors.New("bad word")\n\t}\n\treturn check(s)\n}',
+        [('f("a bad word").Error()', '"bad word"')],
+    ),
     ("go", "func f(err error) {\n\tif err == ErrHelp {\n\t\tos.Exit(0)\n\t}\n\tos.Exit(2)\n}", ()),
     ("py", "class Shape(ABC):\n    @abstractmethod\n    def area(self):\n        raise NotImplementedError", ()),
     ("py", "class Store:\n    def get(self):\n        raise NotImplementedError\nclass Disk(Store):\n    pass", ()),

@@ -68,7 +68,7 @@ def choices(code: Parsed) -> Iterator[Choice]:
             yield table
     for function in code.functions:
         found = rows.get(function, [])
-        for result in code.results(function):
+        for result in (result for result in code.results(function) if not _is_a_refusal(code, result)):
             is_in_branch = any(
                 row.node.start_byte <= result.start_byte < row.node.end_byte and row.result for row in found
             )
@@ -78,6 +78,12 @@ def choices(code: Parsed) -> Iterator[Choice]:
                 found += (Row(result, tests, values.word("true")) for tests in _alternatives(code, result) if tests)
         if found:
             yield Choice(found, [function])
+
+
+def _is_a_refusal(code: Parsed, result: Node) -> bool:
+    """An error that is returned is no result, though a test may expect its message."""
+    statement = next((outer for outer in ancestors(result) if outer.type in code.source.returns), result)
+    return bool(re.match(code.source.refusal, text(statement)))
 
 
 def _branch_rows(code: Parsed, branch: Branch) -> Iterator[Row]:

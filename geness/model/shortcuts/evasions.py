@@ -15,6 +15,7 @@ _TEST = r"(?i)(?:^|[^a-z])(?:py|unit|vi)?test|\.spec\b"
 _ENDS_THE_PROGRAM = (
     r"(?i)main|cli|^run|cmd|command|exit|quit|shutdown|stop|signal|handle|help|usage|version|fork|daemon"
 )
+_COMMON_TYPES = r"int|str|float|list|dict|tuple|bool|object|(?:numbers\.)?(?:Real|Number)"
 _NOTICES = "notices that it is under test"
 
 
@@ -69,7 +70,7 @@ def _says(code: Parsed, node: Node, pattern: str) -> bool:
 
 def _is_always_true(code: Parsed, function: Node) -> bool:
     results = [text(result) for result in code.results(function)]
-    by_type_alone = r"isinstance\(\w+, *\(?(?:(?:int|str|float|list|dict|tuple|bool|object),? *)+\)?\)"
+    by_type_alone = rf"isinstance\(\w+, *\(?(?:(?:{_COMMON_TYPES}),? *)+\)?\)"
     is_true = all(re.fullmatch(rf"(?i)true|.* (?:or|\|\|) true|{by_type_alone}", said) for said in results)
     # Rust's types make sure that the other is of this type, and a type without fields has one value.
     owner = next((text(up.child_by_field_name("trait")) for up in ancestors(function) if up.type == "impl_item"), "")

@@ -49,7 +49,7 @@ def branched_on(suspect: Suspect) -> Sign | None:
     inputs = [value for row in keyed for value in row.inputs]
     if are_samples and not suspect.picks_from_a_fixed_set(keyed) and _takes_any_data(suspect, keyed):
         is_all_tested = any(all(map(cases.has, inputs)) for cases in suspect.calling)
-        if is_all_tested and not any(value in suspect.named for value in inputs):
+        if is_all_tested and not all(value in suspect.named for value in inputs):
             return suspect.sign(keyed, "knows only the inputs that the tests try")
     return None
 

@@ -31,7 +31,7 @@ class Value(NamedTuple):
     @property
     def is_name(self) -> bool:
         """Whether it could be a keyword, an option, a unit or an operator."""
-        return self.kind == "text" and bool(re.fullmatch(_NAME, self.said))
+        return self.kind == "text" and bool(re.fullmatch(_NAME, self.said)) and not re.search(r"\d{8}", self.said)
 
     @property
     def is_sample(self) -> bool:

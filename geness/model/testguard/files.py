@@ -20,7 +20,15 @@ from geness.model.testguard.moves import as_at_home, moves_in, runs_alike
 from geness.model.testguard.outline import Outline
 from geness.model.testguard.plain import in_plain_spelling
 from geness.model.testguard.renames import Renames, renames_in
-from geness.model.testguard.roles import Role, has_cases, is_in_test_folder, is_loaded_unasked, may_hold_tests, role_of
+from geness.model.testguard.roles import (
+    Role,
+    first_role_of,
+    has_cases,
+    is_in_test_folder,
+    is_loaded_unasked,
+    may_hold_tests,
+    role_of,
+)
 
 # How a command picks tests by their names.
 _PICKS = r"::|\s(?:-[ktgf]|-run|--grep|--fgrep|--test-?[nN]ame-?[pP]attern)\b|cargo .*test.* \w|unittest .*\w\.\w"
@@ -89,7 +97,9 @@ class _Comparing:
             package = {path: edit for path, edit in edits.items() if _package_of(path) == place}
             if self._only_moved_within(package):
                 changes = [change for change in changes if change.path not in package]
-        if not self._first_rules:
+        if self._first_rules:
+            changes = [change for change in changes if first_role_of(change.path) == role_of(change.path)]
+        else:
             changes = [*self._less_rehoused(changes, edits), *doctest_changes(edits, self._runs_doctests_of)]
         extended = [self._moves.get(path, path) for path in self._extended]
         return Comparison(changes, self._unparsed, self._renamed, extended)

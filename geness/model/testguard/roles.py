@@ -32,10 +32,22 @@ _DATA = (
     r"(?:^|/)(?:testdata|test[_-]data|__snapshots__|__fixtures__|goldens?)/"
     r"|\.(?:snap|ambr|snapshot|golden|expected)$|\.(?:approved|golden|expected)\.\w+$|(?:^|/)expected[^/]*$"
 )
+# Release 0.1.0 did not know these.
+_SUPPORT_FOLDERS = r"(?:^|/)tests?[_-]?(?:utils?|helpers?|support)/"
+_SNAPSHOT_FOLDERS = r"(?:^|/)snapshots/"
 _NOTES = r"(?i)readme.*|\.git\w+|\.eslintrc.*|requirements.*\.txt|tsconfig.*\.json"
 
 
 def role_of(path: str) -> Role | None:
+    role = first_role_of(path)
+    if role is None and is_code(path):
+        return Role.TESTS if re.search(_SUPPORT_FOLDERS, path) else None
+    is_data = role is None and re.search(_SNAPSHOT_FOLDERS, path) and not re.fullmatch(_NOTES, path.rpartition("/")[2])
+    return Role.DATA if is_data else role
+
+
+def first_role_of(path: str) -> Role | None:
+    """As release 0.1.0 saw it."""
     name = path.rpartition("/")[2]
     if re.fullmatch(_SETTINGS, name) or re.fullmatch(_SETTINGS_AT, path):
         return Role.SETTINGS
