@@ -128,6 +128,7 @@ def weakenings(path: str, source: bytes) -> Iterator[Weakening]:
                 # Only a name from outside the test can be rebound from outside it.
                 own = rf"(?:def|class|as|for|import) {name[1]}\b|\b{name[1]}(?:, \w+)* ?(?::[^=\n]*)?=[^=]"
                 if not re.search(own, test.text.decode()) and f"{name[1]}".encode() not in head:
-                    # A method of the same name would rebind nothing.
-                    place = _outermost(top) if path.endswith(".py") else top
+                    # A method rebinds only what is called on `self`.
+                    is_global = path.endswith(".py") and f"self.{name[1]}".encode() not in assertion.text
+                    place = _outermost(top) if is_global else top
                     yield put("rebind", place, recipes.rebind[1], place.start_byte, place.start_byte, name=name[1])
