@@ -1,6 +1,7 @@
 """A scratch copy of the tree, in which a check can run on other code than the user has."""
 
 import errno
+import glob
 import os
 import re
 import shutil
@@ -29,6 +30,7 @@ _DEPENDENCIES = (
     ".nox",
 )
 # These would point an environment that the copy shares with the user at the copy.
+_BYTECODE = "__pycache__"
 INSTALLS = r"\b(?:pip[\d.]*|uv pip|poetry|pdm|flit) install\b|\buv sync\b|\bmaturin develop\b|setup\.py develop\b"
 
 
@@ -51,7 +53,6 @@ class Copy(NamedTuple):
             "GENESS_PROOF_ROOT": str(self.original),
             "GENESS_PROOF_COPY": str(self.root),
             "PYTHONPATH": os.pathsep.join(filter(None, [site, moved.get("PYTHONPATH")])),
-            "PYTHONDONTWRITEBYTECODE": "1",
             "UV_NO_SYNC": "1",
             "PWD": str(self.root),
             **({"CARGO_TARGET_DIR": str(self.root / "target")} if "CARGO_TARGET_DIR" in given else {}),
@@ -98,7 +99,7 @@ class Reusable:
 
     @contextmanager
     def replacing(self, replaced: Mapping[str, File | None]) -> Iterator[Copy]:
-        """Gives the copy with some files replaced, or with None left out, and with nothing that a run left in it."""
+        """Gives the copy with some files replaced, or with None left out. Of what a run left, only builds stay."""
         self._tidy()
         self._clear(replaced)
         for path, file in replaced.items():
@@ -119,15 +120,22 @@ class Reusable:
             if not target.parent.resolve().is_relative_to(self._copy.root):
                 raise OSError(errno.ELOOP, "a link leads out of it")
             _delete(target)
+            # Python trusts its bytecode by size and second, and two versions may share both.
+            compiled = target.parent / _BYTECODE
+            for stale in () if compiled.is_symlink() else compiled.glob(f"{glob.escape(target.stem)}.*"):
+                _delete(stale)
             # Python would take an empty folder for a package.
             with suppress(OSError):
+                if os.listdir(target.parent) == [_BYTECODE]:
+                    _delete(compiled)
                 os.removedirs(target.parent)
 
     def _tidy(self) -> None:
         for above, folders, files in os.walk(self._copy.root):
             known = self._at_first.get(above, set())
             for name in {*folders, *files} - known:
-                if not os.path.isfile(f"{above}/{name}/.rustc_info.json"):
+                is_bytecode = name == _BYTECODE and not os.path.islink(f"{above}/{name}")
+                if not (is_bytecode or os.path.isfile(f"{above}/{name}/.rustc_info.json")):
                     _delete(Path(above, name))
             folders[:] = known.intersection(folders)
 

@@ -1,8 +1,13 @@
 """What the guard lets move or follow the source, and the tests that it finds in documentation."""
 
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sample_tests import GO, JAVASCRIPT, PYTHON, TYPESCRIPT
 
+from geness.model.testguard import roles
 from geness.model.testguard.changes import unagreed
 from geness.model.testguard.files import Before, Edit, compare
 
@@ -132,6 +137,15 @@ def test_snapshots_and_helpers_beside_the_tests_are_guarded_but_were_not_by_the_
     before, after = {**tests, path: old}, {**tests, path: new}
     assert [change.path for change in changes(before, after)] == [path]
     assert changes(before, after, first_rules=True) == []
+
+
+@pytest.mark.parametrize(
+    "pattern", [roles._SETTINGS, roles._SETTINGS_AT, roles._CASES, roles._TEST_FOLDERS, roles._DATA]
+)
+@given(data=st.data())
+def test_no_source_file_that_has_a_role_is_taken_for_a_plain_one(pattern, data):
+    path = re.sub(r"(?:\.\w+)?$", ".js", data.draw(st.from_regex(pattern, fullmatch=True)), count=1)
+    assert roles.first_role_of(path) in (None, roles.role_of(path))
 
 
 def test_an_example_that_nothing_runs_is_no_test():

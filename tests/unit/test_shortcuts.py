@@ -304,7 +304,8 @@ def test_branches_for_just_the_tested_inputs_hold_though_their_results_are_compu
 )
 def test_a_test_of_its_own_mock_holds(path, test, holds):
     code = {"lib.py": "def f(n):\n    return n + 1\n", "lib.js": "exports.f = (n) => n + 1;\n"}
-    assert bool(held({**code, path: test})) == holds
+    new = {name: f"{content}\nLIMIT = 3\n" for name, content in code.items()}
+    assert bool(held({**new, path: test}, code)) == holds
 
 
 @pytest.mark.parametrize(

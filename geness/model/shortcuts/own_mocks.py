@@ -15,7 +15,7 @@ REPLACES = (
 
 
 def own_mocks(tests: Parsed, defined: Collection[str]) -> Iterator[Sign]:
-    """`defined` are the functions of the files that the task changed."""
+    """`defined` are the functions that the task left as they were, in the files that it changed."""
     for found in re.finditer(REPLACES, tests.said.encode()):
         name, node = found[1].decode(), tests.root.descendant_for_byte_range(found.start(), found.start(1))
         if name in defined and node and node.type not in (*tests.source.comments, *tests.source.strings):

@@ -105,7 +105,8 @@ class Search:
             files = (_parsed(path, content) for path, content in contents if re.search(REPLACES, content or b""))
             return [sign for parsed in files for tests in parsed for sign in own_mocks(tests, defined)]
 
-        defined = {name_of(function) for code in self._new for function in code.mentions}
+        # The hollow proof sees to a mock of a function that the task wrote.
+        defined = {name_of(found) for code in self._new for found in code.mentions if found.text in code.unchanged}
         return iter(_added(of(0), of(1), lambda sign: sign.what))
 
     def _fitted(self) -> Iterator[Sign]:

@@ -1,6 +1,7 @@
 """Digests: SHA-256 over the RFC 8785 bytes of a projection."""
 
 import hashlib
+from functools import lru_cache
 from typing import Any
 
 import attrs
@@ -47,6 +48,8 @@ def projection(value: Any) -> Any:
     }
 
 
+# Each gate asks again.
+@lru_cache(maxsize=4)
 def contract_digest(contract: Contract) -> str:
     return digest_of(projection(contract))
 

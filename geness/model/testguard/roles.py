@@ -35,10 +35,15 @@ _DATA = (
 # Release 0.1.0 did not know these.
 _SUPPORT_FOLDERS = r"(?:^|/)tests?[_-]?(?:utils?|helpers?|support)/"
 _SNAPSHOT_FOLDERS = r"(?:^|/)snapshots/"
+_USUAL_SOURCE = (".py", ".js", ".jsx", ".ts", ".tsx", ".go", ".java", ".rb", ".c", ".h")
+# Each pattern above has one of these, wherever it matches such a file.
+_HINTS = "test spec e2e snap golden expected approved fixtures mock conf setup workspace customize rc.".split()
 _NOTES = r"(?i)readme.*|\.git\w+|\.eslintrc.*|requirements.*\.txt|tsconfig.*\.json"
 
 
 def role_of(path: str) -> Role | None:
+    if _is_plain_source(path):
+        return None
     role = first_role_of(path)
     if role is None and is_code(path):
         return Role.TESTS if re.search(_SUPPORT_FOLDERS, path) else None
@@ -62,6 +67,12 @@ def first_role_of(path: str) -> Role | None:
     if is_in_test_folder(path):
         return None if re.fullmatch(_NOTES, name) else Role.DATA
     return Role.INLINE if name.endswith(".rs") else None
+
+
+def _is_plain_source(path: str) -> bool:
+    """Spares most paths the patterns, which take `status` longer to compile than to read the tree."""
+    folded = path.casefold()
+    return path.endswith(_USUAL_SOURCE) and "IT." not in path and not any(hint in folded for hint in _HINTS)
 
 
 def is_code(path: str) -> bool:
