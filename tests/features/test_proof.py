@@ -193,3 +193,11 @@ def test_a_project_with_node_modules_and_a_workspace(tmp_path):
     assert "passes on the baseline's code too" in repo.geness("verify").message
     repo.write("half.test.js", test.format(3))
     assert used_scratch(repo.clear("verify"))
+
+
+def test_a_check_without_tests_that_failed_before_a_new_constant_needs_no_copy(tmp_path):
+    repo = Repo.create(tmp_path, {"src/app.py": "broken = True\n"})
+    repo.start(contract(criterion(command="grep fixed src/app.py")))
+    repo.write("src/app.py", "fixed = True\n")
+    assert "expected to fail" not in repo.clear("verify").stderr
+    assert "the weaker proof" in repo.document("verification.md")

@@ -108,6 +108,9 @@ def _prove(workspace: Workspace, rig: Rig, criterion: Criterion, runs: Sequence[
             counts = earlier.test_counts
             is_wrong = TestOutcome.FAILED in counts if counts is not None else not is_unbuilt(earlier.excerpt)
             return proved(proof, earlier, trial.code.weakness(has_tests=counts is not None, is_wrong_result=is_wrong))
+        if earlier and not (earlier.test_counts or earlier.tests_unknown or trial.code.changes.emptyings):
+            # With no test to run and no function to empty, a copy of the tree could never hold it.
+            return proved(proof, earlier, Weakness.NO_TESTS)
         if task.is_waived(proof):
             return lacking(proof, WAIVED)
         finding = trial.find()
