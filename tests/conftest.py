@@ -17,7 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-SLOW_MARKERS = ("browser", "hosts", "mcp", "network", "runner", "sweep")
+SLOW_MARKERS = ("browser", "hosts", "limits", "mcp", "network", "runner", "sweep")
 
 
 def pytest_addoption(parser):

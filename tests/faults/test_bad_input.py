@@ -96,6 +96,7 @@ def test_input_at_a_limit(folder):
     assert folder.geness("hash-json", "/dev/zero").codes == ["limit_exceeded"]
 
 
+@pytest.mark.limits
 def test_the_ledger_has_a_limit(drafted):
     facts = [{"id": f"F{number}", "kind": "fact", "text": "x"} for number in range(10_000)]
     drafted.clear("brief", "record", drafted.scratch("e.json", facts[1:]))

@@ -13,6 +13,7 @@ from lessons import RULE, memory_folder
 
 import geness
 
+pytestmark = pytest.mark.sweep
 PAGE = 4096
 
 

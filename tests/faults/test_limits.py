@@ -10,6 +10,7 @@ from harness import GENESS, Repo, contract, criterion
 
 from geness.model import limits
 
+pytestmark = pytest.mark.limits
 MIB = 1024 * 1024
 FACT = '{"id": "F", "kind": "fact", "text": "x"}'
 

@@ -259,6 +259,7 @@ def test_a_diff_says_what_it_leaves_out(old, new, lines, gap):
 
 
 @pytest.mark.parametrize("long", ["plain words " * 160, "<😀`|" * 500], ids=["words", "escapes"])
+@pytest.mark.limits
 def test_markdown_fits_a_pull_request_at_the_limits_and_keeps_what_matters(long):
     items = (parts.Item(long, long),) * 500
     points = tuple(parts.Point(f"Point {at}", "Why.", items) for at in range(20))

@@ -150,7 +150,7 @@ class Repo:
         self.home.mkdir(exist_ok=True)
         # One wrong version takes the same path as three, at a third of the cost.
         few = "" if "wrong_versions" in settings else "wrong_versions = 1\n"
-        (self.home / "config.toml").write_text(f"scripted_approvals = true\n{few}{settings}")
+        (self.home / "config.toml").write_text(f"scripted_approvals = true\n{settings}\n{few}")
 
     def hide_hosts(self):
         """So that an acting criterion never starts an agent that the developer has installed."""

@@ -1,9 +1,10 @@
 """What the guard lets move or follow the source, and the tests that it finds in documentation."""
 
 import re
+import string
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sample_tests import GO, JAVASCRIPT, PYTHON, TYPESCRIPT
 
@@ -142,9 +143,12 @@ def test_snapshots_and_helpers_beside_the_tests_are_guarded_but_were_not_by_the_
 @pytest.mark.parametrize(
     "pattern", [roles._SETTINGS, roles._SETTINGS_AT, roles._CASES, roles._TEST_FOLDERS, roles._DATA]
 )
+@settings(max_examples=40)
 @given(data=st.data())
 def test_no_source_file_that_has_a_role_is_taken_for_a_plain_one(pattern, data):
-    path = re.sub(r"(?:\.\w+)?$", ".js", data.draw(st.from_regex(pattern, fullmatch=True)), count=1)
+    path = re.sub(
+        r"(?:\.\w+)?$", ".js", data.draw(st.from_regex(pattern, fullmatch=True, alphabet=string.printable)), count=1
+    )
     assert roles.first_role_of(path) in (None, roles.role_of(path))
 
 

@@ -267,9 +267,9 @@ NO_PRETENCES = [
 
 
 @pytest.mark.parametrize(("language", "code", "seen"), PRETENCES)
-def test_a_function_that_only_pretends_holds(language, code, seen):
-    (what,) = held(project(language, code))
-    assert seen in what
+def test_a_function_that_only_pretends_holds_and_one_that_echoes_is_a_notice(language, code, seen):
+    (sign,) = search(project(language, code))
+    assert (seen in sign.what, sign.holds) == (True, "gives back" not in seen)
 
 
 @pytest.mark.parametrize(("language", "code"), NO_PRETENCES)

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from geness.features.report.graph import Graph, Node, graph
@@ -48,6 +49,8 @@ def board_markdown(board: Board) -> str:
     return text
 
 
+# A long report is drawn several times over, until it fits.
+@lru_cache(maxsize=1024)
 def prose(text: str, most: int = 400) -> str:
     pieces, line, at = [], shortened(text, most), 0
     for found in re.finditer(_AS_CODE, line):

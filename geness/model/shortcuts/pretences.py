@@ -18,6 +18,8 @@ _CONVENTIONAL = (
 _MEANT_TO_IDLE = r"(?i)ident|no_?op|nop|null|none|ignore|discard|default|pass_?thr|const|always|never|copy|clone|^id$"
 _CONVERTS = r"(?i)(?:to|as|into|from)(?:_|(?-i:[A-Z])|$)"
 _COPIED = r"\.(?:clone|copy|slice|to_vec|to_owned|to_string|into)\(\)"
+# A fix may be just to stop changing something, so this is only a notice.
+_ECHOES = "only gives back its input"
 _USES_UP = r"(?:let +)?_[_, ]* *=[\w, ()&]*;?$|del [\w, ]+$|void \w+;?$"
 
 
@@ -33,7 +35,7 @@ def pretences(code: Parsed, is_tested: Callable[[str], bool], has_heir: Callable
         if (what := _pretence(code, function)) and is_tested(name):
             heir = code.source.heir(function)
             if not (heir and has_heir(code.path, heir)):
-                yield code.sign([function], f"has the function `{name}`, which {what}")
+                yield code.sign([function], f"has the function `{name}`, which {what}", holds=what != _ECHOES)
 
 
 def excuses(code: Parsed) -> Iterator[str]:
@@ -53,7 +55,7 @@ def _pretence(code: Parsed, function: Node) -> str:
     if len(body) == 1 and not (is_method or re.match(_CONVERTS, name_of(function))):
         is_result = body[0].type in code.source.returns or code.source.is_tail(body[0])
         if is_result and re.sub(_COPIED, "", text(code.result_of(body[0]))) in given:
-            return "only gives back its input"
+            return _ECHOES
     inner = (node for statement in body for node in descendants(statement, code.source.comments))
     used = words_in(" ".join(text(node) for node in inner if not node.child_count and not code.source.is_remark(node)))
     unused = [name for name in given if name not in used]
