@@ -1,7 +1,7 @@
 """The record in run.md: what `audit` cannot work out from a clone. All of it is the branch's own word."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 from urllib.parse import quote, unquote
 
@@ -70,6 +70,24 @@ class Record:
     def follows_first_rules(self) -> bool:
         """Whether release 0.1.0 completed the task, so that no later rule may hold it."""
         return self.state == State.COMPLETED and self.rules == FIRST_RULES
+
+    def builds_on(self, other: "Record") -> bool:
+        """Whether this task found a file as the other left it."""
+        found = {(file.path, file.before if file.why == "verified" else file.content) for file in self.files}
+        left = {(file.path, file.content) for file in other.files if file.why == "verified" and file.content}
+        return not found.isdisjoint(left)
+
+
+def in_order(records: Iterable[Record]) -> list[Record]:
+    """By the time of their ends. That is in whole seconds, so within one the files decide."""
+    waiting = sorted(records, key=lambda record: (record.time, any(file.why == "other_task" for file in record.files)))
+    ordered = []
+    while waiting:
+        tied = [record for record in waiting if record.time == waiting[0].time]
+        free = (record for record in tied if not any(record.builds_on(other) for other in tied if other is not record))
+        ordered.append(next(free, tied[0]))
+        waiting.remove(ordered[-1])
+    return ordered
 
 
 def record_of(task: Task, time: str, baseline: Baseline | None, difference: Contents) -> Record:

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import pairwise, permutations
 
 import pytest
 from harness import CHECKOUT, FILES, Repo, contract, criterion, manual, skip_unless, snapshot_of
@@ -14,6 +15,7 @@ from review import audit, clone_of, told
 from geness.hosts.openings import LET_OUT, pinned
 from geness.model.formats.readers import read_contract
 from geness.model.formats.text import Text
+from geness.model.record import Record, RecordedFile, in_order
 from geness.model.spec.digest import plan_digest
 from geness.model.spec.plan import Plan
 
@@ -289,6 +291,12 @@ def test_a_later_task_may_change_an_earlier_tasks_files_and_tests(branch):
     assert [task["slug"] for task in outcome.data["audited"]] == ["fix-the-app", "again"]
     assert "the later task again removed" in "".join(told(outcome, "not_proven").values())
     assert [len(task["criteria"]) for task in audit(branch, "--task", "again").data["audited"]] == [0, 1]
+
+
+def test_tasks_that_ended_in_the_same_second_are_ordered_by_the_files_that_they_began_from():
+    steps = pairwise(["f0", "f1", "f2", "f3"])
+    records = [Record(new, "COMPLETED", "noon", files=(RecordedFile("a", "verified", new, old),)) for old, new in steps]
+    assert all(in_order(shuffled) == records for shuffled in permutations(records))
 
 
 def test_a_later_task_may_not_break_an_earlier_tasks_check(done):

@@ -11,7 +11,7 @@ from geness.features.audit.findings import CommittedTask, Findings, task_notices
 from geness.model.codes import Code
 from geness.model.formats.readers import read_contract, read_defaults, read_plan, read_receipt
 from geness.model.formats.text import decode, invalid, text_of
-from geness.model.record import Record, read_record
+from geness.model.record import Record, in_order, read_record
 from geness.model.result import Reason, Refusal
 from geness.model.scope import TASK_DOCUMENTS, TASKS_FOLDER
 from geness.model.spec.contract import Contract
@@ -41,7 +41,8 @@ def read_tasks(branch: Branch) -> tuple[list[CommittedTask], Findings]:
             if extra := [path for path in paths if path not in TASK_DOCUMENTS]:
                 message = f"`{folder}` has files that Geness did not write, and no scope covers: {listed(extra)}."
                 notices.append(Reason(Code.TO_VOUCH_FOR, folder, message))
-    tasks.sort(key=lambda task: (task.record.time, any(file.why == "other_task" for file in task.record.files)))
+    order = in_order([task.record for task in tasks])
+    tasks.sort(key=lambda task: order.index(task.record))
     defaults = _defaults(branch)
     for task in tasks:
         reasons += _changed_after_its_end(branch, task)
