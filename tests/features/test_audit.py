@@ -12,6 +12,11 @@ from markdown_it import MarkdownIt
 from prepared import prepared
 from review import audit, clone_of, told
 
+from geness.engine.workspace.context import Workspace
+from geness.features.audit.branch import Branch
+from geness.features.audit.checks import BranchChecks
+from geness.features.audit.files import BranchFiles
+from geness.features.audit.tasks import read_tasks
 from geness.hosts.openings import LET_OUT, pinned
 from geness.model.formats.readers import read_contract
 from geness.model.formats.text import Text
@@ -297,6 +302,14 @@ def test_tasks_that_ended_in_the_same_second_are_ordered_by_the_files_that_they_
     steps = pairwise(["f0", "f1", "f2", "f3"])
     records = [Record(new, "COMPLETED", "noon", files=(RecordedFile("a", "verified", new, old),)) for old, new in steps]
     assert all(in_order(shuffled) == records for shuffled in permutations(records))
+
+
+def test_branch_checks_yield_a_rerun_for_each_criterion_as_the_first_release_did(done):
+    workspace = Workspace(done.path, done.environment)
+    branch = Branch(workspace.repository, "main")
+    (task,), _ = read_tasks(branch)
+    checks = BranchChecks(workspace, BranchFiles(workspace, branch, [task]))
+    assert [rerun.criterion.verdict for rerun in checks.rerun(task)] == ["PASS"]
 
 
 def test_a_later_task_may_not_break_an_earlier_tasks_check(done):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -58,18 +58,24 @@ class BranchChecks:
         self._on_base: dict[Mechanical, OnBaseline] = {}
         self._bench = Bench()
 
-    def rerun(self, task: CommittedTask) -> tuple[list[Rerun], Strength]:
+    def rerun(self, task: CommittedTask) -> Iterator[Rerun]:
         with self._bench:
-            reruns = [self._criterion(task, criterion) for criterion in task.contract.acceptance_criteria]
+            yield from self._reruns(task)
+
+    def rerun_with_wrong_versions(self, task: CommittedTask) -> tuple[list[Rerun], Strength]:
+        with self._bench:
+            reruns = list(self._reruns(task))
             return reruns, Strength() if any(rerun.reasons for rerun in reruns) else self._strength(task, reruns)
 
-    def _criterion(self, task: CommittedTask, criterion: Criterion) -> Rerun:
-        check = criterion.check
-        command = self._workspace.portable(check.command) if check else None
-        row = AuditedCriterion(criterion.id, criterion.outcome, criterion.required, command, Verdict.NOT_RUN)
-        if not criterion.applies_to(self._files.changed):
-            return Rerun(row, notices=(evolve(not_needed(criterion), subject=task.subject(criterion)),))
-        return self._rerun(task, criterion, check, row) if check else Rerun(row)
+    def _reruns(self, task: CommittedTask) -> Iterator[Rerun]:
+        for criterion in task.contract.acceptance_criteria:
+            check = criterion.check
+            command = self._workspace.portable(check.command) if check else None
+            row = AuditedCriterion(criterion.id, criterion.outcome, criterion.required, command, Verdict.NOT_RUN)
+            if not criterion.applies_to(self._files.changed):
+                yield Rerun(row, notices=(evolve(not_needed(criterion), subject=task.subject(criterion)),))
+            else:
+                yield self._rerun(task, criterion, check, row) if check else Rerun(row)
 
     def _strength(self, task: CommittedTask, reruns: Sequence[Rerun]) -> Strength:
         testers = {

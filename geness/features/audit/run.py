@@ -33,7 +33,7 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
     checks, audited = BranchChecks(workspace, files), []
     for task in tasks:
         is_run = task.counts and _is_selected(workspace, task) and not _has_paths_outside(task)
-        reruns, strength = checks.rerun(task) if is_run else ([], Strength())
+        reruns, strength = checks.rerun_with_wrong_versions(task) if is_run else ([], Strength())
         audited.append(audited_task(task, [rerun.criterion for rerun in reruns], strength))
         findings += (Findings(rerun.reasons, rerun.notices) for rerun in reruns)
         findings.append(Findings(notices=tuple(strength.notices())))
