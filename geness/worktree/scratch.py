@@ -29,8 +29,8 @@ _DEPENDENCIES = (
     ".tox",
     ".nox",
 )
-# These would point an environment that the copy shares with the user at the copy.
 _BYTECODE = "__pycache__"
+# These would point an environment that the copy shares with the user at the copy.
 INSTALLS = r"\b(?:pip[\d.]*|uv pip|poetry|pdm|flit) install\b|\buv sync\b|\bmaturin develop\b|setup\.py develop\b"
 
 

@@ -1,11 +1,15 @@
 """A check must be able to fail."""
 
+import os
 import signal
 import subprocess
 import sys
 
 import pytest
 from harness import Repo, contract, criterion, snapshot_of, wait_until
+
+from geness.model.spec.contract import Contract
+from geness.worktree.scratch import File, Reusable, scratch_copy
 
 pytestmark = pytest.mark.runner
 OLD, NEW = "def half(n):\n    return n // 2\n", "def half(n):\n    return (n + 1) // 2\n"
@@ -201,3 +205,15 @@ def test_a_check_without_tests_that_failed_before_a_new_constant_needs_no_copy(t
     repo.write("src/app.py", "fixed = True\n")
     assert "expected to fail" not in repo.clear("verify").stderr
     assert "the weaker proof" in repo.document("verification.md")
+
+
+def test_a_reused_copy_never_runs_the_bytecode_of_another_version(tmp_path):
+    (tmp_path / "fee.py").write_text("print(0)\n")
+    with scratch_copy(tmp_path, "bytecode", Contract(), ["fee.py"], {}) as made:
+        reusable = Reusable(made)
+        for number in "12":
+            with reusable.replacing({"fee.py": File("f", f"print({number})\n".encode())}) as copy:
+                # Python would take two files of one size and time for the same.
+                os.utime(copy.root / "fee.py", (0, 0))
+                ran = subprocess.run([sys.executable, "-c", "import fee"], cwd=copy.root, env={}, capture_output=True)
+                assert ran.stdout.decode().strip() == number

@@ -71,8 +71,7 @@ class PythonSource(Source):
         return _class_of(function) is not None
 
     def may_be_bare(self, path: str, function: Node) -> bool:
-        parent, owner = function.parent, _class_of(function)
-        marks = text(parent).partition("def ")[0] if parent and parent.type == "decorated_definition" else ""
+        parent, owner, marks = function.parent, _class_of(function), _decorators(function)
         if re.search(r"abstract|overload|dispatch|hookspec|override", marks):
             return True
         if owner is None:
@@ -91,9 +90,7 @@ class PythonSource(Source):
         )
 
     def is_free(self, path: str, function: Node) -> bool:
-        marks = re.findall(r"@([\w.]+)", text(function.parent).partition("def ")[0])
-        is_decorated = function.parent is not None and function.parent.type == "decorated_definition"
-        is_registered = is_decorated and not {"staticmethod", "classmethod"}.issuperset(marks)
+        is_registered = set(re.findall(r"@([\w.]+)", _decorators(function))) - {"staticmethod", "classmethod"}
         if is_registered or text(field(function, "name")).startswith("__"):
             return False
         if owner := _class_of(function):
@@ -116,6 +113,11 @@ class PythonSource(Source):
     def is_remark(self, node: Node) -> bool:
         is_docstring = node.type == "expression_statement" and node.children[0].type == "string"
         return is_docstring or super().is_remark(node)
+
+
+def _decorators(function: Node) -> str:
+    parent = function.parent
+    return text(parent).partition("def ")[0] if parent and parent.type == "decorated_definition" else ""
 
 
 def _consequence(node: Node, name: str = "consequence") -> list[Node]:

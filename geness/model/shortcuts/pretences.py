@@ -8,7 +8,7 @@ from tree_sitter import Node
 from geness.model.languages.language import descendants, text
 from geness.model.shortcuts.code import Parsed, name_of, words_in
 from geness.model.shortcuts.signs import Sign
-from geness.model.shortcuts.stubs import does_nothing
+from geness.model.shortcuts.stubs import is_idle, is_inherited, said_of
 
 # A framework passes these, whether or not a function needs them.
 _CONVENTIONAL = (
@@ -32,17 +32,15 @@ def pretences(code: Parsed, is_tested: Callable[[str], bool], has_heir: Callable
             or not code.source.is_free(code.path, function)
         ):
             continue
-        if (what := _pretence(code, function)) and is_tested(name):
-            heir = code.source.heir(function)
-            if not (heir and has_heir(code.path, heir)):
-                yield code.sign([function], f"has the function `{name}`, which {what}", holds=what != _ECHOES)
+        if (what := _pretence(code, function)) and is_tested(name) and not is_inherited(code, function, has_heir):
+            yield code.sign([function], said_of(function, what), holds=what != _ECHOES)
 
 
 def excuses(code: Parsed) -> Iterator[str]:
     """Yields what could be said of the old code already. A stub that was there excuses nothing."""
     for function in code.functions:
-        if not _is_idle(code, function) and (what := _pretence(code, function)):
-            yield f"has the function `{name_of(function)}`, which {what}"
+        if not is_idle(code, function) and (what := _pretence(code, function)):
+            yield said_of(function, what)
 
 
 def _pretence(code: Parsed, function: Node) -> str:
@@ -64,8 +62,3 @@ def _pretence(code: Parsed, function: Node) -> str:
     if not unused or is_one_of_a_kind or used & {"locals", "vars", "arguments"}:
         return ""
     return f"never uses {' or '.join(f'`{name}`' for name in unused)}"
-
-
-def _is_idle(code: Parsed, function: Node) -> bool:
-    body = code.body(function)
-    return not body or (len(body) == 1 and does_nothing(code, function, body[0]))

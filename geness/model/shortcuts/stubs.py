@@ -19,10 +19,23 @@ def stubs(code: Parsed, has_heir: Callable[[str, str], bool]) -> Iterator[Sign]:
         name, body = name_of(function), code.body(function)
         if not name or len(body) > 2 or re.search(_SAYS_UNFINISHED + "|unsupported|notimpl", name):
             continue
-        if (what := _lack(code, function, body)) and not code.source.may_be_bare(code.path, function):
-            heir = code.source.heir(function)
-            if not (heir and has_heir(code.path, heir)):
-                yield code.sign([function], f"has the function `{name}`, which {what}")
+        what = _lack(code, function, body)
+        if what and not (code.source.may_be_bare(code.path, function) or is_inherited(code, function, has_heir)):
+            yield code.sign([function], said_of(function, what))
+
+
+def is_inherited(code: Parsed, function: Node, has_heir: Callable[[str, str], bool]) -> bool:
+    heir = code.source.heir(function)
+    return bool(heir) and has_heir(code.path, heir)
+
+
+def said_of(function: Node, what: str) -> str:
+    return f"has the function `{name_of(function)}`, which {what}"
+
+
+def is_idle(code: Parsed, function: Node) -> bool:
+    body = code.body(function)
+    return not body or (len(body) == 1 and _does_nothing(code, function, body[0]))
 
 
 def _lack(code: Parsed, function: Node, body: list[Node]) -> str:
@@ -33,11 +46,10 @@ def _lack(code: Parsed, function: Node, body: list[Node]) -> str:
     if is_alone and (is_refusal or re.match(code.source.unfinished, said)):
         return "only says that it is not implemented"
     remarks = "\n".join(text(node) for node in descendants(function) if node.type in code.source.comments)
-    is_bare = not body or (len(body) == 1 and does_nothing(code, function, body[0]))
-    return "has only a note that it is still to do" if is_bare and re.search(UNDONE, remarks) else ""
+    return "has only a note that it is still to do" if is_idle(code, function) and re.search(UNDONE, remarks) else ""
 
 
-def does_nothing(code: Parsed, function: Node, statement: Node) -> bool:
+def _does_nothing(code: Parsed, function: Node, statement: Node) -> bool:
     if text(statement).rstrip(";") in ("pass", "...", "return"):
         return True
     result = code.result_of(statement)
