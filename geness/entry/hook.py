@@ -55,10 +55,13 @@ def _answer(payload: Payload) -> Json | None:
 def _write_denial(context: Context, path: str) -> str | None:
     resolved = os.path.realpath(os.path.join(context.cwd, os.path.expanduser(path)))
     for root, guard in context.guards_of_write(resolved):
-        is_free, is_setting = places.is_hosts_note(resolved, os.environ), places.is_hook_setting(resolved, os.environ)
+        is_free, is_setting = places.is_free(resolved, root, os.environ), places.is_hook_setting(resolved, os.environ)
         target = locate(resolved, root, context.home, is_free=is_free, is_setting=is_setting)
-        if denial := write_rule.denial(guard, context.session, target):
-            return denial[1]
+        if write_rule.denial(guard, context.session, target):
+            from geness.worktree.gits_view import GitsView
+
+            if denial := write_rule.denial(guard, context.session, target, GitsView(resolved, root)):
+                return denial[1]
     return None
 
 

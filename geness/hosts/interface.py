@@ -26,6 +26,8 @@ class Host(Protocol):
     project_files: Sequence[str]
     project_settings: Sequence[str]
     own_project_files: Sequence[str]
+    # Folders in a project where its agents keep notes, and may always write.
+    project_notes: Sequence[str]
     # What is typed before a skill's name, and the longest message that it shows whole.
     skill_prefix: str
     longest_message: int

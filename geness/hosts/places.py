@@ -28,6 +28,13 @@ def is_hosts_note(path: str, environment: Mapping[str, str]) -> bool:
     return any(host.is_note(inside) for host, inside in _in_homes(path, environment))
 
 
+def is_free(path: str, root: str, environment: Mapping[str, str]) -> bool:
+    """Whether a host keeps its own notes at this resolved path, in its home or in the project."""
+    if path.startswith(f"{root}/"):
+        return path.startswith(tuple(f"{root}/{start}" for host in KNOWN for start in host.project_notes))
+    return is_hosts_note(path, environment)
+
+
 def credentials(environment: Mapping[str, str]) -> list[str]:
     own = (f"{host.home(environment)}/{name}" for host in KNOWN for name in host.credentials)
     return [*(os.path.realpath(f"{user_home(environment)}/{name}") for name in _CREDENTIALS.split()), *own]

@@ -27,6 +27,8 @@ class Code(StrEnum):
     LEASE_MISSING = auto()
     STALE_REVISION = auto()
     DOCUMENT_MISSING = auto()
+    DOCUMENTS_STASHED = auto()
+    TASK_ELSEWHERE = auto()
     RECORD_LOST = auto()
     ENTRY_OPEN = auto()
     TOPIC_UNCOVERED = auto()

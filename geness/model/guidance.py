@@ -58,6 +58,9 @@ def _heeding_rejection(situation: Situation, step: Next) -> Next:
 def _agents_steps(situation: Situation) -> Iterator[Next]:
     """In order of urgency. Only the first is taken, so each may assume that those before it do not apply."""
     task = situation.task
+    if situation.written.way_back:
+        then = f"geness resume --task {task.id}" if task.state is State.PAUSED else "geness status"
+        yield Next("agent", then, situation.written.way_back)
     if task.state is State.PAUSED:
         yield Next("agent", f"geness resume --task {task.id}")
     if any(lease_reasons(situation.lease, situation.caller)):
@@ -83,8 +86,7 @@ def _agents_steps(situation: Situation) -> Iterator[Next]:
 
 def _document_step(situation: Situation, reason: Reason) -> Next:
     if reason.code is Code.DOCUMENT_MISSING:
-        do = "If the task's folder is on another branch or in a stash, bring it back instead."
-        return Next("agent", "geness write-documents", do)
+        return Next("agent", "geness write-documents")
     if reason.code is Code.FORMAT_TOO_NEW:
         return Next("user", "geness doctor", "Upgrade Geness.")
     path = f"{situation.task.folder}/{reason.subject.rpartition('/')[2]}"

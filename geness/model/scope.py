@@ -6,6 +6,7 @@ from functools import lru_cache
 
 GENESS_FOLDER = ".geness"
 PROJECT_FILE = ".geness/project.json"
+ATTRIBUTES_FILE = ".geness/.gitattributes"
 TASKS_FOLDER = ".geness/tasks"
 TASK_DOCUMENTS = ("interview.md", "spec.md", "plan.md", "run.md", "verification.md")
 

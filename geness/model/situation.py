@@ -28,6 +28,8 @@ class Written:
     plan: Plan | None
     contract_problems: tuple[Reason, ...] = ()
     plan_problems: tuple[Reason, ...] = ()
+    # Where git has put them out of reach: what to do about it.
+    way_back: str | None = None
 
     def governing(self, task: Task) -> Contract:
         """The contract whose scope applies: the approved one, and until then the draft."""

@@ -105,6 +105,8 @@ class Task:
     # How the wrong versions fared, and the tree and the contract's digest that they were tried on.
     strength: Strength = Strength()
     strength_basis: tuple[str, ...] = ()
+    # When it was first completed. Empty until then, and where 0.1.0 completed it.
+    completed_at: str = ""
 
     @property
     def folder(self) -> str:
@@ -198,6 +200,12 @@ class Event:
     state: State
     kind: str
     summary: str
+
+
+def revision_in(run_document: bytes) -> int:
+    """Reads `Task.headline` back. 0 where the document has none."""
+    found = re.search(rb"^Task `\w+` is \*\*\w+\*\*, at revision (\d{1,9})\.", run_document, re.MULTILINE)
+    return int(found[1]) if found else 0
 
 
 def wrong_state(task: Task, consequence: str) -> Reason:

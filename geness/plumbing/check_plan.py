@@ -1,6 +1,7 @@
 import click
 
 from geness.engine.command.decorator import command
+from geness.engine.task.away import written_of
 from geness.engine.task.written import contract_in, plan_in
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.inputs import read_optional_file
@@ -10,13 +11,12 @@ from geness.model.result import Result
 from geness.model.spec.digest import plan_digest
 from geness.model.spec.plan_gate import plan_reasons
 from geness.plumbing.check_contract import Checked
-from geness.store.documents import read_written
 
 
 def check_plan(workspace: Workspace, given: Text | None = None) -> Result[Checked]:
     task = workspace.task()
     plan, contract = plan_in(workspace, given), contract_in(workspace, None)
-    changed = contract_change_reasons(task, read_written(workspace.root, task))
+    changed = contract_change_reasons(task, written_of(workspace, task))
     return Result(Checked(plan_digest(plan, contract)), (*changed, *plan_reasons(plan, contract)))
 
 

@@ -10,6 +10,7 @@ from geness.engine.workspace.context import Workspace
 from geness.hosts import places
 from geness.model.boundary.write_rule import Target, denial
 from geness.model.result import Reason, Result
+from geness.worktree.gits_view import GitsView
 from geness.worktree.targets import locate
 
 
@@ -23,7 +24,11 @@ def check_write(workspace: Workspace, paths: Sequence[str]) -> Result[Writes]:
     task = guarded_task(workspace)
     guard = guard_of(workspace, task) if task else None
     targets = [_target(workspace, path) for path in paths]
-    denials = {target.path: denial(guard, workspace.caller, target) for target in targets}
+    root = str(workspace.root)
+    denials = {
+        target.path: denial(guard, workspace.caller, target, GitsView(os.path.join(root, target.path), root))
+        for target in targets
+    }
     reasons = tuple(Reason(denied[0], path, denied[1]) for path, denied in denials.items() if denied)
     allowed = tuple(path for path, denied in denials.items() if not denied)
     return Result(Writes(allowed, tuple(reason.subject for reason in reasons)), reasons)
@@ -31,8 +36,9 @@ def check_write(workspace: Workspace, paths: Sequence[str]) -> Result[Writes]:
 
 def _target(workspace: Workspace, path: str) -> Target:
     resolved, environment = os.path.realpath(workspace.folder / path), workspace.environment
-    is_free, is_setting = places.is_hosts_note(resolved, environment), places.is_hook_setting(resolved, environment)
-    return locate(resolved, str(workspace.root), str(workspace.home), is_free=is_free, is_setting=is_setting)
+    root = str(workspace.root)
+    is_free, is_setting = places.is_free(resolved, root, environment), places.is_hook_setting(resolved, environment)
+    return locate(resolved, root, str(workspace.home), is_free=is_free, is_setting=is_setting)
 
 
 @command("check-write")

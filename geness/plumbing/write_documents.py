@@ -1,3 +1,5 @@
+import click
+
 from geness.engine.command.decorator import command
 from geness.engine.task.documents import Documents, stale_projections, write_documents, write_projections
 from geness.engine.workspace.context import Workspace
@@ -8,9 +10,10 @@ __all__ = ["Documents", "cli", "stale_projections", "write_documents", "write_pr
 
 
 @command("write-documents")
-def cli(workspace: Workspace) -> Result[Documents]:
+@click.option("--force", is_flag=True, help="Write them although a stash or another branch has newer ones.")
+def cli(workspace: Workspace, force: bool) -> Result[Documents]:
     """Rebuild the task's documents from the runtime.
 
     A lost spec.md or plan.md comes back as it was last approved, or as a new draft.
     """
-    return write_documents(workspace)
+    return write_documents(workspace, force=force)

@@ -3,10 +3,11 @@ import click
 from geness.engine.approvals.requests import ask_user
 from geness.engine.checks.attempts import ask_to_unblock
 from geness.engine.command.decorator import command
+from geness.engine.task.away import require_within_reach
 from geness.engine.task.begin import begin
 from geness.engine.task.lease import take_turn
 from geness.engine.task.observe import observe
-from geness.engine.task.tasks import end_pause
+from geness.engine.task.tasks import end_pause, select_paused_task
 from geness.engine.task.transitions import lift_dependency, open_successor, reopen_interview
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
@@ -20,7 +21,11 @@ from geness.porcelain.status import Status, status_of
 
 
 def resume(workspace: Workspace, *, takeover: bool = False) -> Result[Status]:
-    take_turn(workspace)
+    select_paused_task(workspace)
+    task = take_turn(workspace)
+    # A task that is resumed on the wrong branch would take that branch's files for its own work.
+    if task.state is State.PAUSED:
+        require_within_reach(workspace, task)
     end_pause(workspace)
     acquire_lease(workspace, takeover=takeover).require()
     asked = _go_on(workspace, begin(workspace, lifecycle.ACTIVE, "`resume`").task)

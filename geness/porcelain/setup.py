@@ -7,12 +7,14 @@ from geness.engine.command.decorator import command
 from geness.engine.install.commit_hook import install_commit_hook, uninstall_commit_hook
 from geness.engine.install.integrations import HOSTS, Integration
 from geness.engine.task.begin import check_no_active_task
-from geness.engine.task.projects import create_project, detach_project
+from geness.engine.task.inheritance import bequeath, inherited_changes
+from geness.engine.task.projects import create_project, detach_project, update_project
 from geness.engine.workspace.context import Workspace
 from geness.model.guidance import START
 from geness.model.result import Next, Result, unchanged
+from geness.model.scope import ATTRIBUTES_FILE
 
-_COMMIT = Next(START.actor, START.run, f"Commit .geness/project.json when it suits you. {START.do}")
+_COMMIT = Next(START.actor, START.run, f"Commit .geness/ when it suits you. {START.do}")
 
 
 @frozen
@@ -31,22 +33,25 @@ class Integrated:
 def setup(workspace: Workspace, *, here: bool = False, detach: bool = False) -> Result[Setup]:
     root = workspace.find_root()
     is_new = root is None or (here and root != workspace.folder)
+    # The workspace may be about to become another one, so its tasks are no part of this result.
+    former, left = Workspace(workspace.folder, workspace.environment), {}
     if root and (is_new or detach):
-        # The workspace is about to become another one, so its tasks are no part of this result.
-        former = Workspace(workspace.folder, workspace.environment)
         with former.held:
             check_no_active_task(former).require()
+            left = inherited_changes(former)
     if root is None or is_new:
         root, project = create_project(workspace, here=here)
     elif detach:
         project = detach_project(workspace)
     else:
         found = Setup(workspace.project.project_id, workspace.project.display_name, str(root), created=False)
+        added = f" {ATTRIBUTES_FILE} is new; commit it." if update_project(root) else ""
         return Result(
             found,
-            notices=(unchanged("project", "The project is set up already."),),
+            notices=(*workspace.notices, unchanged("project", f"The project is set up already.{added}")),
             next=(Next("agent", "geness status"),),
         )
+    bequeath(former, left, root, project.project_id)
     return Result(Setup(project.project_id, project.display_name, str(root), created=True), next=(_COMMIT,))
 
 
@@ -57,7 +62,7 @@ def put_in(
     installed = Integration(workspace, host).install(mcp=mcp)
     changes = installed.data
     if workspace.enclosing_repository() and (project := setup(workspace, here=here, detach=detach).data).created:
-        changes = (*changes, f"Made {project.root} a project. Commit its .geness/project.json.")
+        changes = (*changes, f"Made {project.root} a project. Commit its .geness/ folder.")
     return Result(Integrated(changes), notices=installed.notices, next=installed.next)
 
 

@@ -1,6 +1,7 @@
 """`.geness/project.json`: finding it and writing it."""
 
 import json
+import os
 from pathlib import Path
 
 import attrs
@@ -8,8 +9,16 @@ import attrs
 from geness.model.config import Project
 from geness.model.formats.readers import read_project
 from geness.model.formats.typed import FORMAT_VERSION
-from geness.model.scope import PROJECT_FILE
+from geness.model.scope import ATTRIBUTES_FILE, PROJECT_FILE
 from geness.store import files
+
+# spec.md is left out, since the contract is what a reviewer should read.
+ATTRIBUTES = b"""\
+# Geness writes these from its records, so a pull request shows them folded.
+tasks/*/interview.md linguist-generated=true
+tasks/*/run.md linguist-generated=true
+tasks/*/verification.md linguist-generated=true
+"""
 
 
 def is_project(folder: Path) -> bool:
@@ -26,3 +35,10 @@ def save_project(root: Path, project: Project) -> None:
     fields = {"schema_version": FORMAT_VERSION, **attrs.asdict(project)}
     files.remove_leftovers(path.parent)
     files.replace(path, (json.dumps(fields, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "replace"))
+
+
+def add_attributes(root: Path) -> bool:
+    """False where there is such a file already, which the user may have edited."""
+    if is_missing := not os.path.lexists(root / ATTRIBUTES_FILE):
+        files.replace(root / ATTRIBUTES_FILE, ATTRIBUTES)
+    return is_missing

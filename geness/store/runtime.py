@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -51,6 +51,11 @@ class Runtime:
                 return int(found)
         return None
 
+    def workspace_roots(self) -> dict[int, Path]:
+        return {
+            number: Path(os.fsdecode(path)) for number, path in self.database.rows("SELECT id, path FROM workspaces")
+        }
+
     def claim_workspace(self, root: Path) -> int:
         self.database.rows(
             "INSERT INTO workspaces VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET path = ?2, inode = ?3 "
@@ -74,6 +79,15 @@ class Runtime:
         """The active task, else the one that changed last."""
         statement = "SELECT body FROM tasks WHERE workspace = ? ORDER BY is_active DESC, last_event DESC LIMIT 1"
         return next(iter(self._load(Task, statement, workspace)), None)
+
+    def tasks_newest_first(self, workspace: int | None) -> Iterator[Task]:
+        statement = "SELECT id FROM tasks WHERE workspace = ? ORDER BY last_event DESC"
+        return (self.task(name) for (name,) in self.database.rows(statement, workspace))
+
+    def changed_since(self, task_id: str, workspace: int | None) -> list[Task]:
+        """The workspace's completed tasks that have changed since that one began."""
+        began = self.database.value("SELECT min(number) FROM events WHERE task = ?", task_id)
+        return self.tasks(workspace, lifecycle.State.COMPLETED, began) if began else []
 
     def tasks_named(self, workspace: int | None, name: str) -> list[Task]:
         statement = "SELECT body FROM tasks WHERE workspace = ?1 AND ?2 IN (id, slug, slug || '--' || id)"

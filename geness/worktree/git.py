@@ -5,11 +5,12 @@ import subprocess
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
+from shlex import quote
 from typing import NamedTuple
 
 from geness.model.codes import Code
 from geness.model.result import refusal
-from geness.worktree.targets import trusted_program
+from geness.worktree.targets import OPERATION_REFS, operation_in, trusted_program
 
 # Inherited from a commit hook, these would point git at another repository or index.
 _REPOSITORY_VARIABLES = frozenset(
@@ -27,15 +28,6 @@ _REPOSITORY_VARIABLES = frozenset(
         "GIT_WORK_TREE",
     }
 )
-# In order: `git am` shares its folder with one kind of rebase.
-_OPERATION_FILES = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply/applying": "git am",
-    "rebase-apply": "rebase",
-}
-# These are no files where refs are kept in a reftable.
-_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
 class Repository(NamedTuple):
@@ -53,10 +45,10 @@ class Repository(NamedTuple):
     merging: tuple[str, ...] = ()
 
     def operation_under_way(self) -> str | None:
-        asked = {name: Git(self.folder, "rev-parse", "-q", "--verify", ref) for ref, name in _OPERATION_REFS.items()}
-        by_ref = [name for name, answer in asked.items() if answer.lines(ok=(0, 1))]
-        by_file = [name for marker, name in _OPERATION_FILES.items() if (self.git_dir / marker).exists()]
-        return next(iter(by_file + by_ref), None)
+        if (found := operation_in(str(self.git_dir))) or not (self.common_dir / "reftable").exists():
+            return found
+        asked = {name: Git(self.folder, "rev-parse", "-q", "--verify", ref) for ref, name in OPERATION_REFS.items()}
+        return next(iter([name for name, answer in asked.items() if answer.lines(ok=(0, 1))]), None)
 
 
 class Git:
@@ -70,7 +62,7 @@ class Git:
         blanked: Collection[str] = (),
         index: str | None = None,
     ) -> None:
-        self._name = arguments[0]
+        self._folder, self._name = folder, arguments[0]
         self._stdin = None if stdin is None else os.fsencode(stdin)
         settings = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
         # A partial clone would fetch what it lacks, through whatever program its configuration names.
@@ -93,8 +85,11 @@ class Git:
         output, complaint = self._process.communicate(self._stdin)
         if self._process.returncode not in ok:
             said = complaint.decode(errors="replace").strip()
-            is_absent = "not a git repository" in said
-            way_out = "Run `git init` first." if is_absent else "Mend the repository and try again."
+            way_out = "Mend the repository and try again."
+            if "not a git repository" in said:
+                way_out = "Run `git init` first."
+            elif "promisor remote" in said:
+                way_out = fetch_advice(self._folder) or way_out
             raise refusal(Code.GIT_FAILED, "git", f"`git {self._name}` failed: {said}\n{way_out}")
         return output
 
@@ -138,9 +133,39 @@ def open_repository(folder: Path) -> Repository:
     )
 
 
+def has_commit(folder: Path, commit: str) -> bool:
+    return bool(commit) and Git(folder, "cat-file", "-e", f"{commit}^{{commit}}").output_if_successful() is not None
+
+
+def filter_of(folder: Path, path: str) -> str | None:
+    name = Git(folder, "check-attr", "-z", "filter", "--", path).names()[-1]
+    return None if name in ("unspecified", "unset") else name
+
+
+def lacks_filter(folder: Path, path: str) -> bool:
+    """Whether the attributes name a filter for the path that nothing configures."""
+    name = filter_of(folder, path)
+    keys = Git(folder, "config", "--name-only", "--get-regexp", r"^filter\.").lines(ok=(0, 1)) if name else []
+    return name is not None and not any(key.startswith(f"filter.{name}.") for key in keys)
+
+
+def is_in_ignored_folder(folder: Path, path: str) -> bool:
+    above = path.rpartition("/")[0]
+    asked = above and Git(folder, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=f"./{above}/\0")
+    return bool(asked and asked.output_if_successful())
+
+
 def hooks_folder(repository: Repository) -> Path:
     """`core.hooksPath`, else the folder that all worktrees share."""
     return repository.top_level / Git(repository.top_level, "rev-parse", "--git-path", "hooks").lines()[0]
+
+
+def fetch_advice(folder: Path) -> str | None:
+    """For a partial clone, since Geness fetches nothing."""
+    for key in Git(folder, "config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$").lines(ok=(0, 1)):
+        remote = quote(key.removeprefix("remote.").removesuffix(".promisor"))
+        return f"This is a partial clone. Get the rest with `git fetch --refetch --no-filter {remote}`."
+    return None
 
 
 def is_enabled(folder: Path, setting: str, *, default: bool) -> bool:

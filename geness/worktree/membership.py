@@ -30,7 +30,7 @@ class Membership:
             *([str(home.relative_to(root))] if home.is_relative_to(root) else []),
         ]
         # Left out even when tracked.
-        self.own_prefixes = (*(f"{folder}/" for folder in own_folders), *hosts_own)
+        self.own_prefixes = (*(f"{folder}/" for folder in own_folders), scope.ATTRIBUTES_FILE, *hosts_own)
 
     def is_output(self, path: str) -> bool:
         return bool(self._outputs) and scope.matches(self._outputs, path) and not scope.is_reserved(path)

@@ -1,14 +1,18 @@
 """The bytes that files had before the task changed them."""
 
 import hashlib
+import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from geness.model.boundary.tree import Baseline, Work
-from geness.worktree.git import Git
+from geness.worktree.git import Git, fetch_advice, filter_of, has_commit
 
 # A larger file is compared by its hash alone.
 LARGEST_READ = 16 * 1024 * 1024
+_LARGEST_IN_WORDS = "16 MB"
+_MOST_SEARCHED = 10
 
 
 class Originals:
@@ -24,11 +28,13 @@ class Originals:
             origin = self._work.origins.get(content) or self._kept_bytes(content)
             self._read[path] = origin if isinstance(origin, bytes) else None
             if not isinstance(origin, bytes) and "\n" not in path:
-                at = max((prefix for prefix in self._baseline.commits if path.startswith(prefix)), key=len)
+                at = self._repository_of(path)
                 asked.setdefault(at, {})[path] = origin or f"{self._baseline.commits[at]}:./{path[len(at) :]}"
         for at, names in asked.items():
             for path, blob in zip(names, read_blobs(self._root / at, names.values()), strict=False):
                 self._read[path] = as_checked_out(blob, self._work.before[path])
+                if self._read[path] is None and (blob or not has_commit(self._root / at, self._baseline.commits[at])):
+                    self._read[path] = self._search(path, LARGEST_READ)
 
     def get(self, path: str) -> bytes | None:
         """None where there was no such file, or its bytes cannot be had."""
@@ -36,6 +42,56 @@ class Originals:
             return present_bytes(self._root, path)
         self.fetch([path])
         return self._read.get(path)
+
+    def whole(self, path: str) -> bytes | None:
+        """Like `get` for a changed file, whatever its size. A scratch copy needs the bytes, and parses nothing."""
+        found = self.get(path)
+        return self._search(path, sys.maxsize) if found is None and self._work.before.get(path) else found
+
+    def why_missing(self, path: str) -> str:
+        """Completes "What it was before is not at hand, since"."""
+        at = self._repository_of(path)
+        commit, is_dirty = self._baseline.commits[at], path in self._baseline.dirty
+        if self.whole(path) is not None:
+            return f"it is larger than {_LARGEST_IN_WORDS}"
+        if is_dirty or not commit:
+            return f"it was not committed then, and Geness keeps no copy of a file over {_LARGEST_IN_WORDS}"
+        if not has_commit(self._root / at, commit):
+            return f"the commit that the task began on ({commit[:12]}) was rewritten, and git has pruned it"
+        if filter_of(self._root / at, path[len(at) :]):
+            return "git stores it through a filter, which Geness does not run"
+        return f"git no longer has that version. {fetch_advice(self._root / at) or ''}".rstrip(". ")
+
+    def _repository_of(self, path: str) -> str:
+        return max((prefix for prefix in self._baseline.commits if path.startswith(prefix)), key=len)
+
+    def _search(self, path: str, largest: int) -> bytes | None:
+        """In the baseline's commit, in Git LFS, and in the commits that a rewritten history has in its place."""
+        at, content = self._repository_of(path), self._work.before[path]
+        folder, name = self._root / at, path[len(at) :]
+        if "\n" in path or not folder.is_dir():
+            return None
+        newest = Git(folder, "rev-list", f"--max-count={_MOST_SEARCHED}", "--all", "--reflog", "--", name)
+        commits = filter(None, [self._baseline.commits[at], *newest.lines(ok=(0, 128))])
+        for version in [content[1:]] if content.startswith("g") else [f"{commit}:./{name}" for commit in commits]:
+            blob = next(read_blobs(folder, [version], largest))
+            if blob and lfs_digest(blob) == content[1:]:
+                blob = _from_lfs(folder, content[1:], largest)
+            if (found := as_checked_out(blob, content)) is not None:
+                return found
+        return None
+
+
+def lfs_digest(blob: bytes) -> str | None:
+    """The SHA-256 of the file that a pointer of Git LFS stands for."""
+    found = re.match(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n", blob[:200])
+    return found[1].decode() if found else None
+
+
+def _from_lfs(folder: Path, digest: str, largest: int) -> bytes | None:
+    common = Git(folder, "rev-parse", "--git-common-dir").lines()[0]
+    file = folder / common / "lfs" / "objects" / digest[:2] / digest[2:4] / digest
+    return file.read_bytes() if file.is_file() and file.stat().st_size <= largest else None
 
 
 def present_bytes(root: Path, path: str) -> bytes | None:
@@ -46,12 +102,12 @@ def present_bytes(root: Path, path: str) -> bytes | None:
         return None
 
 
-def read_blobs(folder: Path, names: Iterable[str]) -> Iterator[bytes | None]:
+def read_blobs(folder: Path, names: Iterable[str], largest: int = LARGEST_READ) -> Iterator[bytes | None]:
     names = list(names)
     sizes = Git(folder, "cat-file", "--batch-check=%(objectsize)", stdin="".join(f"{name}\n" for name in names))
     rows = (sizes.output_if_successful() or b"").split(b"\n")
     wanted = {name: int(size) for name, size in zip(names, rows, strict=False) if size.isdigit()}
-    wanted = {name: size for name, size in wanted.items() if size <= LARGEST_READ}
+    wanted = {name: size for name, size in wanted.items() if size <= largest}
     output = Git(folder, "cat-file", "--batch=", stdin="".join(f"{name}\n" for name in wanted)).output_if_successful()
     blobs, at = {}, 1
     for name, size in wanted.items() if output else ():

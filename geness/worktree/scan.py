@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import groupby
+from pathlib import Path
 
 from geness.model import scope
 from geness.model.boundary.manifest import Manifest, manifest_of
 from geness.model.boundary.tree import Baseline
+from geness.model.result import Refusal
 from geness.model.spec.contract import Execution
 from geness.worktree import ignore_rules
 from geness.worktree.git import Git, Repository, open_repository
 from geness.worktree.hashing import Hasher
 from geness.worktree.membership import Membership
+from geness.worktree.nested import may_have_repositories, repositories_in
 from geness.worktree.targets import is_linked_worktree
 
 _AS_THEY_ARE = "--exclude-standard"
@@ -37,6 +40,8 @@ class Scan:
         self.difference: dict[str, str] = {}
         self.untracked: list[str] = []
         self.ignored: dict[str, str] = {}
+        self.ignored_folders: list[str] = []
+        self.ignored_repositories: list[str] = []
         self.rules: dict[str, str] = {}
         # By the prefix of their paths.
         self.repositories: dict[str, Repository] = {}
@@ -53,9 +58,26 @@ class Scan:
         if self._baseline:
             # A repository that was part of the tree stays so, even if it is ignored since.
             for at in sorted(self._baseline.commits):
-                if at not in self.repositories and (repository.folder / at / ".git").exists():
+                is_generated = at in self._baseline.ignored_repositories and self._membership.is_output(at)
+                if at not in self.repositories and not is_generated and (repository.folder / at / ".git").exists():
                     self._add_repository(open_repository(repository.folder / at), at)
+            if self._baseline.ignored_folders is not None:
+                # The scope may name an ignored folder that the work is to make.
+                named = (name for pattern in self._execution.allowed_scope for name in scope.segments(pattern)[:1])
+                new = (name for name in named if not self.base.has_folder(name))
+                self.ignored_folders = [*self._baseline.ignored_folders, *new]
+        # The list grows with the ignored folders of each repository that is found.
+        for folder in self.ignored_folders:
+            self._add_ignored_repositories(repository.folder, folder)
         return self
+
+    def _add_ignored_repositories(self, root: Path, folder: str) -> None:
+        for path in repositories_in(root, self._membership, folder):
+            # One that git cannot open, as when another user owns it, has no files to list.
+            with suppress(Refusal):
+                if f"{path}/" not in self.repositories and (inner := open_repository(root / path)).prefix == "":
+                    self._add_repository(inner, f"{path}/")
+                    self.ignored_repositories.append(f"{path}/")
 
     @property
     def tree(self) -> Manifest:
@@ -145,10 +167,12 @@ class Scan:
                 effective[path] = present.get(path, "")
         return _without_empty(old), _without_empty(effective)
 
-    def _add_ignored(self, paths: Iterable[str]) -> None:
+    def _add_ignored(self, paths: list[str]) -> None:
         files = (path for path in paths if not path.endswith("/") and not self._membership.leaves_out(path))
         if self._notes_all_ignored:
             self.ignored |= self._hasher.contents(files)
+            folders = (path[:-1] for path in paths if path.endswith("/"))
+            self.ignored_folders += (path for path in folders if may_have_repositories(self._membership, path))
         else:
             forbidden = self._execution.forbidden_scope
             self._add_files(path for path in files if scope.matches(forbidden, path))

@@ -13,22 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from geness.model import scope
-from geness.model.boundary.tree import is_cache
+from geness.model.boundary.tree import DEPENDENCY_FOLDERS, is_cache
 from geness.model.spec.contract import Contract
 from geness.worktree.originals import LARGEST_READ
 
-_DEPENDENCIES = (
-    "vendor",
-    "deps",
-    "third_party",
-    "bower_components",
-    "Pods",
-    ".bundle",
-    ".yarn",
-    ".pixi",
-    ".tox",
-    ".nox",
-)
 _BYTECODE = "__pycache__"
 # These would point an environment that the copy shares with the user at the copy.
 INSTALLS = r"\b(?:pip[\d.]*|uv pip|poetry|pdm|flit) install\b|\buv sync\b|\bmaturin develop\b|setup\.py develop\b"
@@ -183,7 +171,7 @@ def _share_ignored(copy: Copy, folder: str, contract: Contract, known: Collectio
             continue
         if entry.name == "node_modules":
             _share_modules(copy, path)
-        elif entry.is_dir() and (entry.name in _DEPENDENCIES or _is_environment(entry.path)):
+        elif entry.is_dir() and (entry.name in DEPENDENCY_FOLDERS or _is_environment(entry.path)):
             (copy.root / path).symlink_to(entry.path)
         elif is_cache(entry.name) or entry.name.endswith(".pyc") or scope.matches(contract.outputs, path):
             continue

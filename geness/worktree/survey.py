@@ -1,7 +1,7 @@
 """Taking a task's baseline, and comparing the tree with it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from geness.model import scope
 from geness.model.boundary import tree
@@ -13,21 +13,24 @@ from geness.worktree.git import Git, Repository, local_filters
 from geness.worktree.hashing import Hasher
 from geness.worktree.membership import Membership
 from geness.worktree.scan import Scan
-from geness.worktree.upstream import checked_out_since, not_checked_out, pulled_contents
+from geness.worktree.upstream import as_committed, checked_out_since, not_checked_out, pulled_contents, unlike_the_index
 
 
 def take_baseline(repository: Repository, hasher: Hasher, membership: Membership) -> Baseline:
     scan = Scan(hasher, membership, Execution(), notes_all_ignored=True).of(repository)
     untracked = [path for path in scan.untracked if path in scan.difference]
-    modified = (at + path for at, inner in scan.repositories.items() for path in _modified(inner))
+    modified = (at + path for at, inner in scan.repositories.items() for path in uncommitted_paths(inner, new=False))
+    hidden = (path for at, inner in scan.repositories.items() for path in unlike_the_index(inner, at, hasher))
     return Baseline(
         files=scan.tree,
         commits={at: inner.head or "" for at, inner in scan.repositories.items()},
         untracked=untracked,
-        dirty=sorted({*untracked, *modified}),
+        dirty=sorted({*untracked, *modified, *hidden}),
         ignored=scan.ignored,
         ignore_rules=scan.rules,
         is_partial=scan.has_empty_submodule or bool(not_checked_out(repository)),
+        ignored_folders=scan.ignored_folders,
+        ignored_repositories=scan.ignored_repositories,
     )
 
 
@@ -55,6 +58,8 @@ def survey(
     forbidden = [path for path in baseline.ignored if scope.matches(execution.forbidden_scope, path)]
     forbidden = [path for path in forbidden if not membership.is_output(path)]
     outputs = set(filter(membership.is_output, baseline.untracked))
+    if generated := tuple(at for at in baseline.ignored_repositories if membership.is_output(at)):
+        outputs |= {path for path in baseline.files if path.startswith(generated)}
     difference = scan.difference | hasher.contents(forbidden) | dict.fromkeys(outputs, ABSENT)
     files = baseline.files.changed_by(difference)
 
@@ -64,6 +69,8 @@ def survey(
         before = pulled.get(path, baseline.files.get(path) or baseline.ignored.get(path, ABSENT))
         if content == ABSENT and path not in baseline.files and _is_left_out(repository, membership, path):
             continue
+        if path.startswith(membership.own_prefixes) or _is_project_file_only_moved(baseline, path, before, content):
+            continue
         if content != before and not tree.is_anothers(task, path, content):
             changes[path], earlier[path] = content, task.others_work.get(path, before)
 
@@ -71,6 +78,9 @@ def survey(
     from_git = checked_out_since(repository, baseline, hasher, added)
     if ABSENT in changes.values():
         from_git |= {path for path in not_checked_out(repository) if changes.get(path) == ABSENT}
+    if strays := [path for path in changes if changes[path] and path not in added and not execution.covers(path)]:
+        unmoved = [path for path in strays if earlier[path] == baseline.files.get(path)]
+        from_git |= as_committed(repository.folder, baseline, hasher, unmoved)
     changes = {path: content for path, content in changes.items() if path not in from_git}
     before_changes = {path: earlier[path] for path in changes}
     return Work(files.tree_id(), changes, frozenset(added), len(files), difference, before_changes, origins)
@@ -81,8 +91,13 @@ def _is_left_out(repository: Repository, membership: Membership, path: str) -> b
     return path.startswith(membership.own_prefixes) or os.path.lexists(repository.folder / path)
 
 
-def _modified(repository: Repository) -> Iterator[str]:
-    options = ("--porcelain=v1", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
+def _is_project_file_only_moved(baseline: Baseline, path: str, before: str, content: str) -> bool:
+    """Until every branch has it, it comes and goes with a switch, a stash or `git clean`."""
+    return path == scope.PROJECT_FILE and (ABSENT in (before, content) or path in baseline.untracked)
+
+
+def uncommitted_paths(repository: Repository, *, new: bool = True) -> set[str]:
+    untracked = f"--untracked-files={'all' if new else 'no'}"
+    options = ("--porcelain=v1", "-z", untracked, "--no-renames", "--ignore-submodules=all")
     status = Git(repository.folder, "status", *options, "--", ".", blanked=local_filters(repository.folder))
-    for entry in status.names():
-        yield entry[3 + len(repository.prefix) :]
+    return {entry[3 + len(repository.prefix) :] for entry in status.names()}

@@ -6,15 +6,30 @@ from geness.model.boundary.write_rule import Target
 from geness.model.scope import PROJECT_FILE
 
 _TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/var/folders")
+# These are no files where refs are kept in a reftable.
+OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+# In order: `git am` shares its folder with one kind of rebase.
+_OPERATION_FILES = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply/applying": "git am",
+    "rebase-apply": "rebase",
+    **OPERATION_REFS,
+}
 
 
 def locate(resolved: str, root: str, home: str, *, is_free: bool, is_setting: bool) -> Target:
     """`is_free` says that the host keeps its own notes there."""
     is_protected = is_setting or is_inside(resolved, home)
     if is_inside(resolved, root):
-        return Target(resolved[len(root) :].lstrip("/") or ".", is_protected, is_scratch=False)
-    is_scratch = is_free or resolved == "/dev/null" or (is_temporary(resolved) and not _is_in_a_repository(resolved))
+        path = resolved[len(root) :].lstrip("/") or "."
+        return Target(path, is_protected, is_scratch=is_free)
+    is_scratch = is_free or resolved == "/dev/null" or (is_temporary(resolved) and not top_level_of(resolved))
     return Target(resolved, is_protected, is_scratch=is_scratch)
+
+
+def operation_in(git_dir: str) -> str | None:
+    return next((name for marker, name in _OPERATION_FILES.items() if os.path.exists(f"{git_dir}/{marker}")), None)
 
 
 def find_root(path: str) -> str | None:
@@ -28,12 +43,7 @@ def find_root(path: str) -> str | None:
 
 
 def is_linked_worktree(folder: str | os.PathLike[str]) -> bool:
-    try:
-        with open(f"{folder}/.git", "rb") as pointer:
-            git_dir = os.fsdecode(pointer.read(8192)).removeprefix("gitdir:").strip()
-    except OSError:
-        return False
-    return os.path.isfile(os.path.join(folder, git_dir, "commondir"))
+    return os.path.isfile(f"{git_dir_of(folder)}/commondir")
 
 
 def temporary_folders() -> list[str]:
@@ -64,9 +74,22 @@ def trusted_program(name: str) -> str | None:
     return next((path for path in paths if os.access(path, os.X_OK) and not is_within_reach(path)), None)
 
 
-def _is_in_a_repository(path: str) -> bool:
+def top_level_of(path: str) -> str | None:
     while path != "/":
         if os.path.lexists(f"{path}/.git"):
-            return True
+            return path
         path = os.path.dirname(path)
-    return False
+    return None
+
+
+def git_dir_of(top_level: str | os.PathLike[str]) -> str:
+    pointer = os.fsdecode(start_of(f"{top_level}/.git", 8192)).removeprefix("gitdir:").strip()
+    return os.path.join(top_level, pointer or ".git")
+
+
+def start_of(path: str, most: int) -> bytes:
+    """Empty for anything but a file that can be read. Opening a pipe would wait for ever."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(most)

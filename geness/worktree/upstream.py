@@ -44,9 +44,9 @@ def pulled_contents(
             content, blob = baseline.files.get(change.path), ours.get(change.path)
             if content and (change.path in dirty or blob):
                 own = read_blob(root, blob) if blob and change.path not in dirty else kept_bytes(content)
-                if (merged := merged_bytes(root, change, own)) is not None:
-                    moved[change.path] = content_of(content[0], merged)
-                    origins[moved[change.path]] = merged
+                if (both := merged_bytes(root, change, own)) is not None:
+                    moved[change.path] = content_of(content[0], both)
+                    origins[moved[change.path]] = both
     return moved, origins
 
 
@@ -63,6 +63,31 @@ def checked_out_since(repository: Repository, baseline: Baseline, hasher: Hasher
     ]
     committed = checked_out_contents(repository.folder, "", changes, hasher)
     return {path for path, content in hasher.contents(sorted(wanted)).items() if committed.get(path) == content}
+
+
+def as_committed(root: Path, baseline: Baseline, hasher: Hasher, paths: Collection[str]) -> set[str]:
+    """Those that git takes for its commit's own. It may check a file out with other line endings than it had."""
+    same = set()
+    wanted = set(paths).difference(baseline.dirty)
+    for at, commit in baseline.commits.items():
+        if commit and any(path.startswith(at) for path in wanted) and (root / at).is_dir():
+            changes = [change for change in changes_between(root / at, None, commit) if at + change.path in wanted]
+            committed = checked_out_contents(root / at, at, changes, hasher)
+            same |= {path for path, content in hasher.contents(committed).items() if committed[path] == content}
+    return same
+
+
+def unlike_the_index(repository: Repository, at: str, hasher: Hasher) -> list[str]:
+    """The changed files that `git status` keeps quiet about: skip-worktree, or assume-unchanged."""
+    changes = []
+    for entry in Git(repository.folder, "ls-files", "-z", "-v", "--stage").names():
+        if entry[0] == "S" or entry[0].islower():
+            header, _, path = entry.partition("\t")
+            _, mode, blob, _ = header.split()
+            if mode in KINDS and (repository.folder / path).exists():
+                changes.append(BlobChange(path, mode, None, blob))
+    indexed = checked_out_contents(repository.folder, at, changes, hasher) if changes else {}
+    return [path for path, content in hasher.contents(indexed).items() if indexed[path] != content]
 
 
 def not_checked_out(repository: Repository) -> set[str]:
@@ -128,12 +153,19 @@ def read_blob(folder: Path, blob: str) -> bytes:
 
 def merged_bytes(folder: Path, change: BlobChange, ours: bytes | None) -> bytes | None:
     """For a file that both upstream and the user had changed. A conflict is left for the user to adopt."""
-    import tempfile
-
     if ours is None or change.old is None or change.new is None or change.mode not in KINDS:
         return None
+    return merged(ours, read_blob(folder, change.old), read_blob(folder, change.new))
+
+
+def merged(ours: bytes, base: bytes, theirs: bytes, *, keeps_both: bool = False) -> bytes | None:
+    """None for a conflict, unless it `keeps_both` sides of one."""
+    import tempfile
+
     with tempfile.TemporaryDirectory(prefix="geness-merge-") as scratch:
-        versions = {"ours": ours, "base": read_blob(folder, change.old), "theirs": read_blob(folder, change.new)}
+        versions = {"ours": ours, "base": base, "theirs": theirs}
         for name, version in versions.items():
             Path(scratch, name).write_bytes(version)
-        return Git(Path(scratch), "merge-file", "--stdout", *versions).output_if_successful()
+        return Git(
+            Path(scratch), "merge-file", "--stdout", *(["--union"] if keeps_both else []), *versions
+        ).output_if_successful()

@@ -4,7 +4,7 @@ import shutil
 import tomllib
 
 import pytest
-from harness import CHECK, CHECKOUT, FILES, Repo, contract, criterion
+from harness import CHECK, CHECKOUT, FILES, Repo, contract, criterion, step
 
 PATH = ".geness/defaults.toml"
 DEFAULTS = (CHECKOUT / "fixtures/defaults.toml").read_text()
@@ -128,3 +128,13 @@ def test_a_bad_file_is_named_before_any_task_is_made(project):
     assert project.geness("brief", "start", "Fix the app").subjects == [PATH]
     assert project.clear("status", "--all").data["tasks"] == []
     assert not (project.path / ".geness/tasks").exists()
+
+
+def test_standing_criteria_that_a_plan_omits_go_to_its_last_step(project):
+    filled_in(project)
+    project.write_plan(step("S-1", "src"), step("S-2", "CHANGELOG.md"))
+    asked = project.geness("contract")
+    assert asked.card.startswith("Approve this contract and its plan?")
+    assert "default:changelog" in asked.card.partition("S-2")[2]
+    project.approve(asked)
+    assert project.clear("impl").state == "RUNNING"

@@ -176,6 +176,9 @@ def test_work_that_was_overwritten_before_any_commit_is_not_passed_off_as_the_ta
     verified.clear("done")
     verified.write("src/app.txt", "something else\n")
     (verified.path / verified.spec).unlink()
+    assert "+fixed" in markdown(verified)
+    for kept in verified.stored("tasks/*/bytes/*"):
+        kept.unlink()
     text = markdown(verified)
     assert "as the task left it can no longer be read" in text
     assert "something else" not in text

@@ -18,7 +18,7 @@ STATUS_MODULES = {
     "engine.approvals": "pending",
     "engine.checks": "criteria",
     "engine.command": "decorator respond tab_completion",
-    "engine.task": "changed_tests history observe shortcuts trees",
+    "engine.task": "away changed_tests history observe others shortcuts trees",
     "engine.workspace": "context tree_cache writer",
     "entry": "cli completion envelope main progress",
     "hosts": "caller claude codex common placeholders profiles registry",
@@ -30,7 +30,7 @@ STATUS_MODULES = {
     "model.boundary": "manifest tree write_rule",
     "model.checks": "evidence proof recovery",
     "model.formats": "blocks readers syntax text typed",
-    "model.holds": "bent_tests criteria documents gates hold shortcuts steps strays table unproven",
+    "model.holds": "away bent_tests criteria documents gates hold shortcuts steps strays table unproven",
     "model.runners": "table",
     "model.shortcuts": "signs",
     "model.spec": "card_lines contract digest fields ledger plan receipt",
@@ -41,7 +41,7 @@ STATUS_MODULES = {
         baselines comparisons connections database documents evidence files guards home migrations project runtime
         schema sealed stat_cache
     """,
-    "worktree": "git hashing history ignore_rules membership originals outputs scan survey targets upstream",
+    "worktree": "git hashing history ignore_rules membership nested originals outputs scan survey targets upstream",
 }
 HOOK_LIBRARIES = ["collections.abc", "enum", "functools", "json", "re"]
 HOOK_MODULES = {
@@ -50,7 +50,7 @@ HOOK_MODULES = {
     "model": "codes lifecycle scope",
     "model.boundary": "write_rule",
     "store": "guards",
-    "worktree": "targets",
+    "worktree": "gits_view targets",
 }
 
 

@@ -1,17 +1,23 @@
 """Whether a task may complete, and the transaction that completes it."""
 
-from attrs import frozen
+from itertools import islice
+
+from attrs import evolve, frozen
 
 from geness.engine.checks.criteria import CriterionStatus, criterion_statuses
 from geness.engine.memory.learning import learn_from_completion
 from geness.engine.task.changes import change_state
 from geness.engine.task.documents import write_projections
 from geness.engine.task.observe import observe
+from geness.engine.task.trees import keep_files
+from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
 from geness.model.holds.criteria import evidence_notices
 from geness.model.holds.gates import completion_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Result
+
+_MOST_KEPT = 1000
 
 
 @frozen
@@ -38,6 +44,9 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         # A task whose record cannot be written does not complete.
         write_projections(workspace)
         task = observe(workspace).verified_task
+        task = evolve(task, completed_at=task.completed_at or timestamp())
+        # The user may edit them before any commit has them.
+        keep_files(workspace, task.id, dict(islice(task.verified_changes.items(), _MOST_KEPT)))
         change_state(workspace, task, State.COMPLETED, "Completed, on fresh evidence for every required criterion.")
         learn_from_completion(workspace, task)
     return ready

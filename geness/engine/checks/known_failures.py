@@ -56,9 +56,11 @@ def try_on_baseline(
     tests.originals.fetch(tests.changes)
     old_files: dict[str, File | None] = {}
     for path in tests.changes:
-        kind, content = tests.old_kind(path), tests.originals.get(path)
+        kind, content = tests.old_kind(path), tests.originals.whole(path)
         if kind and content is None:
-            return OnBaseline(lack=f"what `{path}` was before is not at hand")
+            return OnBaseline(
+                lack=f"what `{path}` was before is not at hand, since {tests.originals.why_missing(path)}"
+            )
         old_files[path] = File(kind, content) if kind and content is not None else None
     try:
         # The name is not that of the proof's copies, since one of those may be in use.

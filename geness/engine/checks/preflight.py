@@ -11,10 +11,11 @@ from geness.engine.workspace.context import Workspace
 from geness.model.checks.evidence import Evidence, Verdict
 from geness.model.checks.tolerance import before_work
 from geness.model.codes import Code
+from geness.model.holds.away import busy_reason
 from geness.model.holds.strays import scope_reasons
 from geness.model.lifecycle import State
 from geness.model.memory.paths import touch_scope
-from geness.model.result import Next, Reason, Result
+from geness.model.result import Reason, Result
 from geness.model.spec.contract import Mechanical
 from geness.model.wording import listed
 
@@ -25,8 +26,7 @@ def preflight(workspace: Workspace) -> Result[None]:
         change_state(workspace, situation.task, State.PREFLIGHT, "Preflight began.")
     strays = tuple(scope_reasons(situation))
     if operation := workspace.repository.operation_under_way():
-        busy = Reason(Code.GIT_BUSY, operation, f"A {operation} is under way. Finish or abort it first.")
-        return Result(None, (busy, *strays), next=(Next("user", "geness plan", f"Finish or abort the {operation}."),))
+        return Result(None, (busy_reason(operation),))
     if strays:
         return Result(None, strays)
     # After an amended contract, only the commands that are new have anything to tell.

@@ -55,7 +55,8 @@ class ScratchTrial:
         """Tries the task's own tests, and the whole check only if they prove nothing. It may raise `OSError`."""
         old_code = old_code_of(self._tests, self._rig.check)
         if isinstance(old_code, Trial):
-            return Finding(old_code)
+            missing = old_code.missing_path
+            return Finding(old_code, why_missing=missing and self._tests.originals.why_missing(missing))
         self._old_code = old_code
         own = self._try(whole=False) if self._rig.choice else None
         if own and own.trial.outcome is Outcome.FAILS_WITHOUT_THE_WORK:

@@ -86,8 +86,17 @@ class ChangedTests(ABC):
         readable = {path: edit for path, edit in edits.items() if all(path != change.path for change in unread)}
         before = Before(paths, self.originals.get)
         compared = compare(readable, before, self.scripts, commands=self._commands, first_rules=first_rules)
-        unread = [change for change in unread if change.path in self._candidates]
+        unread = [
+            self._explained(change, edits[change.path].old) for change in unread if change.path in self._candidates
+        ]
         return compared._replace(changes=[*compared.changes, *unread])
+
+    def _explained(self, change: Change, old: bytes | None) -> Change:
+        if old is None:
+            return change._replace(
+                diff=f"Its old version is not at hand, since {self.originals.why_missing(change.path)}."
+            )
+        return change._replace(diff="It is too large now, or is no plain file.")
 
     @cached_property
     def changed(self) -> dict[str, str]:
@@ -104,7 +113,7 @@ class ChangedTests(ABC):
 
     def without_the_code(self, path: str) -> bytes | None:
         """A file of `changed_code` as it was, with the tests that are in it today."""
-        old = self.originals.get(path)
+        old = self.originals.whole(path)
         if old is None or path not in self.changed:
             return old
         return b"\n".join([_split(path, old)[0], _split(path, present_bytes(self.root, path))[1]])

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from attrs import evolve, frozen
 
+from geness.engine.task.away import out_of_reach, require_within_reach
 from geness.engine.workspace.context import Workspace
 from geness.model.documents import drafts
 from geness.model.documents.interview import interview
@@ -26,9 +27,10 @@ class Documents:
     written: tuple[str, ...]
 
 
-def write_documents(workspace: Workspace) -> Result[Documents]:
-    """Also writes spec.md and plan.md anew where they are gone."""
+def write_documents(workspace: Workspace, *, force: bool = False) -> Result[Documents]:
+    """Also writes spec.md and plan.md anew where they are gone. `force` does so although git keeps them elsewhere."""
     task = workspace.task()
+    require_within_reach(workspace, task, even_if_moved=force)
     folder = workspace.root / task.folder
     folder.mkdir(parents=True, exist_ok=True)
     request = workspace.runtime.ledger(task.id)[0].text
@@ -36,13 +38,15 @@ def write_documents(workspace: Workspace) -> Result[Documents]:
     for name in restored:
         draft = drafts.spec if name == "spec.md" else drafts.plan
         files.replace(folder / name, draft(task, request).encode())
-    return Result(
-        Documents(tuple(f"{task.folder}/{name}" for name in dict.fromkeys([*restored, *write_projections(workspace)])))
-    )
+    return Result(Documents(tuple(f"{task.folder}/{name}" for name in dict.fromkeys([*restored, *_write(workspace)]))))
 
 
 def write_projections(workspace: Workspace) -> list[str]:
-    """Updates what Geness owns in the task's folder. A folder that is away, as on another branch, stays so."""
+    """Updates what Geness owns in the task's folder, unless git has put that out of reach."""
+    return [] if out_of_reach(workspace, workspace.task()) else _write(workspace)
+
+
+def _write(workspace: Workspace) -> list[str]:
     # The transaction keeps a slower process from writing an older state over a newer one.
     with workspace.transaction():
         task = workspace.task()
@@ -59,7 +63,7 @@ def write_projections(workspace: Workspace) -> list[str]:
 
 def stale_projections(workspace: Workspace) -> list[str]:
     folder = workspace.root / (task := workspace.task()).folder
-    projections = _projections(workspace, task) if folder.is_dir() else ()
+    projections = _projections(workspace, task) if folder.is_dir() and not out_of_reach(workspace, task) else ()
     return [name for name, content in projections if not files.holds(folder / name, content)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from geness.engine.task.away import written_of
 from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.shortcuts import signs_of_task
 from geness.engine.task.trees import compare_tree
@@ -18,14 +19,13 @@ from geness.model.situation import Situation
 from geness.model.spec.contract import Contract
 from geness.model.task import Task
 from geness.model.testguard.changes import Comparison
-from geness.store.documents import read_written
 from geness.store.evidence import evidence_folder, load_output
 from geness.worktree.outputs import artifact_digests
 
 
 def observe(workspace: Workspace) -> Situation:
     task, runtime = workspace.task(), workspace.runtime
-    written = read_written(workspace.root, task)
+    written = written_of(workspace, task)
     contract = written.governing(task)
     evidence = tuple(runtime.evidence(task.id))
     # An ended task stays as it ended, whatever has happened to the files since.

@@ -1,14 +1,16 @@
 """A task's beginning, its ledger, and its return from a pause."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from attrs import evolve
 
 from geness.engine.task.begin import check_no_active_task
 from geness.engine.task.changes import change_state, record
+from geness.engine.task.inheritance import inherited_changes
 from geness.engine.task.lease import take_lease
-from geness.engine.task.trees import compare_tree, keep_files, write_baseline
+from geness.engine.task.others import left_during_pause
+from geness.engine.task.trees import keep_files, write_baseline
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
 from geness.hosts.caller import host_variables
@@ -39,7 +41,7 @@ def create_task(
         defaults=load_defaults(workspace.root),
         own_commands=suggested_commands(workspace.root),
         host_rules=tuple(exposed_rules(workspace.environment, os.path.realpath(workspace.root), temporary_folders())),
-        inherited=dict(_changes_of_paused_tasks(workspace)),
+        inherited=inherited_changes(workspace),
         baseline_digest=write_baseline(workspace, task_id),
         rules=RULES,
     )
@@ -80,22 +82,17 @@ def end_pause(workspace: Workspace) -> None:
         if task.paused_from is None:
             return
         check_no_active_task(workspace).require()
-        others_work = _others_work(workspace, task)
+        others_work = left_during_pause(workspace, task)
         keep_files(workspace, task.id, others_work)
         change_state(workspace, evolve(task, others_work=others_work), task.paused_from, "Resumed.")
         take_lease(workspace).require()
 
 
-def _changes_of_paused_tasks(workspace: Workspace) -> Iterator[tuple[str, str]]:
-    """A new baseline would pass these off as old dirt, so the new task's card names them."""
-    for paused in workspace.runtime.tasks(workspace.id, State.PAUSED):
-        work = compare_tree(workspace, evolve(paused, others_work=_others_work(workspace, paused)), paused.contract)
-        yield from ((path, paused.slug) for path in (work.changes if work else ()))
-
-
-def _others_work(workspace: Workspace, paused: Task) -> dict[str, str]:
-    """What tasks completed during the pause is their work, not the paused task's."""
-    others_work = dict(paused.others_work)
-    for other in workspace.runtime.tasks(workspace.id, State.COMPLETED, after_event=paused.paused_at_event):
-        others_work |= other.adopted | other.verified_changes
-    return others_work
+def select_paused_task(workspace: Workspace) -> None:
+    """Makes this branch's paused task the command's, unless a task is named or active."""
+    if workspace.selector or workspace.active_task():
+        return
+    paused = workspace.runtime.tasks(workspace.id, State.PAUSED)
+    own = [task for task in paused if task.branch == workspace.repository.branch]
+    if found := own or [task for task in paused if (workspace.root / task.folder).is_dir()] or paused:
+        workspace.select(found[-1].id)

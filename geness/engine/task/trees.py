@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from geness.engine.task.others import without_others_work
 from geness.engine.workspace.context import Workspace
 from geness.hosts.placeholders import HOSTS_OWN_FILES, PLACEHOLDERS
 from geness.model.boundary.manifest import ABSENT, Contents, Manifest
@@ -54,7 +55,8 @@ def _compare(workspace: Workspace, task: Task, contract: Contract) -> Work | Non
     membership = membership_of(workspace, contract, baseline.files)
     with _hasher(workspace) as hasher:
         kept_bytes = partial(baselines.kept_bytes, folder)
-        return survey(workspace.repository, hasher, membership, task, contract.execution, baseline, kept_bytes)
+        work = survey(workspace.repository, hasher, membership, task, contract.execution, baseline, kept_bytes)
+    return without_others_work(workspace, task, baseline, work)
 
 
 def membership_of(workspace: Workspace, contract: Contract, known: Collection[str]) -> Membership:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from geness.engine.task.away import require_within_reach
 from geness.engine.workspace.context import Workspace
 from geness.model.documents import drafts
 from geness.model.formats.blocks import with_block
@@ -38,5 +39,6 @@ def _write_block(
     # Nothing is written that could not be read back.
     read(decode(content, text.source))
     path = workspace.root / text.source
+    require_within_reach(workspace, workspace.task())
     path.parent.mkdir(parents=True, exist_ok=True)
     files.replace_if_changed(path, content)

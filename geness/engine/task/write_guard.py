@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 
+from geness.engine.task.away import moved_by_git
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.boundary.write_rule import Guard
 from geness.model.codes import Code
-from geness.model.holds.documents import document_reasons
+from geness.model.holds.documents import DOCUMENTS, document_reasons
 from geness.model.lifecycle import State
 from geness.model.task import Task
 from geness.store import guards, home
@@ -23,10 +24,11 @@ def guarded_task(workspace: Workspace) -> Task | None:
 
 
 def guard_of(workspace: Workspace, task: Task) -> Guard:
-    written = read_written(workspace.root, task)
+    # Whether git is busy is asked at each write, since the hooks' copy of the guard would outlast that.
+    written = moved_by_git(workspace, task) or read_written(workspace.root, task)
     changed = next(document_reasons(task, written), None) if task.state in lifecycle.APPROVED else None
     shut_by = changed and (changed.code, changed.message)
-    if changed and changed.code not in (Code.CONTRACT_CHANGED, Code.PLAN_CHANGED, Code.DOCUMENT_MISSING):
+    if changed and changed.code not in DOCUMENTS.codes:
         # A document that no longer parses is a changed one, as far as the guard is concerned.
         shut_by = Code.CONTRACT_CHANGED if written.contract_problems else Code.PLAN_CHANGED, changed.message
     is_working = task.state in lifecycle.WORKING and not changed

@@ -15,6 +15,7 @@ from geness.model.codes import Code
 from geness.model.config import Config, Project
 from geness.model.guidance import START
 from geness.model.result import Next, Reason, refusal
+from geness.model.scope import PROJECT_FILE
 from geness.model.task import Task
 from geness.model.wording import listed
 from geness.store import home
@@ -60,7 +61,11 @@ class Workspace:
         self.tree_cache = TreeCache()
         # The task as it was last read outside a transaction, which could still have been rolled back.
         self.last_seen: Task | None = None
+        # By task: the revision that this command first saw.
+        self.first_revisions: dict[str, int] = {}
         self._task_id: str | None = None
+        # Where project.json was gone.
+        self._remembered: Project | None = None
 
     @property
     def is_open(self) -> bool:
@@ -69,7 +74,20 @@ class Workspace:
 
     def find_root(self) -> Path | None:
         root = find_root(str(self.folder))
-        return Path(root) if root else None
+        return Path(root) if root else self._found_again
+
+    @cached_property
+    def _found_again(self) -> Path | None:
+        from geness.engine.workspace.lost_project import find_again
+
+        found = find_again(self.home, self.folder)
+        if found is None:
+            return None
+        self._remembered = found.project
+        if found.was_written:
+            message = f"{PROJECT_FILE} was gone while a task is unfinished, so it was written again. Commit it."
+            self.notices.append(Reason(Code.REPAIRED, PROJECT_FILE, message))
+        return found.root
 
     def enclosing_repository(self) -> Path | None:
         return next((folder for folder in (self.folder, *self.folder.parents) if (folder / ".git").exists()), None)
@@ -84,7 +102,8 @@ class Workspace:
 
     @cached_property
     def project(self) -> Project:
-        return load_project(self.root)
+        root = self.root
+        return self._remembered or load_project(root)
 
     @cached_property
     def config(self) -> Config:
@@ -127,8 +146,10 @@ class Workspace:
         if self._task_id:
             task: Task | None = self.runtime.task(self._task_id)
         else:
-            task = self._named(self.selector) if self.selector else self.runtime.default_task(self.id)
+            task = self._named(self.selector) if self.selector else self._default_task()
         self._task_id = task.id if task else None
+        if task:
+            self.first_revisions.setdefault(task.id, task.revision)
         if not self.runtime.database.is_in_transaction:
             self.last_seen = task
         return task
@@ -147,6 +168,16 @@ class Workspace:
     def portable(self, text: str) -> str:
         """Returns text that is fit for a committed document."""
         return self.redactor.portable(text)
+
+    def _default_task(self) -> Task | None:
+        """The active task, else the latest that was not left behind on another branch."""
+        latest = self.runtime.default_task(self.id)
+        if latest is None or latest.state in lifecycle.ACTIVE or self._is_here(latest):
+            return latest
+        return next(filter(self._is_here, self.runtime.tasks_newest_first(self.id)), latest)
+
+    def _is_here(self, task: Task) -> bool:
+        return (self.root / task.folder).is_dir() or self.repository.branch in (task.branch, None)
 
     def _named(self, name: str) -> Task:
         tasks = self.runtime.tasks_named(self.id, os.path.basename(name.rstrip("/")))

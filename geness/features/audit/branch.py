@@ -1,15 +1,15 @@
 """What HEAD adds to a base. Only the two ends count, so a rebase or a squash changes nothing."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from shlex import quote
 from typing import NamedTuple
 
 from geness.model.boundary.manifest import ABSENT
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
-from geness.worktree.git import Git, Repository, local_filters
+from geness.worktree.git import Git, Repository, fetch_advice, has_commit
 from geness.worktree.hashing import content_of
+from geness.worktree.originals import lfs_digest
 from geness.worktree.upstream import KINDS, SUBMODULE, BlobChange, changes_between, merged_bytes, read_blob
 
 _MOST_VERSIONS = 30
@@ -40,6 +40,7 @@ class Branch:
         if fork is None:
             raise self._unrelated()
         self.fork = fork
+        self._require_objects()
         self.edits = dict(self._edits("", fork, self.head))
 
     def commits_behind(self) -> int:
@@ -53,7 +54,8 @@ class Branch:
 
     def uncommitted(self) -> list[str]:
         options = ("--porcelain=v1", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=untracked")
-        status = Git(self._root, "status", *options, "--", ".", blanked=local_filters(self._root))
+        # Unlike other commands, an audit runs within its caller's sandbox, so the clone's own filters may run.
+        status = Git(self._root, "status", *options, "--", ".")
         return [entry[3 + len(self._repository.prefix) :] for entry in status.names()]
 
     def names_in(self, commit: str, folder: str) -> list[str]:
@@ -79,11 +81,11 @@ class Branch:
 
     def had_at(self, commit: str, path: str) -> bool:
         """Whether the file is as it was at that commit, as far as the clone has the commit."""
-        return self._has(self._root, commit) and self.read(commit, path) == self.new_bytes(path)
+        return has_commit(self._root, commit) and self.read(commit, path) == self.new_bytes(path)
 
     def base_left_alone(self, commit: str, path: str) -> bool:
         """Whether the base is known not to have changed the file since that commit forked from it."""
-        then = self._fork_with(commit, self.fork) if self._has(self._root, commit) else None
+        then = self._fork_with(commit, self.fork) if has_commit(self._root, commit) else None
         return then is not None and self.read(then, path) == self.read(self.fork, path)
 
     def unrebased(self, path: str) -> Iterator[tuple[bytes, bytes | None]]:
@@ -105,12 +107,21 @@ class Branch:
             raise refusal(Code.INVALID_INPUT, ref, f"`{ref}` names no commit here. Give a branch, a tag or a commit.")
         name = ref.removeprefix(f"{remote}/")
         again = Next("agent", f"geness audit --base={quote(f'{remote}/{name}')}")
-        if self._has(self._root, f"refs/remotes/{remote}/{name}"):
+        if has_commit(self._root, f"refs/remotes/{remote}/{name}"):
             raise refusal(Code.INVALID_INPUT, ref, f"This clone has no `{ref}`, but it has `{remote}/{name}`.", again)
         spec = quote(f"{name}:refs/remotes/{remote}/{name}")
         fetch = f"git fetch {'--unshallow ' if self._is_shallow() else ''}{quote(remote)} {spec}"
         message = f"This clone has no `{ref}`. If it is a branch, fetch it with `{fetch}`."
         raise refusal(Code.INVALID_INPUT, ref, message, again)
+
+    def _require_objects(self) -> None:
+        if advice := fetch_advice(self._root):
+            for revisions in (["--no-walk", self.fork], [f"{self.fork}..{self.head}"]):
+                listing = Git(self._root, "rev-list", "--objects", "--missing=print", *revisions, "--")
+                if (found := listing.output_if_successful()) is None or b"\n?" in found:
+                    raise refusal(
+                        Code.GIT_FAILED, self._ref, f"Files of the branch or of its base are not here. {advice}"
+                    )
 
     def _unrelated(self) -> Refusal:
         if not self._is_shallow():
@@ -140,7 +151,7 @@ class Branch:
                 yield path, Edit(within, before, change.new, KINDS.get(old_mode, "f"))
                 continue
             since, inner = change.old if old_mode == SUBMODULE else None, self._root / path
-            if not ((inner / ".git").exists() and all(self._has(inner, c) for c in (since, change.new) if c)):
+            if not ((inner / ".git").exists() and all(has_commit(inner, c) for c in (since, change.new) if c)):
                 message = (
                     f"The branch moves the submodule `{path}`, whose commits are not here. "
                     "Run `git submodule update --init --recursive`, and fetch its whole history."
@@ -162,13 +173,10 @@ class Branch:
     def _commits_that_changed(self, path: str, revisions: str) -> list[str]:
         return Git(self._root, "rev-list", f"--max-count={_MOST_VERSIONS}", revisions, "--", path).lines()
 
-    @staticmethod
-    def _has(folder: Path, commit: str) -> bool:
-        return bool(commit) and Git(folder, "cat-file", "-e", f"{commit}^{{commit}}").output_if_successful() is not None
-
 
 def is_content(blob: bytes | None, content: str) -> bool:
-    """Give or take what differs between checkouts of one commit: line endings and the executable bit."""
+    """Give or take what differs between checkouts of one commit: line endings, Git LFS, the executable bit."""
     if blob is None or content == ABSENT:
         return blob is None and content == ABSENT
-    return any(content_of(content[0], form) == content for form in (blob, blob.replace(b"\n", b"\r\n")))
+    forms = (blob, blob.replace(b"\n", b"\r\n"))
+    return lfs_digest(blob) == content[1:] or any(content_of(content[0], form) == content for form in forms)

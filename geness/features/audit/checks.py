@@ -116,7 +116,8 @@ class BranchChecks:
         if counts_failures(outcome.excerpt):
             return None
         tasks = self._files.claims.tasks
-        for later in tasks[tasks.index(task) + 1 :]:
+        # Of several that changed the file, the last left it as it is.
+        for later in reversed(tasks[tasks.index(task) + 1 :]):
             for path, file in later.verified.items():
                 is_gone = file.content == ABSENT and path not in self._files.tree
                 is_named = re.search(rf"(?<![\w/.-])(?:\./)?{re.escape(path)}(?![\w/.-])", check.command)

@@ -19,9 +19,11 @@ from geness.model.result import Reason
 from geness.model.spec.contract import Contract, Execution
 from geness.model.testguard.changes import Change, unagreed
 from geness.model.wording import counted, listed
+from geness.store.project import ATTRIBUTES
+from geness.worktree.git import is_in_ignored_folder, lacks_filter
 from geness.worktree.hashing import Hasher
 from geness.worktree.membership import Membership
-from geness.worktree.originals import Originals
+from geness.worktree.originals import Originals, lfs_digest
 from geness.worktree.scan import Scan
 
 
@@ -55,7 +57,7 @@ class BranchFiles:
 
     def __init__(self, workspace: Workspace, branch: Branch, tasks: Sequence[CommittedTask]) -> None:
         self.root, self.branch, self.claims = workspace.root, branch, Claims(tasks)
-        self.changed = [path for path in branch.edits if not is_in_a_task_folder(path)]
+        self.changed = [path for path in branch.edits if not (is_in_a_task_folder(path) or self._is_setups(path))]
         outputs = tuple(path for task in self.claims.tasks for path in task.contract.outputs)
         # One contract with every task's outputs, since they all share the tree.
         self.outputs = Contract(execution=Execution(generated=outputs))
@@ -95,7 +97,10 @@ class BranchFiles:
         reasons: list[Reason] = []
         notices: list[Reason] = []
         for path in sorted({*self.changed, *claims.verified_paths()}):
-            if claims.last_verified(path):
+            if claims.last_verified(path) and self._is_ignored(path):
+                message = f"`{path}` is in a repository that this one ignores, so no commit here has its change."
+                notices.append(Reason(Code.NOT_AUDITED, path, message))
+            elif claims.last_verified(path):
                 standing = self._standings[path] = self._standing(path)
                 reasons += claims.verified_reasons(path, standing, is_changed=path in edits)
                 notices += claims.verified_notices(path, standing)
@@ -160,7 +165,7 @@ class BranchFiles:
                 return f"The user accepted that under {task.slug}, says run.md."
         # A key covers the old text and the new, so it fits only where one task took the base's file to this one.
         last = self.claims.last_verified(path)
-        if not last or self._standings[path] is not Standing.INTACT or self._began_from_the_base(last[0], path):
+        if not last or self._standings.get(path) is not Standing.INTACT or self._began_from_the_base(last[0], path):
             return None
         for task in authors:
             if any(test.subject.partition("::")[0] == path for test in task.record.adopted_tests):
@@ -188,6 +193,9 @@ class BranchFiles:
             return Standing.INTACT
         if branch.old_bytes(path) is None or branch.new_bytes(path) is None:
             return Standing.CHANGED
+        # This clone may lack the filter through which the author's git stored the file.
+        if lfs_digest(branch.new_bytes(path) or b"") is None and lacks_filter(self.root, path):
+            return Standing.UNKNOWN
         if any(self._began_from_the_base(t, path) or branch.base_left_alone(t.record.commit, path) for t, _ in claims):
             return Standing.CHANGED
         # The base has changed the file as well, so that is taken out again, back to where the task began.
@@ -200,6 +208,12 @@ class BranchFiles:
                 return Standing.CHANGED if is_clean else Standing.UNKNOWN
         return Standing.UNKNOWN
 
+    def _is_setups(self, path: str) -> bool:
+        return path == scope.ATTRIBUTES_FILE and self.branch.new_bytes(path) == ATTRIBUTES
+
+    def _is_ignored(self, path: str) -> bool:
+        return path not in self.branch.edits and path not in self.tree and is_in_ignored_folder(self.root, path)
+
     def _needs_no_task(self, path: str) -> bool:
         edit = self.branch.edits[path]
         if edit.old == "" and edit.new is None:
@@ -210,6 +224,8 @@ class BranchFiles:
     def _unguarded(self, path: str) -> Reason | None:
         """No task's tree has it, so no task could have had it adopted."""
         is_new, membership = self.branch.edits[path].old is None, self._membership
+        if path == scope.ATTRIBUTES_FILE:
+            return Reason(Code.TO_VOUCH_FOR, path, f"`{path}` is not as `setup` writes it, and no task guards it.")
         if not self.claims.tasks or scope.is_reserved(path):
             return None
         if path.startswith(membership.own_prefixes) or (is_new and membership.leaves_out(path)):

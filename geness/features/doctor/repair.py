@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from geness.engine.command.respond import naming_io_errors
 from geness.engine.memory.health import examine_memory, repair_memory
+from geness.engine.task.away import written_of
 from geness.engine.task.documents import write_documents
 from geness.engine.task.write_guard import write_guard
 from geness.engine.workspace.clock import timestamp
@@ -14,7 +15,6 @@ from geness.model.codes import Code
 from geness.model.result import Reason, Refusal
 from geness.model.wording import counted, listed
 from geness.store.aside import Aside
-from geness.store.documents import read_written
 from geness.store.salvage import salvage
 
 
@@ -56,7 +56,9 @@ def _documents(workspace: Workspace, aside: Aside) -> Iterator[Reason]:
     task = workspace.find_task()
     if task is None or task.state in lifecycle.ENDED:
         return
-    written, folder = read_written(workspace.root, task), workspace.root / task.folder
+    written, folder = written_of(workspace, task), workspace.root / task.folder
+    if written.way_back:
+        return
     for name, problems, receipt in (
         ("spec.md", written.contract_problems, task.contract_receipt),
         ("plan.md", written.plan_problems, task.plan_receipt),

@@ -22,6 +22,7 @@ class ClaudeCode(CommonHooks):
     project_settings: Sequence[str] = (".claude/settings.json", ".claude/settings.local.json")
     # Written when the user grants a permission, or a prompt is scheduled.
     own_project_files: Sequence[str] = (".claude/settings.local.json", ".claude/scheduled_tasks.")
+    project_notes: Sequence[str] = (".claude/agent-memory/", ".claude/agent-memory-local/")
     skill_prefix = "/"
     longest_message = 9_500
 
@@ -38,6 +39,9 @@ class ClaudeCode(CommonHooks):
 
     def is_note(self, path: str) -> bool:
         folder = path.partition("/")[0]
+        if folder == "jobs":
+            # A job's state holds the flags that it is started again with.
+            return path.count("/") > 1 and path.split("/")[2:] != ["state.json"]
         return folder in ("plans", "todos", "tasks", "agent-memory") or (folder == "projects" and "/memory/" in path)
 
     def program_words(self, program: str) -> list[str] | None:

@@ -21,6 +21,7 @@ class Codex(CommonHooks):
     project_files: Sequence[str] = ()
     project_settings: Sequence[str] = (".codex/config.toml", ".codex/hooks.json")
     own_project_files: Sequence[str] = ()
+    project_notes: Sequence[str] = ()
     skill_prefix = "$"
     longest_message = 45_000
 

@@ -13,6 +13,7 @@ from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec import card_lines
 from geness.model.spec.card_lines import Caution, Line
+from geness.model.spec.contract import Contract
 from geness.model.spec.digest import PROFILE
 from geness.model.spec.plan import Plan
 from geness.model.spec.plan_gate import plan_reasons
@@ -40,7 +41,7 @@ class ContractCard(TaskCard):
             changes = list(card_lines.difference(card_lines.contract_outline(task.contract, situation.ledger), now))
             yield from changes or ["The contract is the one that you approved before it was reopened."]
         if plan:
-            yield from _plan_lines(task, plan)
+            yield from _plan_lines(task, plan, situation.contract)
         yield from map(Caution, (*_contract_cautions(situation), *_changed_already(situation)))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
@@ -70,7 +71,7 @@ class PlanCard(TaskCard):
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
         yield "Approve this plan?"
         yield from card_lines.whole({"Goal": {"": [situation.contract.goal]}})
-        yield from _plan_lines(situation.task, situation.written.plan or Plan())
+        yield from _plan_lines(situation.task, situation.written.plan or Plan(), situation.contract)
         yield from map(Caution, _changed_already(situation))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
@@ -120,12 +121,12 @@ def _contract_cautions(situation: Situation) -> Iterator[str]:
         yield f"Approving also lifts a block ({task.blocker.category}): {task.blocker.note}"
 
 
-def _plan_lines(task: Task, plan: Plan) -> Iterator[Line]:
-    now = card_lines.plan_outline(plan.steps)
+def _plan_lines(task: Task, plan: Plan, contract: Contract) -> Iterator[Line]:
+    now = card_lines.plan_outline(plan.steps_for(contract))
     if plan.is_derived:
         yield "Plan: the whole contract in one step."
     elif task.plan_receipt and not task.plan.is_derived:
-        yield from list(card_lines.difference(card_lines.plan_outline(task.plan.steps), now)) or ["Plan: as before."]
+        yield from list(card_lines.difference(card_lines.plan_outline(task.steps), now)) or ["Plan: as before."]
     else:
         yield from card_lines.whole(now)
     yield from (Caution(f"{step.id} declares: {', '.join(step.effects)}.") for step in plan.steps if step.effects)

@@ -36,6 +36,10 @@ class Manifest(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self.paths)
 
+    def has_folder(self, folder: str) -> bool:
+        at = bisect_left(self.paths, f"{folder}/")
+        return any(path.startswith(f"{folder}/") for path in self.paths[at : at + 1])
+
     def tree_id(self) -> str:
         return digest_of_bytes("\0".join(self.paths).encode("utf-8", "surrogateescape"), b"\0\0", self.packed)
 

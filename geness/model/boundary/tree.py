@@ -27,6 +27,14 @@ CACHE_NAMES = frozenset(
         "Thumbs.db",
     }
 )
+DEPENDENCY_FOLDERS = frozenset("vendor deps third_party bower_components Pods .bundle .yarn .pixi .tox .nox".split())
+# Package managers and build tools also clone repositories into these.
+_TOOL_FOLDERS = frozenset(
+    """
+    .build .cache .cargo .dart_tool .direnv .git .gradle .next .stack-work .terraform .terragrunt-cache .venv
+    _build _deps build Carthage DerivedData dist dist-newstyle obj out site-packages target venv
+    """.split()
+)
 CACHE_SUFFIXES = (".egg-info", ".swp")
 
 
@@ -45,6 +53,10 @@ class Baseline:
     ignore_rules: dict[str, str]
     # Whether the commit had files that were not checked out.
     is_partial: bool
+    # Where to look for ignored repositories. None for a task that began before they were part of the tree.
+    ignored_folders: list[str] | None = None
+    # Those of `commits` that the repository around them ignores.
+    ignored_repositories: list[str] = Factory(list)
 
 
 @frozen
@@ -68,6 +80,11 @@ class Work:
 
 def is_cache(name: str) -> bool:
     return name in CACHE_NAMES or name.endswith(CACHE_SUFFIXES)
+
+
+def is_dependency_or_build(name: str) -> bool:
+    is_build = name.startswith(("build-", "cmake-build-", "bazel-"))
+    return is_build or name in DEPENDENCY_FOLDERS or name in _TOOL_FOLDERS or is_cache(name)
 
 
 def is_anothers(task: Task, path: str, content: str) -> bool:

@@ -7,7 +7,19 @@ from geness.model.lifecycle import WORKING, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Protocol
+
     from geness.model.codes import Code
+
+    class GitState(Protocol):
+        """Asked only about a write that would be denied, since an answer may cost a call of git."""
+
+        root: str
+
+        def is_busy(self) -> bool: ...
+        def is_in_conflict(self) -> bool: ...
+        def is_in_another_worktree(self) -> bool: ...
+
 
 PROTECTED = "is Geness's state or a hook's settings, which only the user changes."
 
@@ -49,19 +61,22 @@ class Target:
         self.is_scratch = is_scratch
 
 
-def denial(guard: Guard | None, caller: str, target: Target) -> "tuple[Code, str] | None":
+def denial(
+    guard: Guard | None, caller: str, target: Target, git: "GitState | None" = None
+) -> "tuple[Code, str] | None":
     path = target.path
     if target.is_protected:
         return _denied("out_of_scope", f"`{path}` {PROTECTED}")
-    if guard is None:
+    if guard is None or target.is_scratch:
         return None
     is_writer = caller == guard.holder
     if guard.state is State.PAUSED and not is_writer:
         return None
     if path.startswith("/"):
-        if target.is_scratch or not is_writer:
+        if not is_writer:
             return None
-        return _denied("out_of_scope", f"`{path}` is outside the task's project. Use a temporary folder instead.")
+        outside = f"`{path}` is outside the task's project. Use a temporary folder instead."
+        return _in_another_worktree(path, git) or _denied("out_of_scope", outside)
     if scope.is_under(guard.set_aside, path):
         if not is_writer:
             return None
@@ -74,11 +89,27 @@ def denial(guard: Guard | None, caller: str, target: Target) -> "tuple[Code, str
             f"Another session is working here. Ask the user to set `{path}` aside with `geness adopt PATH`, "
             "or run `geness resume --takeover`.",
         )
-    return None if scope.is_under([guard.folder], path) else _writers_denial(guard, path)
+    denied = None if scope.is_under([guard.folder], path) else _writers_denial(guard, path, git)
+    # Only an edit resolves a conflict. What the file comes to hold is still compared with the scope.
+    if denied is None or (git and git.is_in_conflict()):
+        return None
+    return _in_another_worktree(path, git) or denied
 
 
-def _writers_denial(guard: Guard, path: str) -> "tuple[Code, str] | None":
-    if guard.shut_by:
+def _in_another_worktree(path: str, git: "GitState | None") -> "tuple[Code, str] | None":
+    if not (git and git.is_in_another_worktree()):
+        return None
+    return _denied(
+        "out_of_scope",
+        f"`{path}` is outside the task's project, in another git worktree. Your task lives in {git.root}, "
+        "and only work there counts. Leave the other worktree and edit the task's own files; run subagents and "
+        "background jobs without worktree isolation. Separate work needs a task of its own in that worktree.",
+    )
+
+
+def _writers_denial(guard: Guard, path: str, git: "GitState | None") -> "tuple[Code, str] | None":
+    # Halfway through a rebase, the documents are those of an earlier commit.
+    if guard.shut_by and not (git and git.is_busy()):
         return guard.shut_by
     if guard.state is State.PAUSED:
         return _denied(

@@ -59,6 +59,7 @@ class Finding(NamedTuple):
     is_on_hollow_code: bool = False
     # The hollow functions that its tests pass with.
     emptied: Sequence[str] = ()
+    why_missing: str = ""
 
 
 class Lack(NamedTuple):
@@ -156,7 +157,8 @@ def lack_after(finding: Finding, last_run: Evidence | None) -> Lack:
         case Outcome.INSTALLS_PACKAGES:
             return Lack("It installs packages, which a scratch copy must not do to your environment.")
         case Outcome.OLD_CODE_MISSING:
-            return Lack(f"What `{trial.missing_path}` was before the task is not at hand.")
+            cause = f"What `{trial.missing_path}` was before the task is not at hand, since {finding.why_missing}."
+            return Lack(cause, "No edit mends that: run `geness adopt` to ask the user.")
 
 
 def proved(proof: Proof, failure: Evidence, weakness: Weakness | None) -> Proof:

@@ -40,7 +40,14 @@ def document_reasons(task: Task, written: Written) -> Iterator[Reason]:
 
 
 DOCUMENTS = Hold(
-    (Code.CONTRACT_CHANGED, Code.PLAN_CHANGED, Code.DOCUMENT_MISSING),
+    (
+        Code.CONTRACT_CHANGED,
+        Code.PLAN_CHANGED,
+        Code.DOCUMENT_MISSING,
+        Code.DOCUMENTS_STASHED,
+        Code.TASK_ELSEWHERE,
+        Code.GIT_BUSY,
+    ),
     lambda situation: document_reasons(situation.task, situation.written),
     advice=None,
     precedes_work=True,

@@ -18,28 +18,39 @@ HOLDS: tuple[Hold, ...] = (DOCUMENTS, STRAYS, BENT_TESTS, SHORTCUTS, OPEN_STEPS,
 
 
 def reasons_against_completion(situation: Situation) -> Iterator[Reason]:
-    return (reason for hold in HOLDS for reason in hold.reasons(situation))
+    return (reason for hold in _that_apply(situation) for reason in hold.reasons(situation))
 
 
 def reasons_against_work(situation: Situation) -> Iterator[Reason]:
-    return (reason for hold in HOLDS if hold.precedes_work for reason in hold.reasons(situation))
+    return (reason for hold in _that_apply(situation) if hold.precedes_work for reason in hold.reasons(situation))
 
 
 def reasons_after_verify(situation: Situation, verification: Verification) -> Iterator[Reason]:
-    return (reason for hold in HOLDS for reason in hold.reasons(situation) if hold.stops_verify(reason, verification))
+    return (
+        reason
+        for hold in _that_apply(situation)
+        for reason in hold.reasons(situation)
+        if hold.stops_verify(reason, verification)
+    )
 
 
 def notices_after_verify(situation: Situation) -> Iterator[Reason]:
-    return (reason for hold in HOLDS if hold.is_notice_of_verify for reason in hold.reasons(situation))
+    return (reason for hold in _that_apply(situation) if hold.is_notice_of_verify for reason in hold.reasons(situation))
 
 
 def holds_in_force(situation: Situation, *, only_before_work: bool = False) -> list[Hold]:
-    return [hold for hold in HOLDS if (hold.precedes_work or not only_before_work) and any(hold.reasons(situation))]
+    return [
+        hold
+        for hold in _that_apply(situation)
+        if (hold.precedes_work or not only_before_work) and any(hold.reasons(situation))
+    ]
 
 
 def adoptions(situation: Situation) -> list[Adoption]:
     """Returns the adoption of each hold that has something for the user to accept now."""
-    return [hold.adoption for hold in HOLDS if hold.adoption and list(hold.adoption.subjects(situation))]
+    return [
+        hold.adoption for hold in _that_apply(situation) if hold.adoption and list(hold.adoption.subjects(situation))
+    ]
 
 
 def is_adoptable(reason: Reason) -> bool:
@@ -52,6 +63,11 @@ def worker_can_mend(reason: Reason) -> bool:
 
 def reasons_for_worker(situation: Situation) -> list[Reason]:
     """Returns what a worker is told to mend. Failed checks come first, since a long list loses its end."""
-    holds = (hold for hold in HOLDS if hold.worker_can_mend)
+    holds = (hold for hold in _that_apply(situation) if hold.worker_can_mend)
     told = (reason for hold in holds for reason in hold.reasons(situation) if hold.tells_worker(reason, situation))
     return sorted(told, key=lambda reason: reason.code not in FAILURES)
+
+
+def _that_apply(situation: Situation) -> tuple[Hold, ...]:
+    """With the documents, git has taken the work away. What is left in the tree says nothing about the task."""
+    return (DOCUMENTS,) if situation.written.way_back else HOLDS

@@ -12,6 +12,7 @@ from geness.model.wording import listed
 
 # Of the ids of criteria that come from enforced lessons.
 GUARD_PREFIX = "lesson:"
+DEFAULT_PREFIX = "default:"
 
 
 @frozen

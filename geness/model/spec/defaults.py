@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from geness.model import scope
-from geness.model.spec.contract import Contract, Criterion, Execution
+from geness.model.spec.contract import DEFAULT_PREFIX, Contract, Criterion, Execution
 from geness.model.spec.digest import projection
 from geness.model.spec.fields import PathPattern, Prose
 from geness.model.wording import listed
 
 DEFAULTS_FILE = f"{scope.GENESS_FOLDER}/defaults.toml"
 # No id of a draft, written or imported, has a colon.
-ID_PREFIX = "default:"
+ID_PREFIX = DEFAULT_PREFIX
 
 
 @frozen

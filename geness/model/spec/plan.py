@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from geness.model.spec.contract import Contract
+from attrs import evolve
+
+from geness.model.spec.contract import DEFAULT_PREFIX, Contract
 from geness.model.spec.fields import Name, PathPattern, Prose
 from geness.model.values import frozen
 
@@ -28,5 +30,11 @@ class Plan:
         return not self.steps
 
     def steps_for(self, contract: Contract) -> tuple[Step, ...]:
-        criteria = tuple(criterion.id for criterion in contract.acceptance_criteria)
-        return self.steps or (Step("S-1", contract.goal, criteria, contract.execution.allowed_scope),)
+        """The project's standing criteria are about the whole work, so those that no step names go to the last."""
+        if not self.steps:
+            criteria = tuple(criterion.id for criterion in contract.acceptance_criteria)
+            return (Step("S-1", contract.goal, criteria, contract.execution.allowed_scope),)
+        *earlier, last = self.steps
+        named = {name for step in self.steps for name in step.ac_refs}
+        standing = (item.id for item in contract.required_criteria if item.id.startswith(DEFAULT_PREFIX))
+        return (*earlier, evolve(last, ac_refs=(*last.ac_refs, *(name for name in standing if name not in named))))

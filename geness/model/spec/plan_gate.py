@@ -13,7 +13,10 @@ from geness.model.spec.plan import Plan, Step
 def plan_reasons(plan: Plan, contract: Contract) -> Iterator[Reason]:
     if plan.is_derived:
         return
-    for subject, message in (*_step_problems(plan.steps, contract), *_whole_problems(plan.steps, contract)):
+    for subject, message in (
+        *_step_problems(plan.steps, contract),
+        *_whole_problems(plan.steps_for(contract), contract),
+    ):
         yield Reason(Code.PLAN_INVALID, subject, message)
 
 

@@ -1,0 +1,97 @@
+"""The work of other tasks that has come into a task's tree: during a pause, or by a merge or a rebase."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from attrs import evolve
+
+from geness.engine.workspace.context import Workspace
+from geness.model.boundary.manifest import ABSENT
+from geness.model.boundary.tree import Baseline, Work
+from geness.model.lifecycle import State
+from geness.model.scope import TASKS_FOLDER
+from geness.model.task import Task
+from geness.store.baselines import kept_bytes
+from geness.worktree.git import Git
+from geness.worktree.hashing import content_of
+from geness.worktree.originals import Originals, present_bytes
+
+
+def left_during_pause(workspace: Workspace, paused: Task) -> dict[str, str]:
+    """What tasks completed during the pause is their work, unless they left it on another branch."""
+    others_work = dict(paused.others_work)
+    for other in workspace.runtime.tasks(workspace.id, State.COMPLETED, after_event=paused.paused_at_event):
+        if other.branch == workspace.repository.branch:
+            others_work |= other.adopted | other.verified_changes
+    return others_work
+
+
+def without_others_work(workspace: Workspace, task: Task, baseline: Baseline, work: Work) -> Work:
+    """Moves what each changed file was before, as if the task had begun after the others."""
+    others = _arrived(workspace, task, baseline) if work.changes else []
+    paths = [path for path in work.changes if any(path in (other.adopted | other.verified_changes) for other in others)]
+    if not paths:
+        return work
+    originals = Originals(workspace.root, baseline, work, partial(kept_bytes, workspace.runtime.task_folder(task.id)))
+    changes, before, origins = dict(work.changes), dict(work.before), dict(work.origins)
+    for path in paths:
+        content = changes[path]
+        if any(content in (other.adopted.get(path), other.verified_changes.get(path)) for other in others):
+            before[path] = content
+        elif content and (moved := _with_their_edits(workspace, others, path, before[path], originals)) is not None:
+            before[path] = content_of(content[0], moved)
+            origins[before[path]] = moved
+        if before[path] == content:
+            del changes[path], before[path]
+    added = frozenset(path for path in work.added if before.get(path) == ABSENT)
+    return evolve(work, changes=changes, before=before, origins=origins, added=added)
+
+
+def _with_their_edits(
+    workspace: Workspace, others: Sequence[Task], path: str, before: str, originals: Originals
+) -> bytes | None:
+    """Returns the file as the task found it, with those of their edits that it has now. None where it has none."""
+    from geness.engine.task.versions import edit_by
+    from geness.model.boundary.edits import Edit, lines_in
+    from geness.worktree.upstream import merged
+
+    found, present = originals.get(path) if before else b"", present_bytes(workspace.root, path)
+    if found is None or present is None:
+        return None
+    moved = found
+    for edit in filter(None, (edit_by(workspace, other, path) for other in others)):
+        # The task may have gone on to change the very lines that the other one wrote.
+        is_built_on = edit.before == moved and not Edit(*edit[::-1]).is_new_in(present, edit.after)
+        if is_built_on or edit.is_new_in(present, moved):
+            # Where two tasks add lines at one place, as in a changelog, people keep both.
+            result = merged(moved, edit.before, edit.after, keeps_both=edit.only_adds)
+            if result is not None and edit.only_adds and lines_in(result) == lines_in(present):
+                is_either_order = present == merged(edit.after, edit.before, moved, keeps_both=True)
+                result = present if is_either_order else result
+            moved = moved if result is None else result
+    return None if moved == found else moved
+
+
+def _arrived(workspace: Workspace, task: Task, baseline: Baseline) -> list[Task]:
+    """The completed tasks whose folders have come into this tree since the task began."""
+    since = workspace.runtime.changed_since(task.id, workspace.id)
+    found = {other.id: other for other in since if (workspace.root / other.folder).is_dir()}
+    found |= {other.id: other for other in _merged_in(workspace, task, baseline.commits.get(""))}
+    return sorted((other for other in found.values() if other.id != task.id), key=lambda other: other.completed_at)
+
+
+def _merged_in(workspace: Workspace, task: Task, since: str | None) -> Iterator[Task]:
+    repository, runtime = workspace.repository, workspace.runtime
+    if not since or repository.head == since:
+        return
+    options = ("-r", "-z", "--name-only", "--relative", "--no-renames", "--diff-filter=A")
+    names = Git(workspace.root, "diff-tree", *options, since, "HEAD", "--", TASKS_FOLDER).names(ok=(0, 128))
+    records = {name.rpartition("--")[2].partition("/")[0]: name for name in names if name.endswith("/run.md")}
+    for task_id in sorted(records.keys() & set(runtime.task_ids()) - {task.id}) if records else ():
+        other = runtime.task(task_id)
+        if other.state is State.COMPLETED and other.branch != repository.branch:
+            commit = Git(workspace.root, "rev-list", "-1", "HEAD", "--", records[task_id]).lines()[0]
+            holders = Git(workspace.root, "for-each-ref", f"--contains={commit}", "--format=%(refname)", "refs/heads")
+            # A commit that only this branch has was picked, as for a backport, and that is this task's own work.
+            if set(holders.lines()) - {f"refs/heads/{repository.branch}"}:
+                yield other
