@@ -5,6 +5,7 @@ from typing import Any
 
 from geness.entry.layout import bold, dim, paragraph, tinted
 from geness.model.strength.outcome import tally_of
+from geness.model.task import revision_in_words
 from geness.model.wording import counted, shortened, visible
 
 _FAILS_ON_BASE = {True: "  (fails on the base's code)", False: "  (not seen to fail)", None: ""}
@@ -17,6 +18,8 @@ def audited(data: Any, criteria: Any) -> Iterator[str]:
     for task in data["audited"]:
         yield from ("", f"{bold(visible(task['slug']))} {dim(task['id'])}  {tinted(task['state'])}")
         yield from paragraph(visible(shortened(task["goal"], 300)), "  ")
+        for item in task["revisions"]:
+            yield from paragraph(visible(revision_in_words(item["kind"], item["note"])), "  + ")
         for row in task["criteria"]:
             yield from criteria({"criteria": [row]}, None)
             if row["command"]:

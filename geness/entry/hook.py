@@ -74,7 +74,8 @@ def _before_shell(payload: Payload, context: Context, command: str) -> Json | No
     for _, guard in context.guards_at(payload.cwd):
         from geness.model.boundary.shell_rule import shell_denial
 
-        if reason := shell_denial(command, guard.effects, is_protected, HOSTS):
+        effects = ("external_write", "destructive") if guard.state is State.COMPLETED else guard.effects
+        if reason := shell_denial(command, effects, is_protected, HOSTS):
             return payload.dialect.deny(f"Geness: {reason}")
     if (program := os.environ.get("GENESS_PROGRAM")) and command.lstrip().startswith("ge"):
         from geness.hosts.openings import pinned

@@ -41,7 +41,7 @@ def _headline(result: Any) -> str:
     task, decision = result["task"], result["decision"]
     about = f"{bold(visible(task['slug']))} {dim(task['id'])}  {tinted(task['state'])}" if task else ""
     if result["command"] == "status" and decision == "CLEAR":
-        return bold("Tasks of this workspace") if "tasks" in result["data"] else about or "There is no task yet."
+        return bold("Tasks of this project") if "tasks" in result["data"] else about or "There is no task yet."
     return f"{tinted(decision)}  {about or result['command']}".rstrip()
 
 

@@ -79,6 +79,12 @@ def _progress(data: Any, _: Any) -> Iterator[str]:
 def _board(data: Any, _: Any) -> Iterator[str]:
     for task in data["tasks"]:
         yield f"  {dim(task['id'])}  {tinted(task['state'].ljust(13))}  {visible(task['slug'])}"
+        place = f"{task['worktree']}{' (removed)' * task['worktree_removed']}"
+        facts = [task["branch"] or "detached HEAD", place] if task["verified_here"] else ["a record, not verified here"]
+        yield from (dim(line) for line in paragraph(visible(" · ".join([task["date"], *facts])), " " * 12))
+        for card in task["cards"]:
+            answer = tinted(f"geness approve {card['code']}", "command")
+            yield f"{' ' * 12}{bold(card['kind'] + ' card waits:')} {answer}"
     if not data["tasks"]:
         yield "  None yet."
 

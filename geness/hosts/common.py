@@ -13,8 +13,8 @@ SERVER = "geness"
 # The commands that are let out of a sandbox, because they write the runtime. Never those that answer for the user,
 # change the installation, or run code that no contract names.
 LET_OUT = (
-    "brief import contract plan impl verify done resume pause block reopen cancel adopt status log show lesson "
-    "acquire-lease renew-lease release-lease write-checkpoint run-check write-documents query-memory"
+    "brief import contract plan impl verify done resume pause block reopen revise cancel adopt status log show "
+    "lesson acquire-lease renew-lease release-lease write-checkpoint run-check write-documents query-memory"
 ).split()
 
 Json = dict[str, object]

@@ -7,6 +7,7 @@ from geness.model import lifecycle
 from geness.model.approvals.requests import asks_again
 from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
+from geness.model.holds.beyond_layout import REVISE
 from geness.model.holds.documents import document_reasons
 from geness.model.holds.hold import Hold
 from geness.model.holds.table import holds_in_force
@@ -49,6 +50,8 @@ def _heeding_rejection(situation: Situation, step: Next) -> Next:
         return Next("user", "geness cancel", "Or change the contract, or run `geness resume` to be asked again.")
     if last.kind == "unconfined" and step.run in ("geness impl", "geness plan", "geness verify"):
         return Next("user", step.run, "Mend what keeps checks from being confined first; `geness doctor` names it.")
+    if last.kind == "revise" and step == REVISE:
+        return Next("user", "geness cancel", "The task then stays as it was completed. Or undo the later changes.")
     if not asks_again(last, step.run):
         return step
     why = f": {last.note.rstrip('.')}." if last.note else ". Ask them why."
@@ -73,6 +76,8 @@ def _agents_steps(situation: Situation) -> Iterator[Next]:
         yield from (_document_step(situation, reason) for reason in situation.written.plan_problems)
     if task.state in lifecycle.DRAFTING:
         yield from _brief_steps(situation)
+    if task.is_renewing and (situation.beyond_layout or task.awaits_successor or task.blocker):
+        yield REVISE
     if task.blocker:
         yield Next("agent", "geness resume", task.blocker.action if task.blocker.owner == "agent" else None)
     if early := _advised(situation, only_before_work=True):
@@ -80,7 +85,7 @@ def _agents_steps(situation: Situation) -> Iterator[Next]:
     if task.state not in lifecycle.WORKING:
         yield from _plan_steps(situation)
     if situation.lease.holder is None:
-        yield Next("agent", "geness resume")
+        yield Next("agent", "geness impl" if task.open_revision and task.state is State.RUNNING else "geness resume")
     yield from _work_steps(situation)
 
 
@@ -136,7 +141,9 @@ def _plan_steps(situation: Situation) -> Iterator[Next]:
 
 def _work_steps(situation: Situation) -> Iterator[Next]:
     task = situation.task
-    is_untouched = task.state is State.RUNNING and not situation.work.changes
+    revision, within = task.open_revision, listed(task.contract.execution.allowed_scope)
+    is_unrevised = revision is not None and situation.work.tree == revision.earlier_tree
+    is_untouched = task.state is State.RUNNING and (is_unrevised or not situation.work.changes)
     has_steps = task.ready_steps and not task.plan.is_derived
     if situation.is_for_a_worker and (is_untouched or has_steps or task.awaits_successor):
         yield Next(
@@ -148,8 +155,9 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
     holding = [standing for standing in situation.standings if standing.holds_completion]
     if failed := [standing.criterion.id for standing in holding if standing.verdict is not Verdict.NOT_RUN]:
         yield Next("agent", "geness verify", f"Mend {listed(failed)}. `geness show {failed[0]}` has the output.")
+    if task.state is State.RUNNING and revision and revision.note:
+        yield Next("agent", "geness verify", f"Finish the revision, changing only {within}: {revision.note}")
     if task.state is State.RUNNING and task.plan.is_derived:
-        within = listed(task.contract.execution.allowed_scope)
         yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
     if task.state is State.VERIFYING and all(standing.method != "mechanical" for standing in holding):
         yield from _mending_steps(situation)

@@ -39,8 +39,8 @@ EDGES: dict[State, frozenset[State]] = {
     State.PREFLIGHT: frozenset({State.SPEC_APPROVED}),
     State.PLAN_READY: PLANNED | {State.PREFLIGHT},
     State.PLAN_APPROVED: frozenset({State.PLAN_READY}),
-    State.RUNNING: frozenset({State.PLAN_APPROVED, State.VERIFYING, State.BLOCKED}),
-    State.VERIFYING: frozenset({State.RUNNING, State.BLOCKED}),
+    State.RUNNING: frozenset({State.PLAN_APPROVED, State.VERIFYING, State.BLOCKED, State.COMPLETED}),
+    State.VERIFYING: frozenset({State.RUNNING, State.BLOCKED, State.COMPLETED}),
     State.COMPLETED: frozenset({State.VERIFYING}),
     State.PAUSED: ACTIVE,
     State.BLOCKED: WORKING,
@@ -48,6 +48,8 @@ EDGES: dict[State, frozenset[State]] = {
     State.FAILED: ACTIVE - {State.FAILED},
     State.CANCELLED: UNFINISHED,
 }
+
+_BY_USER = ((State.FAILED, State.REOPENED), (State.COMPLETED, State.RUNNING))
 
 STAGES = ("brief", "contract", "plan", "impl", "verify", "done")
 STAGE_OF = {
@@ -68,5 +70,5 @@ STAGE_OF = {
 def allows(source: State, target: State, *, by_user: bool = False, paused_from: State | None = None) -> bool:
     if source is State.PAUSED and target is paused_from:
         return True
-    users_alone = target is State.CANCELLED or (source is State.FAILED and target is State.REOPENED)
+    users_alone = target is State.CANCELLED or (source, target) in _BY_USER
     return source in EDGES[target] and (by_user or not users_alone)

@@ -19,6 +19,7 @@ from geness.model.lifecycle import State
 from geness.model.spec.digest import projection
 from geness.model.spec.fields import Verbatim
 from geness.model.task import FIRST_RULES, Task
+from geness.model.wording import visible
 
 Why = Literal["earlier", "other_task", "adopted", "set_aside", "verified"]
 
@@ -46,10 +47,21 @@ class Waiver:
 
 
 @frozen
+class RecordedRevision:
+    kind: Literal["revise", "layout"]
+    # What the completion before it held for.
+    earlier_contract: Verbatim
+    earlier_tree: Verbatim
+    note: Verbatim = ""
+    # Of its completion. Empty while it is open.
+    time: Verbatim = ""
+
+
+@frozen
 class Record:
     task: Verbatim
     state: Verbatim
-    # Of the task's last event, which puts a branch's tasks in order.
+    # Of the task's first completion, and until then of its last event. It puts a branch's tasks in order.
     time: Verbatim
     contract: Verbatim = ""
     plan: Verbatim = ""
@@ -61,6 +73,22 @@ class Record:
     rules: int = FIRST_RULES
     # The keys of the shortcuts that the user accepted.
     adopted_shortcuts: tuple[Verbatim, ...] = ()
+    revisions: tuple[RecordedRevision, ...] = ()
+
+    @property
+    def last_time(self) -> str:
+        """Of its latest completion. One that is open again comes after all."""
+        return (self.revisions[-1].time or "9999") if self.revisions else self.time
+
+    def revises(self, earlier: "Record") -> bool:
+        """Whether this is the record of a later revision of that completed one."""
+        count = len(earlier.revisions)
+        if (earlier.task, earlier.state) != (self.task, State.COMPLETED) or len(self.revisions) <= count:
+            return False
+        added = self.revisions[count:]
+        is_same_contract = self.contract == earlier.contract or any(item.kind == "revise" for item in added)
+        is_sequel = self.revisions[:count] == earlier.revisions and added[0].earlier_contract == earlier.contract
+        return is_sequel and (is_same_contract or not self.has_ended)
 
     @property
     def has_ended(self) -> bool:
@@ -106,6 +134,10 @@ def record_of(task: Task, time: str, baseline: Baseline | None, difference: Cont
         ),
         rules=task.rules,
         adopted_shortcuts=task.adopted_shortcuts,
+        revisions=tuple(
+            RecordedRevision(item.kind, item.earlier_contract, item.earlier_tree, visible(item.note), item.completed_at)
+            for item in task.revisions
+        ),
     )
 
 

@@ -7,7 +7,18 @@ from geness.model.result import Reason
 from geness.model.values import frozen
 
 Kind = Literal[
-    "contract", "plan", "adopt", "attest", "takeover", "unblock", "reopen", "cancel", "unconfined", "enforce", "retire"
+    "contract",
+    "plan",
+    "adopt",
+    "attest",
+    "takeover",
+    "unblock",
+    "reopen",
+    "cancel",
+    "unconfined",
+    "enforce",
+    "retire",
+    "revise",
 ]
 Answer = Literal["approved", "rejected"]
 # In the place of a task's id, for a request about a lesson.
@@ -19,7 +30,7 @@ class Request:
     kind: Kind
     code: str
     card: str
-    # The criterion to attest, the paths to set aside, the session that asks to take over, a cause, or the lesson.
+    # The criterion to attest, the paths to set aside, the session that asks to take over, a cause, a note or a lesson.
     about: tuple[str, ...] = ()
     answer: Answer | None = None
     note: str = ""

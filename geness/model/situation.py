@@ -54,6 +54,8 @@ class Situation:
     is_for_a_worker: bool = False
     # Empty until this tree is verified, since the search parses every changed file.
     signs: Signs = Signs()
+    # While a completed task is renewed: the files that changed in more than layout, each with how.
+    beyond_layout: tuple[tuple[str, str], ...] = ()
 
     @property
     def contract(self) -> Contract:

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection
 from itertools import chain
+from typing import Literal
 
-from attrs import Factory, evolve
+from attrs import Factory, asdict, evolve, fields
 
 from geness.model import lifecycle
 from geness.model.checks.proof import Proof
@@ -35,6 +36,43 @@ class Usage:
     input_tokens: int | None
     output_tokens: int | None
     cost_usd: float | None
+
+
+@frozen
+class Revision:
+    """Work on a task after it was completed: what the user asked for, or a renewal after a change of layout."""
+
+    kind: Literal["revise", "layout"]
+    note: str
+    # What the completion before it held for.
+    earlier_contract: str
+    earlier_tree: str
+    # Empty while it is open.
+    completed_at: str = ""
+
+
+@frozen
+class Completed:
+    """The fields of a task as it was last completed. They come back if a revision is cancelled."""
+
+    baseline_digest: str
+    contract: Contract
+    contract_receipt: Receipt | None
+    plan: Plan
+    plan_receipt: Receipt | None
+    finished_steps: tuple[Step, ...]
+    adopted: dict[str, str]
+    others_work: dict[str, str]
+    set_aside: tuple[str, ...]
+    adopted_tests: dict[str, str]
+    adopted_shortcuts: tuple[str, ...]
+    verified_tree: str
+    verified_changes: dict[str, str]
+    verified_before: dict[str, str]
+    verified_signs: Signs
+    strength: Strength
+    strength_basis: tuple[str, ...]
+    rules: int
 
 
 @frozen
@@ -107,6 +145,24 @@ class Task:
     strength_basis: tuple[str, ...] = ()
     # When it was first completed. Empty until then, and where 0.1.0 completed it.
     completed_at: str = ""
+    revisions: tuple[Revision, ...] = ()
+    # Set while the last of them is open.
+    as_completed: Completed | None = None
+
+    @property
+    def has_short_record(self) -> bool:
+        """A quick task's documents leave out all that went as usual, once it is completed."""
+        return self.quick and self.state is State.COMPLETED and bool(self.completed_at)
+
+    @property
+    def open_revision(self) -> Revision | None:
+        return self.revisions[-1] if self.as_completed else None
+
+    @property
+    def is_renewing(self) -> bool:
+        """Whether it is open again without the user's word, and so may differ from its completion only in layout."""
+        revision = self.open_revision
+        return revision is not None and (revision.kind, revision.earlier_contract) == ("layout", self.digests[0])
 
     @property
     def folder(self) -> str:
@@ -187,6 +243,36 @@ class Task:
             rules=RULES if target is State.COMPLETED else self.rules,
         )
 
+    def with_revision(self, kind: Literal["revise", "layout"], note: str = "") -> "Task":
+        """Opens one. It takes the place of a renewal that is open."""
+        if opened := self.open_revision:
+            return evolve(self, revisions=(*self.revisions[:-1], evolve(opened, kind=kind, note=note)))
+        kept = Completed(**{field.name: getattr(self, field.name) for field in fields(Completed)})
+        revision = Revision(kind, note, self.digests[0], self.verified_tree)
+        return evolve(self.with_counts_restarted(), revisions=(*self.revisions, revision), as_completed=kept)
+
+    def with_revision_closed(self, time: str) -> "Task":
+        if (opened := self.open_revision) is None:
+            return self
+        # An amended contract makes a renewal more than that.
+        closed = evolve(opened, kind="layout" if self.is_renewing else "revise", completed_at=time)
+        return evolve(self, revisions=(*self.revisions[:-1], closed), as_completed=None)
+
+    def without_revision(self) -> "Task":
+        """Returns it as it was last completed."""
+        assert self.as_completed
+        restored = evolve(self, **asdict(self.as_completed, recurse=False))
+        return evolve(
+            restored.with_counts_restarted(),
+            state=State.COMPLETED,
+            progress=State.COMPLETED,
+            paused_from=None,
+            paused_by=None,
+            approval_withdrawn=False,
+            revisions=self.revisions[:-1],
+            as_completed=None,
+        )
+
     def with_counts_restarted(self) -> "Task":
         return evolve(self, blocker=None, counted_from=len(self.attempts))
 
@@ -200,6 +286,12 @@ class Event:
     state: State
     kind: str
     summary: str
+
+
+def revision_in_words(kind: str, note: str) -> str:
+    if kind == "layout":
+        return "Only the layout, or the work of others, had changed, and the checks ran again."
+    return f"The user approved a revision: {note or 'an amended contract'}".rstrip(".") + "."
 
 
 def revision_in(run_document: bytes) -> int:

@@ -1,4 +1,6 @@
-from geness.engine.approvals.requests import ask_user
+from geness.engine.approvals.answers import record_answer
+from geness.engine.approvals.channels import confirm_in_terminal, is_users_terminal
+from geness.engine.approvals.requests import ask_user, requests_to_answer
 from geness.engine.command.decorator import command
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
@@ -9,6 +11,8 @@ from geness.model.result import Result, require_none, unchanged
 
 def cancel(workspace: Workspace) -> Result[None]:
     """It only asks, so it needs no lease: the user can cancel a task that an agent holds."""
+    if elsewhere := workspace.named_elsewhere():
+        workspace.go_to(elsewhere[0], elsewhere[1].id)
     task = workspace.task()
     if task.state is State.CANCELLED:
         return Result(None, notices=(unchanged("task", "The task is cancelled already."),))
@@ -18,5 +22,15 @@ def cancel(workspace: Workspace) -> Result[None]:
 
 @command("cancel", changes=True)
 def cli(workspace: Workspace) -> Result[None]:
-    """Ask the user to end the task for good. No file is reverted."""
-    return cancel(workspace)
+    """Ask the user to end the task for good. No file is reverted.
+
+    In your own terminal it shows the card and asks. With `--task`, it also reaches the task of another
+    worktree, or of a removed one. A revision that is cancelled leaves the task completed, as it was.
+    """
+    asked = cancel(workspace)
+    if not (asked.reasons and is_users_terminal(workspace)):
+        return asked
+    (request,) = requests_to_answer(workspace, asked.reasons[0].subject, "approved")
+    is_approved = confirm_in_terminal(request.card, "Cancel it?")
+    record_answer(workspace, request, "approved" if is_approved else "rejected", "terminal")
+    return Result(None, notices=() if is_approved else (unchanged("task", "The task was not cancelled."),))

@@ -1,3 +1,5 @@
+from typing import TYPE_CHECKING
+
 import click
 from attrs import frozen
 
@@ -5,6 +7,9 @@ from geness.engine.command.decorator import command
 from geness.engine.workspace.context import Workspace
 from geness.model.codes import Code
 from geness.model.result import Next, Result, refusal
+
+if TYPE_CHECKING:
+    from geness.features.report.review import Review
 
 
 @frozen
@@ -15,33 +20,50 @@ class Published:
     markdown: str | None
 
 
-def report(workspace: Workspace, file: str | None, *, every: bool) -> Result[Published]:
+def report(workspace: Workspace, file: str | None, *, every: bool, base: str | None = None) -> Result[Published]:
     # `geness --help` imports every command.
     from geness.features.report.destination import format_of, write_report
-    from geness.features.report.gather import read_board, read_review
+    from geness.features.report.gather import read_board
     from geness.features.report.page import board_page, review_page
     from geness.features.report.pull_request import board_markdown, review_markdown
 
     kind = "markdown" if file is None else format_of(file)
-    if every and workspace.selector:
-        message = "`--all` is about every task and `--task` about one. Leave one of them out."
+    if every + bool(workspace.selector) + (base is not None) > 1:
+        message = (
+            "`--all` is about every task, `--base` about a branch's and `--task` about one. Give only one of them."
+        )
         raise refusal(Code.INVALID_INPUT, "usage", message, Next("agent", "geness report --all"))
     if every:
         content = (board_page if kind == "html" else board_markdown)(read_board(workspace))
     else:
-        content = (review_page if kind == "html" else review_markdown)(read_review(workspace))
+        content = (review_page if kind == "html" else review_markdown)(_review(workspace, base))
     if file is None:
         return Result(Published(kind, None, content))
     return Result(Published(kind, file, None), notices=write_report(workspace, file, content))
 
 
+def _review(workspace: Workspace, base: str | None) -> "Review":
+    from geness.features.report.gather import read_review
+    from geness.features.report.recorded import named_record, recorded_review
+    from geness.features.report.whole_branch import read_branch
+
+    if base is not None:
+        return read_branch(workspace, base)
+    if folder := named_record(workspace):
+        workspace.is_about_a_record = True
+        return recorded_review(workspace, folder)
+    return read_review(workspace)
+
+
 @command("report")
 @click.option("--output", "-o", "file", metavar="FILE", help="Write a page (.html) or Markdown (.md).")
 @click.option("--all", "every", is_flag=True, help="The board of the project's tasks.")
-def cli(workspace: Workspace, file: str | None, every: bool) -> Result[Published]:
+@click.option("--base", metavar="REF", help="One report of all the tasks that this branch adds to REF.")
+def cli(workspace: Workspace, file: str | None, every: bool, base: str | None) -> Result[Published]:
     """Write the task up for a reviewer.
 
     With no FILE, `--text` prints Markdown for a pull request. While a task is unfinished, FILE must be
-    outside the project, ignored by git, or in the task's folder.
+    outside the project, ignored by git, or in the task's folder. `--task` also names a task that came
+    through git, which is marked as a record that this machine did not verify.
     """
-    return report(workspace, file, every=every)
+    return report(workspace, file, every=every, base=base)

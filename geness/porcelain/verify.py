@@ -1,16 +1,19 @@
 from collections.abc import Sequence
 
 import click
-from attrs import frozen
+from attrs import evolve, frozen
 
 from geness.engine.agents.verifier import has_verifier
 from geness.engine.approvals.attestations import ask_attestations
 from geness.engine.checks.attempts import criteria_named, make_attempt
+from geness.engine.checks.completion import check_completion, write_completion
 from geness.engine.checks.criteria import CriterionStatus, criterion_statuses
 from geness.engine.checks.proof import run_red
+from geness.engine.checks.revisions import begin_renewal
 from geness.engine.command.decorator import command
 from geness.engine.memory.recall import lessons_for_failures
 from geness.engine.task.begin import begin
+from geness.engine.task.lease import take_turn
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
@@ -20,8 +23,9 @@ from geness.model.holds.criteria import evidence_notices
 from geness.model.holds.documents import document_reasons
 from geness.model.holds.hold import Verification
 from geness.model.holds.table import notices_after_verify, reasons_after_verify, reasons_against_work
+from geness.model.lifecycle import State
 from geness.model.memory.retrieval import Told
-from geness.model.result import Result, require_none
+from geness.model.result import Next, Result, require_none, unchanged
 
 
 @frozen
@@ -32,8 +36,22 @@ class Verified:
 
 
 def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = False) -> Result[Verified]:
+    task = take_turn(workspace)
+    if task.state is State.COMPLETED:
+        criteria_named(task.contract, names)
+        if not begin_renewal(workspace, task):
+            found = Verified(task.verified_tree, criterion_statuses(observe(workspace)), ())
+            return Result(found, notices=(unchanged("task", "Nothing has changed since the task was completed."),))
+    verified = _verify(workspace, names, rerun=rerun)
+    if workspace.task().is_renewing and not (verified.reasons or check_completion(workspace).reasons):
+        write_completion(workspace)
+        return evolve(verified, next=(Next("user", "geness report", f"Commit {task.folder} again."),))
+    return verified
+
+
+def _verify(workspace: Workspace, names: Sequence[str], *, rerun: bool) -> Result[Verified]:
     before = begin(workspace, lifecycle.WORKING, "`verify`")
-    if any(document_reasons(before.task, before.written)):
+    if before.beyond_layout or any(document_reasons(before.task, before.written)):
         require_none(reasons_against_work(before))
     wanted = {item.id for item in criteria_named(before.contract, names) or before.contract.acceptance_criteria}
     due = [
@@ -72,5 +90,7 @@ def cli(workspace: Workspace, criteria: tuple[str, ...], rerun: bool, red: bool)
 
     It also compares the tree with the scope and the tests with what they were, and tries each check
     that has only ever passed on the old code. Manual and acting criteria come once all else passes.
+
+    On a completed task whose files changed only in layout, it runs the checks again and renews the record.
     """
     return verify_red(workspace, criteria) if red else verify(workspace, criteria, rerun=rerun)

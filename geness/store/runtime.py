@@ -56,6 +56,10 @@ class Runtime:
             number: Path(os.fsdecode(path)) for number, path in self.database.rows("SELECT id, path FROM workspaces")
         }
 
+    def workspace_of(self, task_id: str) -> int | None:
+        found: int | None = self.database.value("SELECT workspace FROM tasks WHERE id = ?", task_id)
+        return found
+
     def claim_workspace(self, root: Path) -> int:
         self.database.rows(
             "INSERT INTO workspaces VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET path = ?2, inode = ?3 "
@@ -159,6 +163,11 @@ class Runtime:
 
     def requests(self, task_id: str) -> list[Request]:
         return self._load(Request, "SELECT body FROM requests WHERE task = ? ORDER BY number", task_id)
+
+    def awaits_revision(self, task: Task) -> bool:
+        """Whether a completed task has a card that would open it again."""
+        last = self.requests(task.id)[-1:] if task.state is lifecycle.State.COMPLETED else ()
+        return any(request.kind == "revise" and request.answer is None for request in last)
 
     def task_that_asked(self, workspace: int | None, code: str) -> str | None:
         statement = "SELECT task FROM requests JOIN tasks ON task = id WHERE code = ? AND workspace = ?"

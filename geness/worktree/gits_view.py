@@ -26,14 +26,19 @@ class GitsView:
         return os.path.isfile(self._resolved) and is_unmerged(Path(self.root), self._resolved)
 
     def is_in_another_worktree(self) -> bool:
-        here, there = top_level_of(self.root), top_level_of(self._resolved)
-        return bool(here and there and here != there and _common_dir(here) == _common_dir(there))
+        return are_sibling_worktrees(self.root, self._resolved)
+
+
+def _has_conflict_markers(path: str) -> bool:
+    return b"\n=======" in start_of(path, 2**22)
+
+
+def are_sibling_worktrees(one: str, other: str) -> bool:
+    """Whether two paths are in different worktrees of one repository."""
+    here, there = top_level_of(one), top_level_of(other)
+    return bool(here and there and here != there and _common_dir(here) == _common_dir(there))
 
 
 def _common_dir(top_level: str) -> str:
     git_dir = git_dir_of(top_level)
     return os.path.realpath(os.path.join(git_dir, os.fsdecode(start_of(f"{git_dir}/commondir", 8192)).strip()))
-
-
-def _has_conflict_markers(path: str) -> bool:
-    return b"\n=======" in start_of(path, 2**22)

@@ -11,7 +11,7 @@ from geness.worktree.originals import as_checked_out, present_bytes, read_blobs
 
 # A path, and its content.
 Version = tuple[str, str]
-_MOST_TRIED = 40
+_MOST_TRIED, _MOST_COMMITS = 40, 500
 
 
 def is_blob_id(content: str) -> bool:
@@ -29,7 +29,7 @@ def on_disk(root: Path, path: str, content: str) -> bytes | None:
 
 
 def in_git(root: Path, wanted: Collection[Version], since: str) -> dict[Version, bytes]:
-    """`since` is a time before any commit that changed these files for the task."""
+    """`since` is a time before any commit that changed these files for the task. Without one, the newest come first."""
     candidates = {path: [f"HEAD:./{path}", f":0:./{path}"] for path, _ in wanted if "\n" not in path}
     for path, blob in _blobs_in_history(root, candidates, since) if candidates else ():
         if path in candidates and blob not in candidates[path]:
@@ -51,9 +51,8 @@ def in_git(root: Path, wanted: Collection[Version], since: str) -> dict[Version,
 
 
 def _blobs_in_history(root: Path, paths: Collection[str], since: str) -> Iterator[tuple[str, str]]:
-    commits = Git(
-        root, "rev-list", "--all", "--reflog", "--reverse", "--full-history", f"--since={since}", "--", *paths
-    )
+    span = ("--reverse", f"--since={since}") if since else (f"--max-count={_MOST_COMMITS}",)
+    commits = Git(root, "rev-list", "--all", "--reflog", "--full-history", *span, "--", *paths)
     listing = os.fsdecode(commits.output_if_successful() or b"")
     options = ("--stdin", "-r", "-z", "-m", "--root", "--no-renames", "--no-commit-id", "--relative")
     fields = Git(root, "diff-tree", *options, "--", *paths, stdin=listing).names(ok=(0, 128))

@@ -130,3 +130,16 @@ def test_paths_set_aside_are_open_to_others_and_shut_to_the_writer(running):
     assert running.geness("adopt", "..").codes == ["invalid_input"]
     running.fix()
     running.complete()
+
+
+@pytest.mark.parametrize(("typed", "state"), [(b"y\n", "CANCELLED"), (b"\n", "RUNNING")])
+def test_cancel_asks_in_a_terminal_and_holds_when_piped(running, typed, state):
+    keyboard, terminal = pty.openpty()
+    assert running.finish(running.launch("cancel", stdin=terminal)).codes == ["approval_required"]
+    os.write(keyboard, typed)
+    assert running.launch("cancel", stdin=terminal, stdout=terminal, stderr=terminal).wait(60) == 0
+    assert "Cancel this task for good?" in os.read(keyboard, 65536).decode()
+    os.close(keyboard)
+    os.close(terminal)
+    status = running.clear("status")
+    assert (status.state, "request" in status.data) == (state, False)

@@ -1,4 +1,4 @@
-"""Random sequences of commands and edits, judged by a plain model that shares nothing with Geness.
+"""Random sequences of commands, edits and git, judged by a plain model that shares nothing with Geness.
 
 The commands run in this process, for speed; git, SQLite and the checks are as real as anywhere.
 """
@@ -8,6 +8,7 @@ import io
 import json
 import math
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -38,6 +39,8 @@ KINDS = ["plain", "policy", "wider", "attested"]
 # Each part has a seed of its own, and may run on another worker.
 PARTS = 2
 STATES_SEEN = Counter()
+NOTES = "src/notes.txt"
+SOME_COMMANDS = st.lists(st.sampled_from(COMMANDS), max_size=3)
 WORKED_ON = ("src/app.txt", "billing/rates.txt")
 
 
@@ -63,6 +66,11 @@ class Tasks(RuleBasedStateMachine):
         self.passes = self.repo.base / "passes"
         self.passes.touch()
         self.session = "a"
+        self.wants_revision = self.is_revised = False
+        self.repo.git("switch", "--quiet", "--create", "work")
+        # Every rebase stops at this commit, which has no task's folder yet.
+        self.repo.write(NOTES, "work\n")
+        self.repo.commit()
         self.begin()
 
     def begin(self):
@@ -71,34 +79,44 @@ class Tasks(RuleBasedStateMachine):
         self.last = self.repo.clear("brief", "start", "--quick", "Fix the app", session=self.session)
         self.allowed_rates = {self.files()[1]}
         self.kind = self.approved = self.attested = None
+        self.is_revised = False
         self.write_contract("plain")
 
     def files(self):
         return tuple(self.repo.read(path) for path in WORKED_ON)
 
-    def send(self, line):
+    def send(self, line, *, may_cancel=False):
+        was_completed = self.last.state == "COMPLETED"
         self.last = self.repo.geness(*shlex.split(line), session=self.session)
         assert self.last.exit_status < 3, self.last
         STATES_SEEN[self.last.state] += 1
         if self.last.state == "REOPENED" and line == "reopen":
             self.approved = None
-        if self.last.state == "COMPLETED":
+        # A revision that is cancelled leaves the earlier completion, whatever the files are now.
+        if self.last.state == "COMPLETED" and not (was_completed or may_cancel):
             self.assert_earned()
         return self.last
 
     def assert_earned(self):
         app, rates = self.files()
-        assert self.approved == self.kind, "the contract in spec.md is not the approved one"
+        kind = re.search(r"echo (\w+)", self.repo.document("spec.md"))[1]
+        assert self.approved == kind, "the contract in spec.md is not the approved one"
         assert "fixed" in app
-        assert f"{self.kind}{app}{rates}".replace("\n", "") in self.passes.read_text().split("\n"), (
+        assert f"{kind}{app}{rates}".replace("\n", "") in self.passes.read_text().split("\n"), (
             "no check saw these files"
         )
-        assert rates in self.allowed_rates or self.kind == "wider", "a stray edit got through"
-        assert self.kind != "attested" or (app, rates) in self.attested
+        assert rates in self.allowed_rates or kind == "wider", "a stray edit got through"
+        assert kind != "attested" or (app, rates) in self.attested
 
     def answer(self, verb):
         request = self.send("status").data.get("request")
-        if request and self.send(f"{verb} {request['code']} --scripted").decision == "CLEAR" and verb == "approve":
+        line, may_cancel = request and f"{verb} {request['code']} --scripted", request and request["kind"] == "cancel"
+        if (
+            request
+            and self.send(line, may_cancel=may_cancel and self.is_revised).decision == "CLEAR"
+            and verb == "approve"
+        ):
+            self.wants_revision = self.wants_revision and not may_cancel
             if request["kind"] == "contract":
                 self.approved, self.attested = self.kind, self.attested or set()
             elif request["kind"] == "adopt":
@@ -115,8 +133,77 @@ class Tasks(RuleBasedStateMachine):
         return self.send(step["run"].removeprefix("geness "))
 
     def begin_again_if_ended(self):
-        if self.last.state in ("COMPLETED", "CANCELLED"):
+        if self.last.state == "COMPLETED" and self.wants_revision:
+            self.wants_revision, self.is_revised = False, True
+            self.send("revise --note Again")
+            self.answer("approve")
+            assert self.last.state == "RUNNING"
+            STATES_SEEN["revised"] += 1
+            self.repo.write("src/app.txt", "worse\n")
+        elif self.last.state in ("COMPLETED", "CANCELLED"):
             self.begin()
+
+    def commit_all(self):
+        self.repo.git("add", "--all")
+        self.repo.git("commit", "--quiet", "--allow-empty", "--message", "Work")
+
+    def while_away(self, lines):
+        """Runs the commands, then does what `next` says of git. Each git command must succeed."""
+        for line in lines:
+            self.send(line)
+        for command in re.findall(r"`git ((?:switch|stash|rebase) .*?)`", self.send("status").next[0].get("do", "")):
+            if command.startswith("rebase"):
+                self.repo.write(NOTES, "work\n")
+                self.repo.git("add", NOTES)
+            self.repo.git("-c", "core.editor=true", *shlex.split(command))
+            STATES_SEEN[command.split()[0]] += 1
+
+    @rule()
+    def commit(self):
+        self.commit_all()
+
+    @rule(lines=SOME_COMMANDS)
+    def stash(self, lines):
+        files = self.files()
+        self.repo.git("stash", "--include-untracked")
+        self.while_away(lines)
+        # One that had none of the task's records is the user's own to pop.
+        if self.repo.git("stash", "list"):
+            self.repo.git("stash", "pop")
+        assert self.files() == files
+        self.come_back()
+
+    @rule(lines=SOME_COMMANDS)
+    def switch_branch(self, lines):
+        self.commit_all()
+        self.repo.git("switch", "--quiet", "main")
+        self.while_away(lines)
+        assert self.repo.git("branch", "--show-current") == "work"
+        self.come_back()
+
+    @rule(lines=SOME_COMMANDS)
+    def rebase(self, lines):
+        self.commit_all()
+        files = self.files()
+        self.repo.git("switch", "--quiet", "main")
+        self.repo.write(NOTES, f"main {self.repo.git('rev-parse', 'HEAD')}\n")
+        self.commit_all()
+        self.repo.git("switch", "--quiet", "work")
+        with pytest.raises(AssertionError, match="could not apply"):
+            self.repo.git("rebase", "main")
+        self.while_away(lines)
+        assert (self.repo.git("branch", "--show-current"), self.files()) == ("work", files)
+        self.come_back()
+
+    def come_back(self):
+        self.send("status")
+        self.begin_again_if_ended()
+
+    @rule()
+    def finish_and_revise(self):
+        self.wants_revision = True
+        self.follow_to_the_end()
+        self.begin_again_if_ended()
 
     @initialize(kind=st.sampled_from(KINDS), steps=st.sampled_from([4, 3, 5, 2, 1, 0]))
     def start_somewhere(self, kind, steps):
@@ -179,16 +266,20 @@ class Tasks(RuleBasedStateMachine):
     def change_session(self, session):
         self.session = session
 
+    def follow_to_the_end(self):
+        trail = []
+        while self.last.state not in ("COMPLETED", "CANCELLED"):
+            if "plan_invalid" in self.last.codes:
+                self.write_plan([])
+            self.take_next_step(diligently=True)
+            trail.append((self.last.json["command"], self.last.state, self.last.codes))
+            assert len(trail) < 25, f"next leads nowhere: {json.dumps(trail)}"
+
     def teardown(self):
         """From wherever the sequence stopped, `next` leads to the end."""
         try:
-            trail = []
-            while self.last.state not in ("COMPLETED", "CANCELLED"):
-                if "plan_invalid" in self.last.codes:
-                    self.write_plan([])
-                self.take_next_step(diligently=True)
-                trail.append((self.last.json["command"], self.last.state, self.last.codes))
-                assert len(trail) < 25, f"next leads nowhere: {json.dumps(trail)}"
+            self.follow_to_the_end()
+            assert self.repo.git("fsck", "--no-dangling") + self.repo.git("stash", "list") == ""
         finally:
             shutil.rmtree(self.repo.base)
 
@@ -204,4 +295,4 @@ def test_no_sequence_completes_unearned_and_next_always_leads_on(part):
         settings=settings(max_examples=examples, stateful_step_count=30, phases=[Phase.generate]),
     )
     assert STATES_SEEN["COMPLETED"] >= examples * 0.8
-    assert {"BLOCKED", "PAUSED", "REOPENED", "PLAN_READY"} <= STATES_SEEN.keys()
+    assert {"BLOCKED", "PAUSED", "REOPENED", "PLAN_READY", "revised", "stash", "switch", "rebase"} <= STATES_SEEN.keys()

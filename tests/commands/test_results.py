@@ -65,7 +65,15 @@ def story(repo):
     yield ["approve", code(), "--scripted"]
     yield from (["release-lease"], ["acquire-lease"], ["renew-lease"], ["write-checkpoint", "--note", "All but done."])
     yield from (["read-checkpoint"], ["block", "--category", "dependency", "--note", "CI is down."], ["resume"])
-    yield from (["check-completion"], ["done"], ["write-documents"], ["reopen"], ["cancel"], ["log", "-n", "3"])
+    yield from (
+        ["check-completion"],
+        ["done"],
+        ["write-documents"],
+        ["reopen"],
+        ["cancel"],
+        ["revise", "--note", ""],
+        ["log", "-n", "3"],
+    )
     yield from (
         ["check-commit"],
         ["import", "nowhere"],

@@ -80,7 +80,7 @@ def test_the_tools_are_the_task_commands_with_typed_inputs(repo):
     with connected(repo) as tools:
         listed = tools.listed()
     stages = "brief_start brief_record contract plan impl verify done"
-    assert set(listed) >= set(f"{stages} resume pause block reopen cancel adopt status log show".split())
+    assert set(listed) >= set(f"{stages} resume pause block reopen revise cancel adopt status log show".split())
     assert set(listed).isdisjoint("approve reject setup audit demo gc mcp run_check".split())
     block, verify, log = (listed[name].input_schema for name in ("block", "verify", "log"))
     assert (block["required"], "decision" in block["properties"]["category"]["enum"]) == (["category", "note"], True)

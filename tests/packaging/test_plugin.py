@@ -15,7 +15,7 @@ SKILLS = {path.parent.name: path.read_text() for path in CHECKOUT.glob("skills/*
 
 
 def test_the_skills_are_small_and_the_answers_are_the_users_alone():
-    assert SKILLS.keys() == {*STAGES, "resume", "status", "approve", "reject"}
+    assert SKILLS.keys() == {*STAGES, "resume", "revise", "status", "approve", "reject"}
     assert sum(len(text.encode()) for text in SKILLS.values()) <= 16_000
     for name in ("approve", "reject"):
         assert "disable-model-invocation: true" in SKILLS[name]

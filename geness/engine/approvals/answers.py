@@ -3,13 +3,17 @@
 from attrs import evolve
 
 from geness.engine.approvals.requests import stale
+from geness.engine.task.begin import check_no_active_task
 from geness.engine.task.changes import record
 from geness.engine.task.evidence import record_attestation
+from geness.engine.task.history import first_completion
 from geness.engine.task.lease import hand_lease
 from geness.engine.task.observe import observe
 from geness.engine.task.trees import write_baseline
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
+from geness.hosts.caller import TERMINAL
+from geness.model import lifecycle
 from geness.model.approvals.card import Effect, Reply
 from geness.model.approvals.kinds import task_card
 from geness.model.approvals.requests import pending_requests
@@ -52,6 +56,14 @@ def with_plan_approved(situation: Situation, task: Task, actor: str, channel: st
 def _carry_out(workspace: Workspace, situation: Situation, request: Request, effect: Effect, note: str) -> Task:
     """Does what the answer needs beyond the task's own record, and returns the task to store."""
     task = effect.task
+    if situation.task.state in lifecycle.ENDED and task.state in lifecycle.ACTIVE:
+        check_no_active_task(workspace).require()
+        task = evolve(
+            task, completed_at=first_completion(workspace, situation.task), branch=workspace.repository.branch
+        )
+        # The session that asked goes on. A user who asked in a terminal leaves the task to whichever comes.
+        if request.asked_by != TERMINAL:
+            hand_lease(workspace, task, request.asked_by)
     if effect.has_passed is not None:
         record_attestation(workspace, situation, request.about, passed=effect.has_passed, note=note)
     if effect.new_holder is not None:

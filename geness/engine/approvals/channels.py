@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 
 from geness.engine.workspace.context import Workspace
 from geness.hosts.caller import host_variables
@@ -25,6 +26,13 @@ def users_channel(workspace: Workspace, *, scripted: bool) -> str:
     if not (sys.stdin and sys.stdin.isatty()):
         raise _refused("There is no terminal to ask in.")
     return "terminal"
+
+
+def is_users_terminal(workspace: Workspace) -> bool:
+    """Whether a command that would only raise a card may ask at once. One that is piped does not."""
+    with suppress(Refusal):
+        return sys.stdout.isatty() and bool(users_channel(workspace, scripted=False))
+    return False
 
 
 def takes_forms(environment: Mapping[str, str]) -> bool:

@@ -24,7 +24,8 @@ def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
     with workspace.transaction():
         unanswered = [other for other in runtime.requests(task.id) if other.answer is None]
         for other in unanswered:
-            if (other.kind, other.about) == (kind, about) and other.code != code:
+            # A revision's note is only another wording of the same request.
+            if other.kind == kind and (other.about == about or kind == "revise") and other.code != code:
                 runtime.drop_request(task.id, other.code)
         if request not in unanswered:
             runtime.save_request(task.id, request)
@@ -43,9 +44,9 @@ def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -
     if asked and (code or workspace.find_task() is None):
         return about_lessons or _answered_already(asked[-1], answer)
     if code:
-        task_id = workspace.runtime.task_that_asked(workspace.id, code)
+        task_id = workspace.runtime.task_that_asked(workspace.id, code) or _go_to_asker(workspace, code)
         if task_id is None or (workspace.selector and workspace.task().id != task_id):
-            raise stale(code, "No request has this code. `geness status` shows what is pending.")
+            raise stale(code, "No request has this code. `geness status --all` shows what is pending.")
         workspace.select(task_id)
     situation = observe(workspace)
     pending = [request for request in pending_requests(situation) if code in (None, request.code)]
@@ -55,6 +56,14 @@ def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -
     if last is None:
         raise stale("request", "Nothing awaits the user.")
     return _answered_already(last, answer)
+
+
+def _go_to_asker(workspace: Workspace, code: str) -> str | None:
+    for other in workspace.other_worktrees():
+        if task_id := workspace.runtime.task_that_asked(other.id, code):
+            workspace.go_to(other, task_id)
+            return task_id
+    return None
 
 
 def _answered_already(last: Request, answer: Answer) -> list[Request]:

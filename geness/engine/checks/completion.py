@@ -9,7 +9,7 @@ from geness.engine.memory.learning import learn_from_completion
 from geness.engine.task.changes import change_state
 from geness.engine.task.documents import write_projections
 from geness.engine.task.observe import observe
-from geness.engine.task.trees import keep_files
+from geness.engine.task.trees import keep_files, keep_moved_originals
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
 from geness.model.holds.criteria import evidence_notices
@@ -43,10 +43,13 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         ready.require()
         # A task whose record cannot be written does not complete.
         write_projections(workspace)
-        task = observe(workspace).verified_task
-        task = evolve(task, completed_at=task.completed_at or timestamp())
+        situation = observe(workspace)
+        task = situation.verified_task
+        summary = "Renewed" if task.is_renewing else "Completed"
+        task = evolve(task.with_revision_closed(now := timestamp()), completed_at=task.completed_at or now)
         # The user may edit them before any commit has them.
         keep_files(workspace, task.id, dict(islice(task.verified_changes.items(), _MOST_KEPT)))
-        change_state(workspace, task, State.COMPLETED, "Completed, on fresh evidence for every required criterion.")
+        keep_moved_originals(workspace, task.id, situation.work)
+        change_state(workspace, task, State.COMPLETED, f"{summary}, on fresh evidence for every required criterion.")
         learn_from_completion(workspace, task)
     return ready

@@ -12,7 +12,7 @@ from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.approvals.requests import pending_requests
 from geness.model.codes import Code, exit_status
-from geness.model.guidance import START, after_outage, next_steps
+from geness.model.guidance import START, after_outage, answering, next_steps
 from geness.model.lifecycle import State
 from geness.model.request import Request
 from geness.model.result import Next, Reason, Refusal, Result, refusal
@@ -44,7 +44,8 @@ def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Resul
             return report
         try:
             with naming_io_errors():
-                report = report._replace(task=workspace.find_task())
+                # A record from the repository is no task of this workspace.
+                report = report._replace(task=None if workspace.is_about_a_record else workspace.find_task())
                 if report.exit_status < 3:
                     report = _completed(report, workspace, changes=changes)
                     report = _with_lessons_settled(report, workspace, changes=changes)
@@ -68,13 +69,15 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
     # It judges the index, and must not wait for the whole tree to be read.
     if report.command == "check-commit":
         return report
+    if task and workspace.removed_root:
+        return _of_a_removed_worktree(report, workspace, task)
     if task and (changes or (report.command == "status" and projections_lag(workspace.root, task))):
         _write_derived(workspace, task)
-    if task is None or task.state in lifecycle.ENDED:
+    if task is None or (task.state in lifecycle.ENDED and not workspace.runtime.awaits_revision(task)):
         needs_way_out = result.reasons and not result.next
         return report._replace(result=evolve(result, next=ways_to_go_on(workspace))) if needs_way_out else report
     situation = observe(workspace)
-    if (branch := workspace.repository.branch) != task.branch:
+    if task.state in lifecycle.UNFINISHED and (branch := workspace.repository.branch) != task.branch:
         message = f"The task began on {task.branch or 'a detached HEAD'}, and this is {branch or 'a detached HEAD'}."
         result = result.noting(Reason(Code.BRANCH_CHANGED, branch or "HEAD", message))
     raised = [reason.subject for reason in result.reasons if reason.code is Code.APPROVAL_REQUIRED]
@@ -84,6 +87,16 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
         situation = evolve(situation, caller=situation.lease.holder or situation.caller)
     steps = result.next or after_outage(report.command, result.reasons) or next_steps(situation, requests)
     return report._replace(result=evolve(result, next=steps), requests=tuple(requests))
+
+
+def _of_a_removed_worktree(report: Report, workspace: Workspace, task: Task) -> Report:
+    from geness.engine.task.write_guard import unlist_removed, write_guard
+
+    unlist_removed(workspace, task)
+    write_guard(workspace)
+    requests = tuple(pending_requests(observe(workspace)))
+    steps = tuple(map(answering, requests)) or (Next("agent", "geness status --all"),)
+    return report._replace(result=evolve(report.result, next=steps), requests=requests)
 
 
 def _as_last_seen(report: Report, workspace: Workspace) -> Report:

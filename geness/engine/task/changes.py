@@ -22,7 +22,8 @@ def record(workspace: Workspace, task: Task, kind: str, summary: str, operation:
                 raise stale_revision(task.revision, current)
         task = evolve(task, revision=task.revision + 1)
         note_event(workspace, task, kind, summary, operation)
-        runtime.save_task(runtime.claim_workspace(workspace.root), task)
+        removed = workspace.removed_root and runtime.workspace_of(task.id)
+        runtime.save_task(removed or runtime.claim_workspace(workspace.root), task)
         if task.state in lifecycle.ACTIVE:
             list_workspace(workspace)
         else:

@@ -6,13 +6,16 @@ from contextlib import suppress
 from attrs import evolve, frozen
 
 from geness.engine.task.away import out_of_reach, require_within_reach
+from geness.engine.task.history import first_completion
 from geness.engine.workspace.context import Workspace
 from geness.model.documents import drafts
 from geness.model.documents.interview import interview
 from geness.model.documents.run import HISTORY_LINES, run
 from geness.model.documents.verification import verification
-from geness.model.formats.blocks import with_block
+from geness.model.formats.blocks import the_block, with_block
+from geness.model.formats.readers import read_contract, read_plan
 from geness.model.formats.text import Text
+from geness.model.lifecycle import State
 from geness.model.record import Record, read_record, record_of
 from geness.model.result import Refusal, Result
 from geness.model.spec.receipt import Receipt
@@ -78,7 +81,7 @@ def _projections(workspace: Workspace, task: Task) -> Iterator[tuple[str, bytes]
             if text is None and name == "plan.md" and task.plan.is_derived:
                 text = Text(name, drafts.plan(task, request))
             if text:
-                yield name, _with_receipt(text, receipt)
+                yield name, _with_receipt(_tidied(task, name, text), receipt)
     yield "interview.md", interview(task, ledger).encode()
     yield "verification.md", verification(task, request, runtime.evidence(task.id)).encode()
     events = runtime.events(task.id, HISTORY_LINES)
@@ -89,15 +92,28 @@ def _record(workspace: Workspace, task: Task, events: Sequence[Event]) -> Record
     runtime = workspace.runtime
     baseline = load_baseline(runtime.task_folder(task.id), task.baseline_digest)
     difference = runtime.tree(task.id, task.verified_tree) if task.set_aside else None
-    time = next((event.at for event in events if event.revision == task.revision), task.created_at)
+    latest = next((event.at for event in events if event.revision == task.revision), task.created_at)
+    time = first_completion(workspace, task) or latest
     record = record_of(task, time, baseline, difference or {})
     if baseline is None and record.has_ended:
         # `gc` has pruned the baseline, so only the document still has its hashes.
         with suppress(Refusal):
             text = read_document(workspace.root, task, "run.md")
-            if text and (written := read_record(text)).time == time:
+            if text and (written := read_record(text)).revisions == record.revisions and written.time == time:
                 return evolve(record, commit=written.commit, files=written.files)
     return record
+
+
+def _tidied(task: Task, name: str, text: Text) -> Text:
+    """The hints of a draft are of no use to a reviewer."""
+    if task.state is not State.COMPLETED or not task.completed_at:
+        return text
+    block, read = ("contract", read_contract) if name == "spec.md" else ("plan", read_plan)
+    with suppress(Refusal):
+        tidied = with_block(text, block, drafts.without_hints(the_block(text, block).body, task))
+        # What looks like a hint may be a line of the user's own text.
+        return tidied if read(tidied) == read(text) else text
+    return text
 
 
 def _with_receipt(text: Text, receipt: Receipt | None) -> bytes:

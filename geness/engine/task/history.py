@@ -3,6 +3,7 @@
 from geness.engine.workspace.context import Workspace
 from geness.model.checks.evidence import IN_SCRATCH_COPIES, Evidence
 from geness.model.codes import Code
+from geness.model.lifecycle import State
 from geness.model.result import Next, refusal
 from geness.model.spec.ledger import Entry
 from geness.model.task import Event, Task
@@ -36,3 +37,10 @@ def read_evidence(workspace: Workspace, name: str | None) -> tuple[Evidence, str
 def read_note(workspace: Workspace) -> str | None:
     note = workspace.runtime.last_event_of_kind(workspace.task().id, "note")
     return note.summary if note else None
+
+
+def first_completion(workspace: Workspace, task: Task) -> str:
+    """Returns its time, or nothing. Release 0.1.0 kept that in the history alone."""
+    if task.completed_at or task.state is not State.COMPLETED:
+        return task.completed_at
+    return next((event.at for event in workspace.runtime.events(task.id) if event.state is State.COMPLETED), "")

@@ -15,7 +15,7 @@ from geness.model.boundary.tree import Work
 from geness.model.checks.evidence import Evidence, Present
 from geness.model.codes import Code
 from geness.model.result import Reason
-from geness.model.situation import Situation
+from geness.model.situation import Situation, Written
 from geness.model.spec.contract import Contract
 from geness.model.task import Task
 from geness.model.testguard.changes import Comparison
@@ -25,6 +25,8 @@ from geness.worktree.outputs import artifact_digests
 
 def observe(workspace: Workspace) -> Situation:
     task, runtime = workspace.task(), workspace.runtime
+    if workspace.removed_root:
+        return as_recorded(workspace, task)
     written = written_of(workspace, task)
     contract = written.governing(task)
     evidence = tuple(runtime.evidence(task.id))
@@ -45,7 +47,25 @@ def observe(workspace: Workspace) -> Situation:
         requests=tuple(runtime.requests(task.id)),
         tests=TaskTests(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
         is_for_a_worker=must_delegate(contract.profile, workspace.environment),
+        beyond_layout=_beyond_layout(workspace, task, work),
         lost=() if has_ended else tuple(_losses(workspace, task, work, evidence)),
+    )
+
+
+def as_recorded(workspace: Workspace, task: Task) -> Situation:
+    """Without a look at any file."""
+    runtime = workspace.runtime
+    return Situation(
+        task=task,
+        caller=workspace.caller,
+        lease=runtime.lease(task.id),
+        ledger=tuple(runtime.ledger(task.id)),
+        written=Written(None, None),
+        work=Work(task.verified_tree, task.verified_changes),
+        evidence=tuple(runtime.evidence(task.id)),
+        present=Present(task.digests, task.verified_tree),
+        requests=tuple(runtime.requests(task.id)),
+        signs=task.verified_signs,
     )
 
 
@@ -67,6 +87,14 @@ def _present(workspace: Workspace, task: Task, contract: Contract, work: Work, e
             tree: paths_between(then, work.difference) for tree, then in earlier.items() if then is not None
         },
     )
+
+
+def _beyond_layout(workspace: Workspace, task: Task, work: Work | None) -> tuple[tuple[str, str], ...]:
+    if not (work and task.is_renewing):
+        return ()
+    from geness.engine.task.since_completion import changes_beyond_layout
+
+    return changes_beyond_layout(workspace, task, work)
 
 
 def _losses(workspace: Workspace, task: Task, work: Work | None, evidence: Sequence[Evidence]) -> Iterator[Reason]:

@@ -34,9 +34,12 @@ def without_others_work(workspace: Workspace, task: Task, baseline: Baseline, wo
         return work
     originals = Originals(workspace.root, baseline, work, partial(kept_bytes, workspace.runtime.task_folder(task.id)))
     changes, before, origins = dict(work.changes), dict(work.before), dict(work.origins)
+    own = (task.as_completed or task).verified_changes if task.completed_at or task.state is State.COMPLETED else {}
     for path in paths:
         content = changes[path]
-        if any(content in (other.adopted.get(path), other.verified_changes.get(path)) for other in others):
+        is_theirs = any(content in (other.adopted.get(path), other.verified_changes.get(path)) for other in others)
+        # Where they built on this task's completed work, the file is as they left it and still this task's too.
+        if is_theirs and path not in own:
             before[path] = content
         elif content and (moved := _with_their_edits(workspace, others, path, before[path], originals)) is not None:
             before[path] = content_of(content[0], moved)
@@ -52,8 +55,7 @@ def _with_their_edits(
 ) -> bytes | None:
     """Returns the file as the task found it, with those of their edits that it has now. None where it has none."""
     from geness.engine.task.versions import edit_by
-    from geness.model.boundary.edits import Edit, lines_in
-    from geness.worktree.upstream import merged
+    from geness.model.boundary.edits import Edit, lines_in, with_edit
 
     found, present = originals.get(path) if before else b"", present_bytes(workspace.root, path)
     if found is None or present is None:
@@ -62,14 +64,28 @@ def _with_their_edits(
     for edit in filter(None, (edit_by(workspace, other, path) for other in others)):
         # The task may have gone on to change the very lines that the other one wrote.
         is_built_on = edit.before == moved and not Edit(*edit[::-1]).is_new_in(present, edit.after)
-        if is_built_on or edit.is_new_in(present, moved):
-            # Where two tasks add lines at one place, as in a changelog, people keep both.
-            result = merged(moved, edit.before, edit.after, keeps_both=edit.only_adds)
-            if result is not None and edit.only_adds and lines_in(result) == lines_in(present):
-                is_either_order = present == merged(edit.after, edit.before, moved, keeps_both=True)
-                result = present if is_either_order else result
-            moved = moved if result is None else result
+        if is_built_on or edit.is_new_in(present, moved) or edit.is_new_in(present, edit.before):
+            result = with_edit(moved, edit) if is_built_on or not edit.is_new_in(moved, edit.before) else moved
+            # Where two tasks add lines at one place, as in a changelog, either may come first.
+            if edit.only_adds and lines_in(result) == lines_in(present) and _has_in_order(present, moved, edit.after):
+                result = present
+            moved = result if _parses(path, result) or not _parses(path, moved) else moved
     return None if moved == found else moved
+
+
+def _has_in_order(text: bytes, *versions: bytes) -> bool:
+    remaining = [iter(text.splitlines()) for _ in versions]
+    return all(line in rest for version, rest in zip(versions, remaining, strict=True) for line in version.splitlines())
+
+
+def _parses(path: str, source: bytes) -> bool:
+    from geness.model.languages.language import UnparsedError
+    from geness.model.languages.registry import language_of
+
+    try:
+        return (language := language_of(path)) is None or bool(language.parse(source))
+    except UnparsedError:
+        return False
 
 
 def _arrived(workspace: Workspace, task: Task, baseline: Baseline) -> list[Task]:

@@ -47,6 +47,13 @@ def keep_files(workspace: Workspace, task_id: str, contents: Contents) -> None:
             baselines.keep_bytes(workspace.runtime.task_folder(task_id), content_id, content)
 
 
+def keep_moved_originals(workspace: Workspace, task_id: str, work: Work) -> None:
+    """Keeps what Geness merged to stand for a file's old version, which no commit has."""
+    for content in work.before.values():
+        if isinstance(origin := work.origins.get(content), bytes):
+            baselines.keep_bytes(workspace.runtime.task_folder(task_id), content, origin)
+
+
 def _compare(workspace: Workspace, task: Task, contract: Contract) -> Work | None:
     folder = workspace.runtime.task_folder(task.id)
     baseline = baselines.load_baseline(folder, task.baseline_digest)

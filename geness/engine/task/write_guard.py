@@ -16,11 +16,14 @@ from geness.store.documents import read_written
 
 
 def guarded_task(workspace: Workspace) -> Task | None:
-    """The active task, or the latest if an agent paused it and the user has not spoken since."""
+    """The active task, or the latest if an agent paused it and the user has not spoken since.
+
+    A completed one binds nobody. It is listed while its `revise` card waits, so that a chat shows that.
+    """
     task = workspace.runtime.default_task(workspace.id)
-    return (
-        task if task and (task.state in lifecycle.ACTIVE or (task.state is State.PAUSED and task.paused_by)) else None
-    )
+    if task is None or task.state in lifecycle.ACTIVE or workspace.runtime.awaits_revision(task):
+        return task
+    return task if task.state is State.PAUSED and task.paused_by else None
 
 
 def guard_of(workspace: Workspace, task: Task) -> Guard:
@@ -31,6 +34,8 @@ def guard_of(workspace: Workspace, task: Task) -> Guard:
     if changed and changed.code not in DOCUMENTS.codes:
         # A document that no longer parses is a changed one, as far as the guard is concerned.
         shut_by = Code.CONTRACT_CHANGED if written.contract_problems else Code.PLAN_CHANGED, changed.message
+    if task.is_renewing and not shut_by:
+        shut_by = Code.WRONG_STATE, "The task's record is being renewed. To change code, run `geness revise` first."
     is_working = task.state in lifecycle.WORKING and not changed
     return Guard(
         state=task.state,
@@ -48,6 +53,12 @@ def list_workspace(workspace: Workspace) -> None:
     """Comes before the commit that makes a task active, so that no crash leaves one unguarded."""
     if not (path := guard_path(workspace)).exists():
         home.write(path, os.fsencode(workspace.root) + b"\n")
+
+
+def unlist_removed(workspace: Workspace, task: Task) -> None:
+    if task.state in lifecycle.ENDED:
+        name = f"{workspace.project.project_id}.{workspace.runtime.workspace_of(task.id)}"
+        (workspace.home / "guards" / name).unlink(missing_ok=True)
 
 
 def write_guard(workspace: Workspace) -> Guard | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING
 
 from geness.engine.workspace.tree_cache import TreeCache
@@ -23,10 +24,11 @@ from geness.store.guards import home_path
 from geness.store.project import load_project
 from geness.store.runtime import Runtime
 from geness.worktree.git import Repository
-from geness.worktree.targets import find_root
+from geness.worktree.targets import find_root, is_linked_worktree
 
 if TYPE_CHECKING:
     from geness.engine.workspace.redactor import Redactor
+    from geness.engine.workspace.worktrees import Worktree
 
 # A line of progress, and whether the next one may overwrite it.
 Progress = Callable[[str, bool], None]
@@ -64,6 +66,9 @@ class Workspace:
         # By task: the revision that this command first saw.
         self.first_revisions: dict[str, int] = {}
         self._task_id: str | None = None
+        # Set once the command is about a task whose worktree was removed.
+        self.removed_root: Path | None = None
+        self.is_about_a_record = False
         # Where project.json was gone.
         self._remembered: Project | None = None
 
@@ -97,6 +102,8 @@ class Workspace:
         root = self.find_root()
         if root is None:
             message = "There is no Geness project here or above. Run `geness setup` in a git repository."
+            if (top_level := self.enclosing_repository()) and is_linked_worktree(top_level):
+                message += " This is a linked worktree: a task that began in another one goes on there."
             raise refusal(Code.NOT_A_PROJECT, str(self.folder), message, Next("user", "geness setup"))
         return root
 
@@ -140,6 +147,30 @@ class Workspace:
 
     def select(self, task_id: str) -> None:
         self._task_id = task_id
+
+    def go_to(self, worktree: "Worktree", task_id: str) -> None:
+        """Makes the command one about a task of another worktree."""
+        self.select(task_id)
+        if worktree.is_removed:
+            self.removed_root = worktree.root
+            return
+        self.project, self.folder, self.root = self.project, worktree.root, worktree.root
+        self.tree_cache.forget()
+        self.__dict__.pop("redactor", None)
+        self.notices.append(Reason(Code.TASK_ELSEWHERE, str(worktree.root), f"The task lives in {worktree.root}."))
+
+    def other_worktrees(self) -> "list[Worktree]":
+        from geness.engine.workspace.worktrees import other_worktrees
+
+        return other_worktrees(self.runtime, self.root)
+
+    def named_elsewhere(self) -> "tuple[Worktree, Task] | None":
+        """The task that `--task` names, where only another worktree has it. An unfinished one comes first."""
+        name = os.path.basename((self.selector or "").rstrip("/"))
+        if not name or self.runtime.tasks_named(self.id, name):
+            return None
+        found = ((other, task) for other in self.other_worktrees() for task in self.runtime.tasks_named(other.id, name))
+        return min(found, key=lambda pair: pair[1].state in lifecycle.ENDED, default=None)
 
     def find_task(self) -> Task | None:
         """As it is stored now. Once found, the task stays the same one for the whole command."""
@@ -185,6 +216,12 @@ class Workspace:
         if len(tasks) == 1 or len(unfinished) == 1:
             return (unfinished or tasks)[0]
         listing = Next("agent", "geness status --all")
+        if not tasks and (found := self.named_elsewhere()):
+            other, task = found
+            message = f"This task lives in another worktree, {other.root}{', which was removed' * other.is_removed}."
+            there = Next("agent", f"geness status -C {quote(str(other.root))} --task {task.id}")
+            gone = Next("user", f"geness cancel --task {task.id}") if task.state in lifecycle.UNFINISHED else listing
+            raise refusal(Code.NO_TASK, name, message, gone if other.is_removed else there)
         if not tasks:
             raise refusal(Code.NO_TASK, name, "No task of this workspace has this id or slug.", listing)
         message = f"Several tasks have this slug. Name one by its id: {listed(task.id for task in tasks)}."

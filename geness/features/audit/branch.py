@@ -31,8 +31,8 @@ class Edit(NamedTuple):
 class Branch:
     """Paths are below the repository's `folder`."""
 
-    def __init__(self, repository: Repository, ref: str) -> None:
-        self._root, self._ref = repository.folder, ref
+    def __init__(self, repository: Repository, ref: str, command: str = "audit") -> None:
+        self._root, self._ref, self._command = repository.folder, ref, command
         self._repository = repository
         self.base = self._commit_named(ref)
         self.head = repository.head or self.base
@@ -106,7 +106,7 @@ class Branch:
         if remote is None or not ref or ref.startswith("-"):
             raise refusal(Code.INVALID_INPUT, ref, f"`{ref}` names no commit here. Give a branch, a tag or a commit.")
         name = ref.removeprefix(f"{remote}/")
-        again = Next("agent", f"geness audit --base={quote(f'{remote}/{name}')}")
+        again = Next("agent", f"geness {self._command} --base={quote(f'{remote}/{name}')}")
         if has_commit(self._root, f"refs/remotes/{remote}/{name}"):
             raise refusal(Code.INVALID_INPUT, ref, f"This clone has no `{ref}`, but it has `{remote}/{name}`.", again)
         spec = quote(f"{name}:refs/remotes/{remote}/{name}")

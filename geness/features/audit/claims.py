@@ -16,7 +16,7 @@ _EXCUSES = {
     "adopted": "was adopted by the user under {}",
     "set_aside": "was set aside by the user under {}",
 }
-_AFTER_DONE = "Undo that, or make the change under a new task."
+_AFTER_DONE = "Undo that, or make the change under `geness revise` or a new task."
 
 
 class Standing(Enum):
@@ -38,12 +38,21 @@ class Claims:
     @cached_property
     def _by_path(self) -> dict[str, list[tuple[CommittedTask, RecordedFile]]]:
         found: dict[str, list[tuple[CommittedTask, RecordedFile]]] = {}
+        revised = []
         for task in self.tasks:
             for file in task.record.files:
                 claims = found.setdefault(file.path, [])
+                if file.why in ("verified", "adopted") and task.record.revisions:
+                    revised.append((task, file))
                 # What one task verified stays its own, though the next found it uncommitted.
-                if file.why == "verified" or not claims or claims[-1][1].content != file.content:
+                elif file.why == "verified" or not claims or claims[-1][1].content != file.content:
                     claims.append((task, file))
+        # A revised task had its say again, after the tasks that ended in between.
+        for task, file in sorted(revised, key=lambda claim: claim[0].record.last_time):
+            claims = found[file.path]
+            later = [claim for claim in claims if _comes_after(claim, task, file)]
+            is_news = (claim for claim in later if claim[1].why == "verified" or claim[1].content != file.content)
+            claims[:] = [*(claim for claim in claims if claim not in later), (task, file), *is_news]
         return found
 
     def of(self, path: str) -> list[tuple[CommittedTask, RecordedFile]]:
@@ -95,7 +104,7 @@ class Claims:
             yield Reason(Code.OUT_OF_SCOPE, path, f"{outside} of {task.slug}, which changed it. {_AFTER_DONE}")
         elif standing is Standing.CHANGED and task.is_completed and not is_open:
             message = (
-                f"`{path}` changed after {task.slug} was done. {_AFTER_DONE}"
+                f"`{path}` changed after {task.slug} was done. {_AFTER_DONE} After a formatter, run `geness verify`."
                 if is_changed
                 else f"`{path}` lacks the change that {task.slug} verified. Commit it, or undo it under a new task."
             )
@@ -121,3 +130,11 @@ class Claims:
             execution = self.tasks[0].contract.execution
             return scope.outside_because(execution.allowed_scope, execution.forbidden_scope, path)
         return f"`{path}` is outside the scope of every task" if self.tasks else f"`{path}` belongs to no task"
+
+
+def _comes_after(claim: tuple[CommittedTask, RecordedFile], revised: CommittedTask, file: RecordedFile) -> bool:
+    """Times are in whole seconds, so within one the files decide."""
+    other, its = claim
+    found = its.before if its.why == "verified" else its.content
+    time = other.record.last_time if its.why == "verified" else other.record.time
+    return time > revised.record.last_time or (time == revised.record.last_time and found == file.content)

@@ -8,7 +8,7 @@ from geness.model import lifecycle
 from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
 from geness.model.lifecycle import State
-from geness.model.record import Record, RecordedFile
+from geness.model.record import Record, RecordedFile, RecordedRevision
 from geness.model.result import Reason
 from geness.model.scope import TASKS_FOLDER
 from geness.model.spec.contract import Contract, Criterion
@@ -17,6 +17,7 @@ from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
 from geness.model.spec.plan import Plan
 from geness.model.spec.receipt import Receipt
 from geness.model.strength.outcome import Strength
+from geness.model.task import revision_in_words
 
 
 @frozen
@@ -79,6 +80,7 @@ class AuditedTask:
     # How many wrong versions of the changed lines were tried, and how many of them the task's tests caught.
     wrong_versions: int = 0
     caught: int = 0
+    revisions: tuple[RecordedRevision, ...] = ()
 
 
 @frozen
@@ -122,6 +124,7 @@ def audited_task(
         tuple(criteria),
         strength.tried,
         strength.caught,
+        task.record.revisions,
     )
 
 
@@ -145,6 +148,13 @@ def task_notices(task: CommittedTask) -> Iterator[Reason]:
             f"read `{task.folder}/spec.md`."
         )
         yield Reason(Code.TO_VOUCH_FOR, task.name, message)
+    if revisions := task.record.revisions:
+        told = " ".join(
+            f"({number}) {revision_in_words(item.kind, item.note)}" for number, item in enumerate(revisions, 1)
+        )
+        yield Reason(
+            Code.TO_VOUCH_FOR, f"{task.name} revisions", f"It was opened again after `done`, says run.md. {told}"
+        )
     for criterion in task.contract.acceptance_criteria:
         if criterion.procedures:
             message = f"Someone has to observe this, so it was not checked here: {' '.join(criterion.procedures)}"

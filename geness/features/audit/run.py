@@ -60,7 +60,7 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
 
 def _advice(reasons: Sequence[Reason]) -> str:
     install = "Install the project's dependencies in this clone, if they are missing."
-    mend = "Mend what holds, and commit. A change after `done` needs a task of its own."
+    mend = "Mend what holds, and commit. A change after `done` needs `geness revise`, or a task of its own."
     return f"{install} {mend}" if any(reason.code is Code.CRITERION_INDETERMINATE for reason in reasons) else mend
 
 

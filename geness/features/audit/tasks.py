@@ -106,8 +106,10 @@ def _damaged(folder: str, reason: Reason) -> Reason:
 
 
 def _had_ended(branch: Branch, folder: str) -> bool:
+    """Unless the branch revises it."""
     with suppress(Refusal):
-        return _record(_bytes(branch, branch.fork, f"{folder}/run.md"), "run.md").has_ended
+        then = _record(_bytes(branch, branch.fork, f"{folder}/run.md"), "run.md")
+        return then.has_ended and not _record(_bytes(branch, branch.head, f"{folder}/run.md"), "run.md").revises(then)
     return True
 
 
@@ -133,7 +135,7 @@ def _changed_after_its_end(branch: Branch, task: CommittedTask) -> Iterator[Reas
             then = _record(content, path)
         except Refusal:
             continue
-        if then.has_ended and then != task.record:
+        if then.has_ended and then != task.record and not task.record.revises(then):
             was = f"Commit {commit[:12]} has the task {then.state}, which is final,"
             if then.contract != task.record.contract:
                 yield Reason(

@@ -24,6 +24,7 @@ from geness.model.documents.markdown import moment
 from geness.model.holds.gates import completion_reasons, holding_reasons
 from geness.model.lifecycle import State
 from geness.model.situation import Situation
+from geness.model.spec.contract import Contract
 from geness.model.task import Event
 from geness.model.wording import counted
 
@@ -88,7 +89,7 @@ def review(
         summary=summary(situation, first),
         goal=contract.goal,
         holds=tuple(_holds(situation)),
-        terms=tuple(_terms(situation)),
+        terms=tuple(terms_of(contract)),
         decisions=tuple(
             DecisionReview(
                 item.id, item.statement, tuple(Item(ref, said[ref]) for ref in item.source_refs if ref in said)
@@ -118,8 +119,7 @@ def _holds(situation: Situation) -> Iterator[Item]:
         yield Item("", "Everything is verified, but `geness done` has not been run.")
 
 
-def _terms(situation: Situation) -> Iterator[Point]:
-    contract = situation.contract
+def terms_of(contract: Contract) -> Iterator[Point]:
     yield from listing("Scope", "", map(Item, contract.execution.allowed_scope))
     yield from listing("Forbidden", "", map(Item, contract.execution.forbidden_scope))
     yield from listing("Constraints", "", (Item("", text) for text in contract.constraints))

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from geness.engine.task.observe import observe
-from geness.engine.task.trees import membership_of
+from geness.engine.task.away import written_of
+from geness.engine.task.trees import compare_tree, membership_of
 from geness.engine.workspace.context import Workspace
 from geness.features.report.review import MARKER
 from geness.model import lifecycle, scope
@@ -89,12 +89,8 @@ def _would_disturb(workspace: Workspace, task: Task, path: str, *, is_outside: b
 
 
 def _is_in_tree(workspace: Workspace, active: Task, path: str) -> bool:
-    reported = workspace.task()
-    workspace.select(active.id)
-    try:
-        return path in observe(workspace).work.difference
-    finally:
-        workspace.select(reported.id)
+    work = compare_tree(workspace, active, written_of(workspace, active).governing(active))
+    return work is not None and path in work.difference
 
 
 def _disturbs(given: str, task: Task) -> Refusal:

@@ -1,6 +1,6 @@
 """A task's diffs. Bytes are shown only where they have the hash that Geness recorded."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -19,6 +19,7 @@ from geness.worktree.versions import Version, in_git, is_blob_id, on_disk
 
 _MOST_FILES = 300
 _LINES_OF_A_FILE, _LINES_IN_ALL = 1_500, 20_000
+_WITHHELD = "Its text is withheld: the file is forbidden, or of a kind that holds secrets."
 
 
 def file_reviews(workspace: Workspace, situation: Situation, baseline: Baseline | None) -> Iterator[FileReview]:
@@ -36,7 +37,7 @@ def file_reviews(workspace: Workspace, situation: Situation, baseline: Baseline 
     for path in sorted(after):
         old, new = found.get((path, before.get(path, ABSENT))), found.get((path, after[path]))
         if path in withheld:
-            shown = Diff(gap="Its text is withheld: the file is forbidden, or of a kind that holds secrets.")
+            shown = Diff(gap=_WITHHELD)
         elif path in before and path not in compared:
             shown = Diff(gap=f"Only the first {_MOST_FILES} files are compared.")
         elif old is None or new is None or path not in before:
@@ -49,6 +50,30 @@ def file_reviews(workspace: Workspace, situation: Situation, baseline: Baseline 
         is_stray = task.contract_receipt and not execution.covers(path)
         flag = "adopted" if path not in work.changes else "outside the scope" if is_stray else ""
         yield FileReview(path, change, shown, flag)
+
+
+def files_between(
+    sides: Mapping[str, tuple[str, str]],
+    read: Callable[[str], tuple[bytes | None, bytes | None]],
+    forbidden: Sequence[str],
+) -> Iterator[FileReview]:
+    """For files that git alone knows of. A side is ABSENT where there is no file, and `read` gives both."""
+    room = _LINES_IN_ALL
+    for number, (path, (before, after)) in enumerate(sorted(sides.items())):
+        if is_secret_file(path) or scope.matches(forbidden, path):
+            shown = Diff(gap=_WITHHELD)
+        elif number >= _MOST_FILES:
+            shown = Diff(gap=f"Only the first {_MOST_FILES} files are compared.")
+        else:
+            old, new = read(path)
+            if old is None or new is None:
+                shown = Diff(
+                    gap="No commit here has the versions that the record names, as after a rebase or a squash."
+                )
+            else:
+                shown = diff(old, new, min(room, _LINES_OF_A_FILE))
+                room -= len(shown.lines)
+        yield FileReview(path, "deleted" if after == ABSENT else "added" if before == ABSENT else "changed", shown)
 
 
 def _bytes(

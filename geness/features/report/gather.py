@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from geness.engine.task.observe import observe
+from geness.engine.task.observe import as_recorded, observe
 from geness.engine.task.trees import compare_tree
 from geness.engine.workspace.context import Workspace
 from geness.features.report import account
@@ -15,11 +15,10 @@ from geness.features.report.review import Board, Item, Review
 from geness.hosts.caller import TERMINAL
 from geness.model import lifecycle, scope
 from geness.model.boundary.manifest import paths_between
-from geness.model.boundary.tree import Baseline, Work
-from geness.model.checks.evidence import Present
+from geness.model.boundary.tree import Baseline
 from geness.model.lifecycle import State
 from geness.model.redaction import MARK
-from geness.model.situation import Situation, Written
+from geness.model.situation import Situation
 from geness.model.task import Task
 from geness.store.baselines import load_baseline
 from geness.store.evidence import load_output
@@ -28,16 +27,17 @@ from geness.worktree.versions import on_disk
 
 # A shorter name given in GENESS_SESSION is an ordinary word as well.
 _SHORTEST_SESSION = 8
+DRIFT = "Changed since completion"
 
 
 def read_review(workspace: Workspace) -> Review:
     task = workspace.task()
     # An ended task is told as it ended, whatever has happened to its spec.md since.
-    situation = _as_recorded(workspace, task) if task.state in lifecycle.ENDED else observe(workspace)
+    situation = as_recorded(workspace, task) if task.state in lifecycle.ENDED else observe(workspace)
     folder = workspace.runtime.task_folder(task.id)
     baseline = load_baseline(folder, task.baseline_digest)
     drift = listing(
-        "Changed since completion",
+        DRIFT,
         "The evidence and the diffs are about the files as they were then.",
         map(Item, _changed_since(workspace, task) if task.state is State.COMPLETED else ()),
     )
@@ -61,28 +61,12 @@ def read_board(workspace: Workspace) -> Board:
     """Every task of the project on this machine, newest first. Only the active one is compared with the tree."""
     tasks, active = workspace.runtime.project_tasks()[::-1], workspace.active_task()
     situations = [
-        observe(workspace) if active and task.id == active.id else _as_recorded(workspace, task) for task in tasks
+        observe(workspace) if active and task.id == active.id else as_recorded(workspace, task) for task in tasks
     ]
     folders = {spec.parent.name for spec in (workspace.root / scope.TASKS_FOLDER).glob("*/spec.md")}
     unrecorded = sorted(name for name in folders if all(not name.endswith(f"--{task.id}") for task in tasks))
     lanes = account.lanes([account.summary(situation) for situation in situations])
     return cleaned(Board(workspace.project.display_name, lanes, tuple(unrecorded)), _portable(workspace, situations))
-
-
-def _as_recorded(workspace: Workspace, task: Task) -> Situation:
-    runtime = workspace.runtime
-    return Situation(
-        task=task,
-        caller=workspace.caller,
-        lease=runtime.lease(task.id),
-        ledger=tuple(runtime.ledger(task.id)),
-        written=Written(None, None),
-        work=Work(task.verified_tree, task.verified_changes),
-        evidence=tuple(runtime.evidence(task.id)),
-        present=Present(task.digests, task.verified_tree),
-        requests=tuple(runtime.requests(task.id)),
-        signs=task.verified_signs,
-    )
 
 
 def _changed_since(workspace: Workspace, task: Task) -> list[str]:

@@ -7,6 +7,7 @@ from geness.features.report.review import LOOKS, Item, Point
 from geness.model.checks.evidence import USER, Evidence, Standing, Verdict, deciding
 from geness.model.situation import Situation
 from geness.model.spec.ledger import live_entries
+from geness.model.task import revision_in_words
 
 
 class MethodWords(NamedTuple):
@@ -142,6 +143,11 @@ def _about_files(situation: Situation) -> Iterator[Point]:
 def _about_approvals(situation: Situation) -> Iterator[Point]:
     task, ledger = situation.task, live_entries(situation.ledger)
     texts = {entry.id: entry.text for entry in ledger}
+    yield from listing(
+        "Revisions",
+        "The task was opened again after its completion. The evidence and the diffs cover all of the work.",
+        (Item("", revision_in_words(item.kind, item.note)) for item in task.revisions),
+    )
     if task.quick:
         was_asked = any(entry.kind == "question" for entry in ledger)
         how = "the interview's topics and audits were skipped" if was_asked else "the user was asked no questions"

@@ -88,7 +88,8 @@ def _point(point: Point, room: _Room) -> str:
 
 def _overview(review: Review, room: _Room) -> str:
     summary = review.summary
-    facts = [summary.tally, f"{counted(len(review.files), 'file')} changed", counted(summary.attempts, "attempt")]
+    facts = [summary.tally, f"{counted(len(review.files), 'file')} changed"]
+    facts += [] if summary.unverified else [counted(summary.attempts, "attempt")]
     rows = [
         [
             f"{LOOKS[item.verdict].mark} {LOOKS[item.verdict].word}",
@@ -102,6 +103,7 @@ def _overview(review: Review, room: _Room) -> str:
         f"{MARKER}\n## {summary.verdict}: {prose(summary.title, 120)}",
         f"**{facts[0]}** · {' · '.join(facts[1:])}",
         prose(review.goal, 600) if review.goal != summary.title else "",
+        section("### Tasks", bullets(_items(review.tasks, room._replace(items=room.rows)))),
         section("### What holds it", bullets(_items(review.holds, room))),
         section(
             "### For you to judge",
@@ -127,12 +129,13 @@ def _ending(review: Review, room: _Room) -> str:
     earlier = len(review.timeline) - len(timeline)
     decisions = Point("Decisions", "", tuple(Item(item.id, item.statement) for item in review.decisions))
     steps = Point("Steps", "", tuple(Item(item.id, item.outcome) for item in review.steps))
+    noun = "tasks" if len(review.tasks) > 1 else "task"
     terms = (decisions, steps, *review.terms, Point("Digests", "", review.digests))
     return document(
         "### Record",
         _fold("Timeline (UTC)", f"{counted(earlier, 'earlier event')} left out." if earlier else "", bullets(timeline)),
         _fold("Contract and plan", bullets(_point(point, room) for point in terms if point.items)),
-        f"<sub>Geness wrote this from its own records of task {review.summary.id}.</sub>",
+        f"<sub>Geness wrote this from {review.source} of {noun} {prose(review.summary.id)}.</sub>",
     ).rstrip()
 
 

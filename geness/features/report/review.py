@@ -133,6 +133,8 @@ class Summary:
     required: int
     attempts: int
     points: tuple[Point, ...]
+    # How many of the required criteria are known only from the repository's records.
+    unverified: int = 0
 
     @property
     def title(self) -> str:
@@ -141,6 +143,9 @@ class Summary:
     @property
     def tally(self) -> str:
         noun = "criterion" if self.required == 1 else "criteria"
+        if self.unverified:
+            passed = f"{self.passed} passed and {self.unverified} " if self.unverified < self.required else ""
+            return f"{self.required} required {noun}, {passed}not verified here"
         return f"{self.passed} of {self.required} required {noun} passed" if self.required else "No criteria yet"
 
 
@@ -159,6 +164,10 @@ class Review:
     digests: tuple[Item, ...]
     # How many wrong versions the tests caught, as a sentence.
     strength: str = ""
+    # Of a branch's report: its tasks, each by the name that its criteria carry.
+    tasks: tuple[Item, ...] = ()
+    # Completes "Geness wrote this from".
+    source: str = "its own records"
 
     @property
     def worst_first(self) -> list[tuple[int, CriterionReview]]:

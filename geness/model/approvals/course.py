@@ -1,14 +1,17 @@
-"""The cards that change a task's course: a takeover, lifting a block, reopening and cancelling."""
+"""The cards that change a task's course: a takeover, lifting a block, reopening, revising and cancelling."""
 
 from collections.abc import Iterator
 
 from attrs import evolve
 
+from geness.model import lifecycle
 from geness.model.approvals.card import MOST_NAMED, About, Effect, Reply, TaskCard
+from geness.model.boundary.manifest import paths_between
 from geness.model.lifecycle import State
 from geness.model.situation import Situation
 from geness.model.spec import card_lines
 from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.task import Task
 from geness.model.wording import listed, shortened
 
 
@@ -74,19 +77,55 @@ class ReopenCard(TaskCard):
         return Effect(situation.task)
 
 
+class ReviseCard(TaskCard):
+    """It is about the note that says why."""
+
+    def identity(self, situation: Situation) -> list[str] | None:
+        return [situation.task.id]
+
+    def subject(self, situation: Situation, about: About) -> object:
+        task = situation.task
+        return [sum(bool(item.completed_at) for item in task.revisions), task.digests] if may_revise(task) else None
+
+    def lines(self, situation: Situation, about: About) -> Iterator[Line]:
+        task = situation.task
+        yield "Revise this completed task, under the same contract?"
+        yield f"Why: {about[0]}"
+        yield f"Goal: {shortened(task.contract.goal, 400)}"
+        yield f"May change: {listed(task.contract.execution.allowed_scope, MOST_NAMED)}"
+
+    def approved(self, situation: Situation, reply: Reply) -> Effect:
+        task = situation.task.with_revision("revise", reply.request.about[0]).with_counts_restarted()
+        task = task if task.state is State.RUNNING else task.moved_to(State.RUNNING, by_user=True)
+        return Effect(task)
+
+    def rejected(self, situation: Situation, reply: Reply) -> Effect:
+        return Effect(situation.task)
+
+
+def may_revise(task: Task) -> bool:
+    return task.state is State.COMPLETED or (task.is_renewing and task.state in {*lifecycle.WORKING, State.BLOCKED})
+
+
 class CancelCard(TaskCard):
     asked_by = "geness cancel"
 
     def subject(self, situation: Situation, about: About) -> object:
-        return situation.task.id
+        task = situation.task
+        return [task.id, len(task.revisions)] if task.as_completed else task.id
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
-        yield "Cancel this task for good?"
+        completed, changes = situation.task.as_completed, situation.work.changes
+        yield (
+            "Cancel this revision? The task stays completed, as it was." if completed else "Cancel this task for good?"
+        )
         yield from card_lines.whole({"Request": {"": [shortened(situation.ledger[0].text, 400)]}})
-        if situation.work.changes:
-            yield Caution(f"These changes stay, unverified: {listed(situation.work.changes, MOST_NAMED)}")
+        if unverified := paths_between(completed.verified_changes if completed else {}, changes):
+            yield Caution(f"These changes stay, unverified: {listed(unverified, MOST_NAMED)}")
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
+        if situation.task.as_completed:
+            return Effect(situation.task.without_revision())
         return Effect(evolve(situation.task, blocker=None).moved_to(State.CANCELLED, by_user=True))
 
     def rejected(self, situation: Situation, reply: Reply) -> Effect:

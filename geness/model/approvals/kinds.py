@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, assert_never
 
 from geness.model.approvals.card import TaskCard
-from geness.model.approvals.course import CancelCard, ReopenCard, TakeoverCard, UnblockCard
+from geness.model.approvals.course import CancelCard, ReopenCard, ReviseCard, TakeoverCard, UnblockCard
 from geness.model.approvals.terms import ContractCard, PlanCard
 from geness.model.approvals.work import AdoptCard, AttestCard
 from geness.model.request import Kind
@@ -28,6 +28,8 @@ def card_of(kind: Kind) -> "TaskCard | LessonCard":
             return UnblockCard()
         case "reopen":
             return ReopenCard()
+        case "revise":
+            return ReviseCard()
         case "cancel":
             return CancelCard()
         case "unconfined":

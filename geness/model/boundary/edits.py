@@ -20,3 +20,22 @@ class Edit(NamedTuple):
 
 def lines_in(text: bytes) -> Counter[bytes]:
     return Counter(filter(bytes.strip, text.splitlines()))
+
+
+def with_edit(text: bytes, edit: Edit) -> bytes:
+    """Makes an edit to a version that lacks some of the lines around it. What only changes such lines is left out."""
+    from difflib import SequenceMatcher
+
+    lines, before, after = (version.splitlines(keepends=True) for version in (text, *edit))
+    blocks = SequenceMatcher(None, before, lines).get_matching_blocks()
+    places = {-1: -1, len(before): len(lines)} | {a + n: b + n for a, b, size in blocks for n in range(size)}
+    for tag, start, end, first, last in reversed(SequenceMatcher(None, before, after).get_opcodes()):
+        replaced = [places.get(at) for at in range(start, end)]
+        if tag == "equal" or None in replaced:
+            continue
+        if replaced:
+            lines[places[start] : places[end - 1] + 1] = after[first:last]
+        elif start - 1 in places or start in places:
+            at = places[start - 1] + 1 if start - 1 in places else places[start]
+            lines[at:at] = after[first:last]
+    return b"".join(lines)

@@ -67,7 +67,7 @@ def denial(
     path = target.path
     if target.is_protected:
         return _denied("out_of_scope", f"`{path}` {PROTECTED}")
-    if guard is None or target.is_scratch:
+    if guard is None or guard.state is State.COMPLETED or target.is_scratch:
         return None
     is_writer = caller == guard.holder
     if guard.state is State.PAUSED and not is_writer:

@@ -1,5 +1,6 @@
 """spec.md and plan.md: their drafts, and the receipt block that Geness owns in each."""
 
+import re
 from collections.abc import Sequence
 
 import attrs
@@ -120,8 +121,7 @@ def _setting(key: str, value: object) -> str:
 def plan(task: Task, request: str) -> str:
     return markdown.document(
         f"# Plan: {title(request)}",
-        "The block below is the plan. With no steps in it, the plan is one step, S-1: all of [spec.md](spec.md).\n"
-        "[run.md](run.md) shows the progress.",
+        "The block below is the plan. With no steps in it, the plan is one step, S-1: all of [spec.md](spec.md).",
         fenced("toml geness:plan", _PLAN if task.plan.is_derived else toml_of(task.plan)).rstrip(),
     )
 
@@ -130,3 +130,15 @@ def receipt_body(receipt: Receipt) -> str:
     return "# Geness's copy of its record of the approval. Editing it approves nothing.\n" + tomli_w.dumps(
         attrs.asdict(receipt)
     )
+
+
+def without_hints(body: str, task: Task) -> str:
+    """Returns a block without the draft's own comments and empty settings. The user's comments stay."""
+    draft = _draft("", task.defaults, task.own_commands).splitlines() + _PLAN.splitlines()
+    hints = {line.partition("# ")[2] for line in draft if "# " in line}
+    unused = {line.strip() for line in draft if line.startswith("#") or re.match(r"\w+ = \[\]", line)}
+    lines = []
+    for line in (line for line in body.splitlines() if line.strip() not in unused):
+        setting, mark, comment = line.rpartition(" # ")
+        lines.append(setting.rstrip() if mark and comment in hints else line)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n") or "# No steps."

@@ -26,9 +26,8 @@ def interview(task: Task, ledger: Sequence[Entry]) -> str:
     replaced_by = {name: entry.id for entry in entries for name in entry.supersedes}
     return document(
         f"# Interview: {title(request.text)}",
-        WRITTEN_BY_GENESS,
+        WRITTEN_BY_GENESS + (" This is a quick task: no questions were asked." if task.quick and not entries else ""),
         section("## Request (R)", quoted(request.text)),
-        "This is a quick task: no questions were asked." if task.quick and not entries else "",
         section("## Questions", "\n".join(_threads(asked, live, {entry.id for entry in open_entries(ledger)}))),
         section("## Also from the user", bullets(_line(entry) for entry in loose if entry.is_users)),
         section("## Facts", bullets(_line(entry) for entry in loose if entry.kind == "fact")),

@@ -18,12 +18,18 @@ from geness.model.documents.markdown import (
 from geness.model.documents.usage import usage_section
 from geness.model.formats.blocks import fenced
 from geness.model.record import Record, record_body
-from geness.model.task import Event, Task
+from geness.model.task import Event, Task, revision_in_words
 
 HISTORY_LINES = 200
 
 
+# The kinds of event that tell a reviewer something which no other document has.
+_NOTABLE = ("note", "step", "takeover")
+
+
 def run(task: Task, request: str, events: Sequence[Event], record: Record) -> str:
+    if task.has_short_record:
+        return _short(task, request, events, record)
     blocker = task.blocker
     steps = (
         f"[{' ' if step in task.open_steps else 'x'}] **{inline(step.id)}** {inline(step.outcome)}"
@@ -38,6 +44,7 @@ def run(task: Task, request: str, events: Sequence[Event], record: Record) -> st
         section("## Steps", bullets(steps)),
         section("## Approvals", table(["What", "By", "Channel", "When (UTC)", "Digest"], _approvals(task))),
         section("## Attempts", *_attempts(task)),
+        section("## Revisions", bullets(_revisions(task))),
         usage_section(task.usage),
         section("## Changes that are not this task's", table(["Path", "Why", "Content"], _others(task))),
         section(
@@ -51,6 +58,27 @@ def run(task: Task, request: str, events: Sequence[Event], record: Record) -> st
             fenced("toml geness:record", record_body(record)).rstrip(),
         ),
     )
+
+
+def _short(task: Task, request: str, events: Sequence[Event], record: Record) -> str:
+    notable = (f"{moment(event.at)} UTC: {inline(event.summary)}" for event in events if event.kind in _NOTABLE)
+    failed = (
+        f"Attempt {item.number} failed {inline(', '.join(item.failed))}." for item in task.attempts if item.failed
+    )
+    return document(
+        f"# Run: {title(request)}",
+        f"{task.headline} {WRITTEN_BY_GENESS} `geness audit` reads the block, and `geness log` has the history.",
+        bullets([*notable, *failed, *_revisions(task)]),
+        usage_section(task.usage),
+        section("## Changes that are not this task's", table(["Path", "Why", "Content"], _others(task))),
+        fenced("toml geness:record", record_body(record)).rstrip(),
+    )
+
+
+def _revisions(task: Task) -> Iterator[str]:
+    for number, item in enumerate(task.revisions, 1):
+        when = f"completed {moment(item.completed_at)} UTC" if item.completed_at else "open"
+        yield f"Revision {number}, {when}. {inline(revision_in_words(item.kind, item.note))}"
 
 
 def _approvals(task: Task) -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 """verification.md: the evidence for each criterion, on the tree that was last verified."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from geness.model.boundary.manifest import ABSENT
 from geness.model.checks.evidence import USER, Evidence, Present, Standing, Verdict, deciding, standings
@@ -20,9 +20,11 @@ from geness.model.documents.markdown import (
 from geness.model.lifecycle import State
 from geness.model.redaction import without_system_paths
 from geness.model.task import Task
-from geness.model.wording import counted
+from geness.model.wording import counted, shortened
 
 _MOST_FILES = 200
+# How the output of a run is shown.
+Shown = Callable[[Evidence], str]
 
 
 def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
@@ -33,6 +35,23 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
     criteria = [item for item in task.contract.acceptance_criteria if item not in needless]
     every = list(standings(criteria, evidence, Present(task.digests, task.verified_tree)))
     overall = deciding(every)
+    accepted = (
+        section("## Not needed", bullets(f"**{inline(item.id)}**: {inline(item.why_not_needed)}" for item in needless)),
+        section(
+            "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
+        ),
+    )
+    if task.has_short_record:
+        files = f"Files changed: {', '.join(_files(task)) or 'none'}. Tree: {code(task.verified_tree)}."
+        return document(
+            heading,
+            f"{_verdict(task, overall)} {WRITTEN_BY_GENESS}",
+            bullets(_in_short(task, standing, evidence) for standing in every),
+            *accepted,
+            *_strength(task),
+            section("## Signs of a shortcut", bullets(_signs(task))),
+            files,
+        )
     digests = zip(("Contract", "Plan", "Tree"), (*task.digests, task.verified_tree), strict=True)
     return document(
         heading,
@@ -45,20 +64,34 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
         *(
             section(
                 f"## {_name(standing)}: {standing.verdict}",
-                *_failure(task, standing, evidence),
-                *_observation(standing),
+                *_failure(task, standing, evidence, _transcript),
+                *_observation(standing, _transcript),
             )
             for standing in every
         ),
-        section("## Not needed", bullets(f"**{inline(item.id)}**: {inline(item.why_not_needed)}" for item in needless)),
-        section(
-            "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
-        ),
+        *accepted,
         section("## Wrong versions", *_strength(task)),
         section("## Signs of a shortcut", bullets(_signs(task))),
         section("## Files changed", bullets(_files(task))),
         section("## What this holds for", bullets(f"{name}: {code(digest)}" for name, digest in digests)),
     )
+
+
+def _in_short(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> str:
+    """One item of a list, with a line of each run's output."""
+    lines = [f"**{_name(standing)}: {standing.verdict}.** {inline(standing.criterion.outcome)}"]
+    for parts in (_failure(task, standing, evidence, _gist), _observation(standing, _gist)):
+        if said := " ".join(part.replace("\n- ", ", ").removeprefix("- ") for part in parts if part):
+            lines.append(said)
+    return "\n  - ".join(lines)
+
+
+def _gist(evidence: Evidence) -> str:
+    lines = [line for line in without_system_paths(evidence.excerpt).splitlines() if line.strip()]
+    # A runner says first what went wrong, and last what passed. pytest quotes the failing statement, marked with `>`.
+    told = lines[-1:] if evidence.verdict is Verdict.PASS else [line for line in lines if line[0] != ">"][:1]
+    command = [] if evidence.observer or evidence.purpose != "verify" else [without_system_paths(evidence.command)]
+    return ": ".join(code(shortened(text.strip("= "), 300) or " ") for text in (*command, *told))
 
 
 def _name(standing: Standing) -> str:
@@ -73,7 +106,7 @@ def _verdict(task: Task, overall: Sequence[Standing]) -> str:
     return f"**Not completed.** The task is {task.state}. Required criteria that passed when last verified: {tally}."
 
 
-def _failure(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> Iterator[str]:
+def _failure(task: Task, standing: Standing, evidence: Sequence[Evidence], shown: Shown) -> Iterator[str]:
     proof = task.proof_of(standing.criterion.id, task.verified_tree) if standing.method == "mechanical" else None
     if proof and not proof.evidence_id:
         yield f"**Never seen to fail.**{' The user waived that.' if task.is_waived(proof) else ''}"
@@ -84,14 +117,15 @@ def _failure(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> It
             yield f"**This is the weaker proof:** it may have failed only for a missing name. {proof.weakness}"
         elif proof and proof.is_hollow:
             yield "That was the hollow code: the baseline's, with any new names and none of what they do."
-        yield _transcript(failed)
+        yield shown(failed)
 
 
 def _transcript(evidence: Evidence) -> str:
-    return block(without_system_paths(f"$ {evidence.command.rstrip()}\n{evidence.excerpt}"), "console")
+    command = "" if evidence.observer else f"$ {evidence.command.rstrip()}\n"
+    return block(without_system_paths(command + evidence.excerpt), "console")
 
 
-def _observation(standing: Standing) -> Iterator[str]:
+def _observation(standing: Standing, shown: Shown) -> Iterator[str]:
     evidence = standing.evidence
     if evidence is None:
         yield inline(standing.reason.message if standing.reason else "")
@@ -103,10 +137,10 @@ def _observation(standing: Standing) -> Iterator[str]:
     elif evidence.observer:
         yield f"Observed by a verifier ({evidence.observer}), {when}. {inline(without_system_paths(evidence.detail))}"
         yield f"Procedure: {inline(evidence.command)}"
-        yield block(without_system_paths(evidence.excerpt), "console") if evidence.excerpt else ""
+        yield shown(evidence) if evidence.excerpt else ""
     else:
         yield f"Run by Geness in {evidence.seconds:.1f} s, {when}. {inline(evidence.detail)}"
-        yield _transcript(evidence)
+        yield shown(evidence)
         if evidence.tolerated:
             yield "**Known failures.** These tests still fail. They are unchanged, and fail without the work too."
             yield bullets(map(code, evidence.tolerated))

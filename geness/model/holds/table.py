@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from geness.model.holds.bent_tests import BENT_TESTS
+from geness.model.holds.beyond_layout import BEYOND_LAYOUT
 from geness.model.holds.criteria import CRITERIA, FAILURES
 from geness.model.holds.documents import DOCUMENTS
 from geness.model.holds.hold import Adoption, Hold, Verification
@@ -14,7 +15,7 @@ from geness.model.result import Reason
 from geness.model.situation import Situation
 
 # Results and the card of `adopt` list their reasons in this order.
-HOLDS: tuple[Hold, ...] = (DOCUMENTS, STRAYS, BENT_TESTS, SHORTCUTS, OPEN_STEPS, CRITERIA, UNPROVEN)
+HOLDS: tuple[Hold, ...] = (DOCUMENTS, BEYOND_LAYOUT, STRAYS, BENT_TESTS, SHORTCUTS, OPEN_STEPS, CRITERIA, UNPROVEN)
 
 
 def reasons_against_completion(situation: Situation) -> Iterator[Reason]:

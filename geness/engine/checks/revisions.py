@@ -1,0 +1,84 @@
+"""Opening a completed task again: for a revision that the user approves, or to renew it after a formatter."""
+
+from attrs import evolve
+
+from geness.engine.approvals.requests import ask_user
+from geness.engine.task.away import require_within_reach
+from geness.engine.task.begin import check_no_active_task
+from geness.engine.task.changed_tests import TaskTests
+from geness.engine.task.changes import change_state, record
+from geness.engine.task.history import first_completion
+from geness.engine.task.lease import take_lease
+from geness.engine.task.observe import observe
+from geness.engine.task.trees import compare_tree
+from geness.engine.workspace.context import Workspace
+from geness.model.approvals.requests import pending_requests
+from geness.model.boundary.tree import Work
+from geness.model.checks.proving import proof_subject
+from geness.model.codes import Code
+from geness.model.guidance import START
+from geness.model.holds.bent_tests import BENT_TESTS
+from geness.model.holds.beyond_layout import REVISE, beyond_layout_reasons
+from geness.model.holds.documents import contract_change_reasons
+from geness.model.lifecycle import State
+from geness.model.result import Reason, Refusal, Result, refusal
+from geness.model.task import Task
+from geness.store.documents import read_written
+
+
+def ask_to_revise(workspace: Workspace, task: Task, note: str) -> Reason:
+    if task.state is State.COMPLETED:
+        _work_now(workspace, task)
+        check_no_active_task(workspace).require()
+    note = " ".join(workspace.portable(note).split())
+    with workspace.transaction():
+        is_asked = any(request.about == (note,) for request in pending_requests(observe(workspace)))
+        if task.state is State.COMPLETED and not is_asked:
+            # As the latest task, it is the one whose card a chat shows.
+            record(workspace, task, "checkpoint", "A revision was proposed.")
+        return ask_user(workspace, "revise", note)
+
+
+def begin_renewal(workspace: Workspace, task: Task) -> bool:
+    """False where the tree is the one that was completed. It refuses where more than layout has changed."""
+    from geness.engine.task.since_completion import changes_beyond_layout
+
+    work = _work_now(workspace, task)
+    if work.tree == task.verified_tree:
+        return False
+    terms = contract_change_reasons(task, read_written(workspace.root, task))
+    if reasons := (*terms, *beyond_layout_reasons(changes_beyond_layout(workspace, task, work))):
+        raise Refusal(Result(None, reasons, next=(REVISE,)))
+    with workspace.transaction():
+        check_no_active_task(workspace).require()
+        opened = evolve(_with_waivers_kept(workspace, task, work), completed_at=first_completion(workspace, task))
+        opened = evolve(opened.with_revision("layout"), branch=workspace.repository.branch)
+        opened = change_state(workspace, opened, State.VERIFYING, "Only layout has changed since the completion.")
+        take_lease(workspace).require()
+        situation = observe(workspace)
+        # What the user accepted is known by its text, and the same code now has another.
+        subjects = set(task.adopted_subjects.values())
+        if (changed := situation.changed_tests) and all(change.subject in subjects for change in changed):
+            assert BENT_TESTS.adoption
+            accepted = BENT_TESTS.adoption.accepted(situation, opened)
+            record(workspace, accepted, "checkpoint", "The accepted changes to tests have a new layout.")
+    return True
+
+
+def _with_waivers_kept(workspace: Workspace, task: Task, work: Work) -> Task:
+    tests = TaskTests(workspace, task, task.contract, work)
+    waived = (
+        item for item in task.contract.acceptance_criteria if task.is_waived(task.proof_of(item.id, task.verified_tree))
+    )
+    return evolve(
+        task, waived=(*task.waived, *(proof_subject(item.check, tests.changed) for item in waived if item.check))
+    )
+
+
+def _work_now(workspace: Workspace, task: Task) -> Work:
+    require_within_reach(workspace, task)
+    work = compare_tree(workspace, task, task.contract)
+    if work is None:
+        message = "The task's baseline is gone, as after `geness gc`, so later changes need a new task."
+        raise refusal(Code.RECORD_LOST, "baseline", message, START)
+    return work
