@@ -26,7 +26,9 @@ _AS_ENTRIES = "as ledger entries in a FILE outside the project (`geness brief re
 
 def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, ...]:
     """For an unfinished task."""
-    return tuple(map(answering, pending)) or (_heeding_rejection(situation, next(_agents_steps(situation))),)
+    if pending and not situation.written.way_back:
+        return tuple(map(answering, pending))
+    return (*map(answering, pending), _heeding_rejection(situation, next(_agents_steps(situation))))
 
 
 def answering(request: Request) -> Next:

@@ -151,7 +151,7 @@ class Tasks(RuleBasedStateMachine):
         """Runs the commands, then does what `next` says of git. Each git command must succeed."""
         for line in lines:
             self.send(line)
-        for command in re.findall(r"`git ((?:switch|stash|rebase) .*?)`", self.send("status").next[0].get("do", "")):
+        for command in re.findall(r"`git ((?:switch|stash|rebase) .*?)`", self.send("status").next[-1].get("do", "")):
             if command.startswith("rebase"):
                 self.repo.write(NOTES, "work\n")
                 self.repo.git("add", NOTES)

@@ -21,10 +21,11 @@ def test_examples_alone_are_shown_run_proved_and_audited(repo):
     repo.approve(asked)
     repo.clear("impl")
     repo.write("src/shout.sh", WORK)
-    repo.complete()
+    repo.clear("verify")
     document = repo.document("verification.md")
     assert "Failed without the work" in document
     assert "X\nY" in document
+    repo.clear("done")
     audited = audit(repo)
     assert (audited.decision, audited.data["audited"][0]["criteria"][0]["fails_on_base"]) == ("CLEAR", True)
 

@@ -89,8 +89,13 @@ def _in_short(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> s
 def _gist(evidence: Evidence) -> str:
     lines = [line for line in without_system_paths(evidence.excerpt).splitlines() if line.strip()]
     # A runner says first what went wrong, and last what passed. pytest quotes the failing statement, marked with `>`.
-    told = lines[-1:] if evidence.verdict is Verdict.PASS else [line for line in lines if line[0] != ">"][:1]
-    command = [] if evidence.observer or evidence.purpose != "verify" else [without_system_paths(evidence.command)]
+    told = (
+        lines[-1:]
+        if evidence.verdict is Verdict.PASS
+        else [line for line in lines if not line.startswith((">", "$ "))][:1]
+    )
+    first, *more = without_system_paths(evidence.command).strip().split("\n")
+    command = [] if evidence.observer or evidence.purpose != "verify" else [first + " …" * bool(more)]
     return ": ".join(code(shortened(text.strip("= "), 300) or " ") for text in (*command, *told))
 
 
