@@ -136,7 +136,7 @@ def test_a_rebase_that_stops_before_the_tasks_folder(feature):
         held = repo.geness(*command)
         assert (held.codes[-1], held.subjects[-1]) == ("git_busy", "rebase")
         assert "`git rebase --continue`" in held.next[0]["do"]
-    assert [code for code in repo.clear("status").notices if code != "branch_changed"] == ["git_busy"]
+    assert repo.clear("status").notices == ["git_busy"]
     repo.geness("doctor", "--repair")
     assert files_of(repo) == before
     assert repo.geness("check-write", "src/app.txt", "README.md").data["denied"] == ["README.md"]

@@ -77,7 +77,8 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
         needs_way_out = result.reasons and not result.next
         return report._replace(result=evolve(result, next=ways_to_go_on(workspace))) if needs_way_out else report
     situation = observe(workspace)
-    if task.state in lifecycle.UNFINISHED and (branch := workspace.repository.branch) != task.branch:
+    is_under_way = task.state in lifecycle.UNFINISHED and not situation.written.way_back
+    if is_under_way and (branch := workspace.repository.branch) != task.branch:
         message = f"The task began on {task.branch or 'a detached HEAD'}, and this is {branch or 'a detached HEAD'}."
         result = result.noting(Reason(Code.BRANCH_CHANGED, branch or "HEAD", message))
     raised = [reason.subject for reason in result.reasons if reason.code is Code.APPROVAL_REQUIRED]

@@ -86,7 +86,10 @@ class BranchChecks:
         }
         # An audit reads no home, and so no settings.
         most, outputs = Config().wrong_versions, self._files.outputs.outputs
-        return strength_of(self._work_of(task), outputs, list(testers.values()), most, self._workspace.portable)
+        own = BranchTests(
+            self._files, task.contract, [p for p in self._files.work_of(task) if self._is_its_to_test(task, p)]
+        )
+        return strength_of(own, outputs, list(testers.values()), most, self._workspace.portable)
 
     def _rerun(self, task: CommittedTask, criterion: Criterion, check: Mechanical, row: AuditedCriterion) -> Rerun:
         subject, key = task.subject(criterion), (check, criterion.artifacts)
@@ -147,6 +150,14 @@ class BranchChecks:
             Outcome.OLD_CODE_MISSING: f"the base's `{finding.trial.missing_path}` cannot be read",
         }[finding.trial.outcome]
         return _unproven(subject, lack) if lack else Findings()
+
+    def _is_its_to_test(self, task: CommittedTask, path: str) -> bool:
+        """Not where a task with other checks changed the file too, since the commits do not show whose lines are whose."""
+
+        def checks_of(author: CommittedTask) -> set[Mechanical]:
+            return {item.check for item in author.contract.acceptance_criteria if item.check and needs_proof(item)}
+
+        return all(checks_of(author) <= checks_of(task) for author in self._files.authors(path))
 
     def _is_apart(self, task: CommittedTask) -> bool:
         """Where others changed its files too, the commits do not show what the task began from."""

@@ -21,6 +21,8 @@ def evidence_reasons(situation: Situation) -> Iterator[Reason]:
 
 
 def evidence_notices(situation: Situation) -> Iterator[Reason]:
+    if situation.written.way_back:
+        return
     yield from map(not_needed, situation.needless) if situation.task.verified_tree else ()
     yield from weak_signs(situation)
     yield from strength.notices() if (strength := situation.task.strength_on(situation.work.tree)) else ()
