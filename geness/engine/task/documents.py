@@ -110,7 +110,8 @@ def _tidied(task: Task, name: str, text: Text) -> Text:
         return text
     block, read = ("contract", read_contract) if name == "spec.md" else ("plan", read_plan)
     with suppress(Refusal):
-        tidied = with_block(text, block, drafts.without_hints(the_block(text, block).body, task))
+        body = the_block(text, block).body
+        tidied = text if (kept := drafts.without_hints(body, task)) == body else with_block(text, block, kept)
         # What looks like a hint may be a line of the user's own text.
         return tidied if read(tidied) == read(text) else text
     return text

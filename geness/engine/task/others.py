@@ -55,7 +55,7 @@ def _with_their_edits(
 ) -> bytes | None:
     """Returns the file as the task found it, with those of their edits that it has now. None where it has none."""
     from geness.engine.task.versions import edit_by
-    from geness.model.boundary.edits import Edit, lines_in, with_edit
+    from geness.model.boundary.edits import Edit, with_edit
 
     found, present = originals.get(path) if before else b"", present_bytes(workspace.root, path)
     if found is None or present is None:
@@ -66,16 +66,9 @@ def _with_their_edits(
         is_built_on = edit.before == moved and not Edit(*edit[::-1]).is_new_in(present, edit.after)
         if is_built_on or edit.is_new_in(present, moved) or edit.is_new_in(present, edit.before):
             result = with_edit(moved, edit) if is_built_on or not edit.is_new_in(moved, edit.before) else moved
-            # Where two tasks add lines at one place, as in a changelog, either may come first.
-            if edit.only_adds and lines_in(result) == lines_in(present) and _has_in_order(present, moved, edit.after):
-                result = present
+            result = present if edit.is_woven_into(moved, present) else result
             moved = result if _parses(path, result) or not _parses(path, moved) else moved
     return None if moved == found else moved
-
-
-def _has_in_order(text: bytes, *versions: bytes) -> bool:
-    remaining = [iter(text.splitlines()) for _ in versions]
-    return all(line in rest for version, rest in zip(versions, remaining, strict=True) for line in version.splitlines())
 
 
 def _parses(path: str, source: bytes) -> bool:

@@ -48,4 +48,6 @@ def _how(workspace: Workspace, task: Task, work: Work, originals: Originals, pat
 def _is_on_top(path: str, edit: Edit, moved: bytes, present: bytes) -> bool:
     sides = ((edit.after, moved), (moved, edit.after))
     versions = [merged(ours, edit.before, theirs, keeps_both=edit.only_adds) for ours, theirs in sides]
-    return any(version is not None and not why_not_layout(path, version, present) for version in versions)
+    return edit.is_woven_into(moved, present) or any(
+        version is not None and not why_not_layout(path, version, present) for version in versions
+    )

@@ -152,7 +152,7 @@ class BranchChecks:
         return _unproven(subject, lack) if lack else Findings()
 
     def _is_its_to_test(self, task: CommittedTask, path: str) -> bool:
-        """Not where a task with other checks changed the file too, since the commits do not show whose lines are whose."""
+        """Not where a task with other checks changed the file too: no commit shows whose lines are whose."""
 
         def checks_of(author: CommittedTask) -> set[Mechanical]:
             return {item.check for item in author.contract.acceptance_criteria if item.check and needs_proof(item)}

@@ -12,6 +12,13 @@ class Edit(NamedTuple):
     def only_adds(self) -> bool:
         return not lines_in(self.before) - lines_in(self.after)
 
+    def is_woven_into(self, other: bytes, result: bytes) -> bool:
+        """Whether the result is the other text plus the added lines. As in a changelog, either may come first."""
+        added = lines_in(self.after) - lines_in(self.before)
+        if not self.only_adds or lines_in(result) != lines_in(other) + added:
+            return False
+        return all(_has_in_order(result, version) for version in (self.after, other))
+
     def is_new_in(self, text: bytes, since: bytes) -> bool:
         """Whether the text gained all the lines that the edit adds, and lost all that it removes."""
         before, after, then, now = map(lines_in, (*self, since, text))
@@ -39,3 +46,8 @@ def with_edit(text: bytes, edit: Edit) -> bytes:
             at = places[start - 1] + 1 if start - 1 in places else places[start]
             lines[at:at] = after[first:last]
     return b"".join(lines)
+
+
+def _has_in_order(text: bytes, part: bytes) -> bool:
+    rest = iter(text.splitlines())
+    return all(line in rest for line in part.splitlines() if line.strip())

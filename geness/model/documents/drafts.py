@@ -141,4 +141,6 @@ def without_hints(body: str, task: Task) -> str:
     for line in (line for line in body.splitlines() if line.strip() not in unused):
         setting, mark, comment = line.rpartition(" # ")
         lines.append(setting.rstrip() if mark and comment in hints else line)
+    if lines == body.splitlines():
+        return body
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n") or "# No steps."
