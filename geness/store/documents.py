@@ -10,7 +10,7 @@ from geness.model.formats.text import Text
 from geness.model.result import Reason, Refusal
 from geness.model.situation import Written
 from geness.model.spec.plan import Plan
-from geness.model.task import Task, revision_in
+from geness.model.task import Task
 from geness.store import files
 
 T = TypeVar("T")
@@ -38,12 +38,11 @@ def projections_lag(root: Path, task: Task) -> bool:
         return (root / task.folder).is_dir()
 
 
-def projected_revision(root: Path, task: Task) -> int:
+def projected_run(root: Path, task: Task) -> bytes:
     try:
-        with (root / task.folder / "run.md").open("rb") as file:
-            return revision_in(file.read(2000))
+        return (root / task.folder / "run.md").read_bytes()
     except OSError:
-        return 0
+        return b""
 
 
 def _read(root: Path, task: Task, name: str, reader: Callable[[Text], T]) -> tuple[T | None, tuple[Reason, ...]]:

@@ -44,6 +44,10 @@ class Repository(NamedTuple):
     # The other parents of the commit that is being made. Only the commit guard looks ahead to them.
     merging: tuple[str, ...] = ()
 
+    @property
+    def may_have_stashes(self) -> bool:
+        return any((self.common_dir / name).exists() for name in ("logs/refs/stash", "reftable"))
+
     def operation_under_way(self) -> str | None:
         if (found := operation_in(str(self.git_dir))) or not (self.common_dir / "reftable").exists():
             return found

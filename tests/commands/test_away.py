@@ -172,6 +172,21 @@ def test_after_a_stash_the_advice_is_to_pop(feature, is_committed, code):
     repo.complete()
 
 
+def test_a_stash_that_has_only_more_history_is_not_overwritten(feature):
+    feature.commit()
+    asked = feature.geness("cancel")
+    feature.git("stash")
+    assert feature.geness("verify").codes == ["documents_stashed"]
+    feature.git("stash", "pop")
+    feature.reject(asked)
+
+
+def test_a_stash_that_was_applied_and_kept_holds_nothing(feature):
+    feature.git("stash", "--include-untracked")
+    feature.git("stash", "apply")
+    feature.complete()
+
+
 def test_a_stash_can_be_given_up(feature):
     feature.git("stash", "--include-untracked")
     feature.clear("write-documents", "--force")

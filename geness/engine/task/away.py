@@ -6,7 +6,7 @@ from geness.model.holds.away import kept_elsewhere, while_git_is_busy
 from geness.model.result import Refusal, Result
 from geness.model.situation import Written
 from geness.model.task import Task, revision_in
-from geness.store.documents import projected_revision, read_written
+from geness.store.documents import projected_run, read_written
 
 
 def written_of(workspace: Workspace, task: Task) -> Written:
@@ -25,20 +25,26 @@ def require_within_reach(workspace: Workspace, task: Task, *, even_if_moved: boo
 
 
 def moved_by_git(workspace: Workspace, task: Task) -> Written | None:
-    on_disk = projected_revision(workspace.root, task)
+    on_disk = _recency(projected_run(workspace.root, task))
     # The usual case asks git nothing: the documents were current when this command began.
-    if on_disk >= workspace.first_revisions.get(task.id, task.revision):
+    is_current = on_disk[0] >= workspace.first_revisions.get(task.id, task.revision)
+    if task.id in workspace.tree_cache.at_hand or (is_current and not workspace.repository.may_have_stashes):
         return None
     from geness.worktree.whereabouts import committed_version, kept_versions
 
     repository, path = workspace.repository, f"{task.folder}/run.md"
-    newest = max(kept_versions(repository, path), key=lambda kept: revision_in(kept.content), default=None)
-    at_hand = max(on_disk, revision_in(committed_version(repository, path) or b""))
-    if newest is None or revision_in(newest.content) <= at_hand:
+    newest = max(kept_versions(repository, path), key=lambda kept: _recency(kept.content), default=None)
+    if newest is None or _recency(newest.content) <= max(on_disk, _recency(committed_version(repository, path) or b"")):
+        workspace.tree_cache.at_hand.add(task.id)
         return None
     branch = None if newest.branch == repository.branch else newest.branch
     is_gone = not (workspace.root / task.folder / "spec.md").is_file()
     return kept_elsewhere(task.folder, is_gone=is_gone, branch=branch, stash=newest.stash)
+
+
+def _recency(run_document: bytes) -> tuple[int, int]:
+    """The history also grows within a revision, as when a card is asked."""
+    return revision_in(run_document), run_document.count(b"\n")
 
 
 def _while_busy(workspace: Workspace, task: Task) -> Written | None:

@@ -15,6 +15,8 @@ class TreeCache:
     def __init__(self) -> None:
         # By what was searched.
         self.signs: dict[str, Signs] = {}
+        # The tasks of which git keeps no newer documents elsewhere.
+        self.at_hand: set[str] = set()
         self.opened: Repository | None = None
         # The last comparison of the tree, with what it depended on.
         self.compared: tuple[object, Work | None] | None = None
@@ -37,3 +39,4 @@ class TreeCache:
 
     def forget(self) -> None:
         self.opened = self.compared = None
+        self.at_hand.clear()
