@@ -45,7 +45,9 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
     verified = _verify(workspace, names, rerun=rerun)
     if workspace.task().is_renewing and not (verified.reasons or check_completion(workspace).reasons):
         write_completion(workspace)
-        return evolve(verified, next=(Next("user", "geness report", f"Commit {task.folder} again."),))
+        return evolve(
+            verified, next=(Next("user", "geness report", f"The record is renewed. Commit {task.folder} again."),)
+        )
     return verified
 
 

@@ -22,6 +22,7 @@ from geness.model.holds.beyond_layout import REVISE, beyond_layout_reasons
 from geness.model.holds.documents import contract_change_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Reason, Refusal, Result, refusal
+from geness.model.strength.outcome import Strength
 from geness.model.task import Task
 from geness.store.documents import read_written
 
@@ -53,6 +54,12 @@ def begin_renewal(workspace: Workspace, task: Task) -> bool:
         check_no_active_task(workspace).require()
         opened = evolve(_with_waivers_kept(workspace, task, work), completed_at=first_completion(workspace, task))
         opened = evolve(opened.with_revision("layout"), branch=workspace.repository.branch)
+        # Lines that were only laid out anew are no new work to try wrong versions of.
+        opened = evolve(
+            opened,
+            strength=task.strength_on(task.verified_tree) or Strength(),
+            strength_basis=(work.tree, task.digests[0]),
+        )
         opened = change_state(workspace, opened, State.VERIFYING, "Only layout has changed since the completion.")
         take_lease(workspace).require()
         situation = observe(workspace)
