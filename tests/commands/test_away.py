@@ -225,6 +225,12 @@ def test_a_task_is_found_again_after_git_clean(uncommitted, command):
     repo.complete()
 
 
+def test_a_committed_project_file_comes_back_as_it_was(running):
+    (running.path / ".geness/project.json").unlink()
+    assert "repaired" in running.clear("status").notices
+    assert running.git("diff") == ""
+
+
 def test_a_stashed_project_file_is_not_written_again(uncommitted):
     repo = uncommitted
     repo.git("stash", "--include-untracked")

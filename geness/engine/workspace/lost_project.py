@@ -33,7 +33,9 @@ def find_again(home: Path, folder: Path) -> Found | None:
         # Where git has the file, an untracked copy would keep git from bringing it back.
         if (kept := project_kept_by_git(repository)) and kept.project_id == project_id:
             return Found(root, kept, was_written=False)
-        project = Project(project_id, root.name, task.created_at)
+        committed = _read(committed_version(repository, PROJECT_FILE))
+        is_same = committed is not None and committed.project_id == project_id
+        project = committed if committed and is_same else Project(project_id, root.name, task.created_at)
         if is_free := not repository.operation_under_way():
             save_project(root, project)
             add_attributes(root)
@@ -43,10 +45,14 @@ def find_again(home: Path, folder: Path) -> Found | None:
 
 def project_kept_by_git(repository: Repository) -> Project | None:
     """The project that a stash or another branch has, unless HEAD has one: that file was deleted on purpose."""
-    if committed_version(repository, PROJECT_FILE) is None:
-        for kept in kept_versions(repository, PROJECT_FILE):
-            with suppress(Refusal):
-                return read_project(decode(kept.content, PROJECT_FILE))
+    if committed_version(repository, PROJECT_FILE) is not None:
+        return None
+    return next(filter(None, (_read(kept.content) for kept in kept_versions(repository, PROJECT_FILE))), None)
+
+
+def _read(content: bytes | None) -> Project | None:
+    with suppress(Refusal):
+        return read_project(decode(content, PROJECT_FILE)) if content else None
     return None
 
 

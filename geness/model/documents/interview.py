@@ -24,10 +24,12 @@ def interview(task: Task, ledger: Sequence[Entry]) -> str:
     asked_ids = {entry.id for entry in asked}
     loose = [entry for entry in live if entry.id not in asked_ids and asked_ids.isdisjoint(entry.resolves)]
     replaced_by = {name: entry.id for entry in entries for name in entry.supersedes}
+    unasked = "This is a quick task: no questions were asked." if task.quick and not entries else ""
     return document(
         f"# Interview: {title(request.text)}",
-        WRITTEN_BY_GENESS + (" This is a quick task: no questions were asked." if task.quick and not entries else ""),
+        f"{WRITTEN_BY_GENESS} {unasked}".strip() if task.has_short_record else WRITTEN_BY_GENESS,
         section("## Request (R)", quoted(request.text)),
+        "" if task.has_short_record else unasked,
         section("## Questions", "\n".join(_threads(asked, live, {entry.id for entry in open_entries(ledger)}))),
         section("## Also from the user", bullets(_line(entry) for entry in loose if entry.is_users)),
         section("## Facts", bullets(_line(entry) for entry in loose if entry.kind == "fact")),
