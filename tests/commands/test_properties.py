@@ -130,6 +130,9 @@ class Tasks(RuleBasedStateMachine):
             return self.answer("approve") if step["run"].startswith("geness approve") else self.send("resume")
         if diligently and "do" in step and "fixed" not in self.files()[0]:
             self.repo.fix()
+        elif diligently and step.get("do", "").startswith("Mend AC-M"):
+            # The user has rejected these very files.
+            self.repo.write("src/app.txt", f"{self.files()[0].strip()}!\n")
         return self.send(step["run"].removeprefix("geness "))
 
     def begin_again_if_ended(self):
