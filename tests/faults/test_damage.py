@@ -43,7 +43,8 @@ def kept_aside(repo):
 
 
 def states(repo):
-    return sorted(task["state"] for task in repo.clear("status", "--all").data["tasks"])
+    """Of the runtime's tasks. One that it has lost is still listed, as a record."""
+    return sorted(task["state"] for task in repo.clear("status", "--all").data["tasks"] if task["verified_here"])
 
 
 def test_with_nothing_damaged_a_repair_changes_nothing(task):

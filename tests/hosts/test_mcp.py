@@ -48,6 +48,8 @@ def test_a_task_from_brief_to_done_gives_the_results_of_the_command_line(tmp_pat
         def both(name, arguments, *words, stdin=None):
             called = tools.call(name, arguments, meta=CODEX)
             ran = by_shell.geness(*name.split("_"), *words, env=agent, stdin=stdin)
+            for outcome, repo in ((called, by_tool), (ran, by_shell)):
+                assert all(row.pop("worktree") == str(repo.path) for row in outcome.data.get("tasks", ()))
             assert comparable(called) == comparable(ran)
             return called, ran
 

@@ -1,6 +1,7 @@
 """verification.md: the evidence for each criterion, on the tree that was last verified."""
 
 from collections.abc import Callable, Iterator, Sequence
+from textwrap import indent
 
 from geness.model.boundary.manifest import ABSENT
 from geness.model.checks.evidence import USER, Evidence, Present, Standing, Verdict, deciding, standings
@@ -81,8 +82,8 @@ def _in_short(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> s
     """One item of a list, with a line of each run's output."""
     lines = [f"**{_name(standing)}: {standing.verdict}.** {inline(standing.criterion.outcome)}"]
     for parts in (_failure(task, standing, evidence, _gist), _observation(standing, _gist)):
-        if said := " ".join(part.replace("\n- ", ", ").removeprefix("- ") for part in parts if part):
-            lines.append(said)
+        if said := "".join(f"\n{indent(part, '    ')}" if part[0] == "-" else f" {part}" for part in parts if part):
+            lines.append(said.strip())
     return "\n  - ".join(lines)
 
 
