@@ -81,6 +81,12 @@ def test_a_worktrees_task_does_not_write_the_main_checkout(chat, place):
     assert Chat(main, chat.host, "s2").write("src/app.txt") is None
 
 
+def test_a_job_that_the_host_moved_is_told_where_its_task_lives(working):
+    working.repo.git("worktree", "add", "--quiet", ".claude/worktrees/job")
+    assert f"Your task lives in {working.repo.path}" in working.write(".claude/worktrees/job/src/app.txt")
+    assert working.write(".claude/agent-memory/reviewer/MEMORY.md") is None
+
+
 def test_a_renamed_folder_stays_guarded(working):
     moved = working.repo.at(shutil.move(working.repo.path, working.repo.base / "renamed"))
     chat = Chat(moved, working.host)
