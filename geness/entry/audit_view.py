@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from geness.entry.layout import bold, dim, paragraph, tinted
+from geness.model.checks.keeping import fates_in_words
 from geness.model.strength.outcome import tally_of
 from geness.model.task import revision_in_words
 from geness.model.wording import counted, shortened, visible
@@ -26,3 +27,5 @@ def audited(data: Any, criteria: Any) -> Iterator[str]:
                 yield dim(f"      $ {visible(shortened(row['command'], 200))}{_FAILS_ON_BASE[row['fails_on_base']]}")
         if task["wrong_versions"]:
             yield from paragraph(tally_of(task["caught"], task["wrong_versions"]), "  ")
+    if fates := [row["status"] for row in data["guarantees"]]:
+        yield from ("", *paragraph(f"Guarantees of the base that it reaches: {fates_in_words(fates)}."))

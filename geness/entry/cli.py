@@ -24,7 +24,7 @@ SECTIONS = {
         "setup brief import contract approve reject plan impl verify done",
     ),
     "Leave the straight path, and come back": ("porcelain", "resume pause block reopen revise cancel adopt"),
-    "Look, diagnose and try": ("porcelain", "status log show lesson doctor gc demo"),
+    "Look, diagnose and try": ("porcelain", "status log show why guarantees lesson doctor gc demo"),
     "Review the work": ("porcelain", "report audit"),
     "Serve other programs": ("entry", "mcp"),
     "Plumbing, for scripts and tools": (

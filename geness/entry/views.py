@@ -9,7 +9,7 @@ from geness.model.lifecycle import STAGES
 from geness.model.wording import counted, listed, shortened, visible, visible_lines
 
 _MARKS = {"PASS": "✓", "FAIL": "✗", "INDETERMINATE": "?", "NOT_RUN": "·"}
-_ADDED_TO_ANY = ("request", "requests", "blocker", "lessons", "lesson", "history")
+_ADDED_TO_ANY = ("request", "requests", "blocker", "lessons", "lesson", "history", "earlier_decisions")
 
 
 def body(result: Any) -> Iterator[str]:
@@ -21,6 +21,10 @@ def body(result: Any) -> Iterator[str]:
             break
     else:
         yield from _fields(data)
+    if earlier := result["data"].get("earlier_decisions"):
+        from geness.entry.guarantee_views import earlier_lines
+
+        yield from ("", *earlier_lines(earlier))
     if result["data"].get("lessons") or "lesson" in result["data"]:
         from geness.entry.lesson_views import lesson_lines
 
@@ -148,6 +152,12 @@ def _hashed(data: Any, _: Any) -> Iterator[str]:
     yield data["canonical"] or data["digest"]
 
 
+def _guarantees(data: Any, _: Any) -> Iterator[str]:
+    from geness.entry.guarantee_views import guarantee_lines
+
+    return guarantee_lines(data)
+
+
 def _demo(data: Any, _: Any) -> Iterator[str]:
     yield f"The task is {tinted(data['state'])}. Its five documents are in"
     yield f"  {visible(data['documents'])}"
@@ -157,6 +167,7 @@ _VIEWS: dict[str, Callable[[Any, Any], Iterator[str]]] = {
     "attempts": _status,
     "audited": lambda data, _: audited(data, _criteria),
     "criteria": _criteria,
+    "guarantees": _guarantees,
     "ready": _progress,
     "tasks": _board,
     "events": _log,

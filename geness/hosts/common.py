@@ -11,10 +11,11 @@ PLUGIN_ID = "geness@geness"
 MARKETPLACE = "geness"
 SERVER = "geness"
 # The commands that are let out of a sandbox, because they write the runtime. Never those that answer for the user,
-# change the installation, or run code that no contract names.
+# change the installation, or run code unconfined that no contract names.
 LET_OUT = (
     "brief import contract plan impl verify done resume pause block reopen revise cancel adopt status log show "
-    "lesson acquire-lease renew-lease release-lease write-checkpoint run-check write-documents query-memory"
+    "why guarantees lesson acquire-lease renew-lease release-lease write-checkpoint run-check write-documents "
+    "query-memory"
 ).split()
 
 Json = dict[str, object]

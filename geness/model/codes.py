@@ -49,6 +49,7 @@ class Code(StrEnum):
     TESTS_CHANGED = auto()
     NEVER_FAILED = auto()
     SHORTCUT = auto()
+    GUARANTEE_BROKEN = auto()
     STEP_OPEN = auto()
     STEP_UNTOUCHED = auto()
     CRITERION_FAILED = auto()
@@ -88,6 +89,7 @@ class Code(StrEnum):
     FAILURE_TOLERATED = auto()
     TESTS_UNKNOWN = auto()
     CRITERION_NOT_NEEDED = auto()
+    GUARANTEE_ENDED = auto()
 
 
 _INPUT_ERRORS = {Code.INVALID_INPUT, Code.LIMIT_EXCEEDED, Code.NOT_A_PROJECT, Code.NO_TASK}

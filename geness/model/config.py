@@ -15,6 +15,7 @@ class Config:
     worker_timeout_seconds: Seconds = 3600
     worker_max_turns: Positive = 300
     wrong_versions: Count = 3
+    guarantee_seconds: Count = 120
 
 
 @frozen

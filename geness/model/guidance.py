@@ -171,7 +171,7 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
 
 def _mending_steps(situation: Situation) -> Iterator[Next]:
     """These come after the checks, so that one card covers all that is left."""
-    if len(situation.waivable) < len(situation.unproven):
+    if len(situation.waivable) < len(situation.unproven) or situation.awaits_guarantees:
         yield Next("agent", "geness verify")
     if holds := _advised(situation):
         is_for_user = any(hold.adoption for hold in holds)

@@ -32,6 +32,16 @@ class RecordedFile:
     content: Verbatim = ABSENT
     # Of a verified change: what the task began from.
     before: Verbatim = ABSENT
+    # The tests that the task added to it.
+    tests: tuple[Verbatim, ...] = ()
+
+
+@frozen
+class RecordedMove:
+    """Each is a file, or `file::test`. Nothing is `new` where the user agreed to delete it."""
+
+    old: Verbatim
+    new: Verbatim = ""
 
 
 @frozen
@@ -74,6 +84,9 @@ class Record:
     # The keys of the shortcuts that the user accepted.
     adopted_shortcuts: tuple[Verbatim, ...] = ()
     revisions: tuple[RecordedRevision, ...] = ()
+    # The guarantees that the user gave up after a hold.
+    given_up: tuple[Verbatim, ...] = ()
+    moves: tuple[RecordedMove, ...] = ()
 
     @property
     def last_time(self) -> str:
@@ -138,6 +151,8 @@ def record_of(task: Task, time: str, baseline: Baseline | None, difference: Cont
             RecordedRevision(item.kind, item.earlier_contract, item.earlier_tree, visible(item.note), item.completed_at)
             for item in task.revisions
         ),
+        given_up=tuple(task.given_up),
+        moves=tuple(RecordedMove(*move) for move in task.moves),
     )
 
 
@@ -158,9 +173,10 @@ def read_record(text: Text) -> Record:
     if record.commit and not re.fullmatch("[0-9a-f]{40,64}", record.commit):
         raise invalid(text.source, "key `commit`", "this is no commit's id.")
     record = _respelt(record, lambda name: unquote(name, errors="surrogateescape"))
-    for file in record.files:
-        if "\0" in file.path or {"", ".", ".."} & set(file.path.split("/")):
-            raise invalid(text.source, "key `files`", f"`{file.path}` is not a path below the project root.")
+    moved = (place.partition("::")[0] for move in record.moves for place in (move.old, move.new or move.old))
+    for key, paths in (("files", (file.path for file in record.files)), ("moves", moved)):
+        for path in (path for path in paths if "\0" in path or {"", ".", ".."} & set(path.split("/"))):
+            raise invalid(text.source, f"key `{key}`", f"`{path}` is not a path below the project root.")
     return record
 
 
@@ -176,14 +192,16 @@ def _files(task: Task, baseline: Baseline | None, difference: Contents) -> Itera
     for why, contents in others.items():
         yield from (RecordedFile(path, why, content) for path, content in sorted(contents.items()))
     for path, content in sorted(task.verified_changes.items()):
-        yield RecordedFile(path, "verified", content, task.others_work.get(path, before.get(path, ABSENT)))
+        old = task.others_work.get(path, before.get(path, ABSENT))
+        yield RecordedFile(path, "verified", content, old, task.added_tests.get(path, ()))
 
 
 def _respelt(record: Record, spell: Callable[[str], str]) -> Record:
     return evolve(
         record,
-        files=tuple(evolve(file, path=spell(file.path)) for file in record.files),
+        files=tuple(evolve(file, path=spell(file.path), tests=tuple(map(spell, file.tests))) for file in record.files),
         adopted_tests=tuple(evolve(test, subject=spell(test.subject)) for test in record.adopted_tests),
+        moves=tuple(RecordedMove(spell(move.old), spell(move.new)) for move in record.moves),
     )
 
 

@@ -113,5 +113,21 @@ class Situation:
         }
 
     @property
+    def has_passed_its_checks(self) -> bool:
+        return not any(item.method == "mechanical" and item.holds_completion for item in self.standings)
+
+    @property
+    def awaits_guarantees(self) -> bool:
+        """They are checked once the task's own checks pass, since until then the work has to change anyway."""
+        return self.task.findings_on(self.work.tree) is None and self.has_passed_its_checks
+
+    @cached_property
+    def broken_guarantees(self) -> list[str]:
+        """Those that the user has not given up."""
+        broken = (item for item in self.task.findings_on(self.work.tree) or () if item.fate == "broken")
+        names = dict.fromkeys(name for item in broken for name in item.guarantees)
+        return [name for name in names if name not in self.task.given_up]
+
+    @property
     def waivable(self) -> list[Proof]:
         return [proof for proof in self.unproven.values() if proof]

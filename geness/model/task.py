@@ -9,6 +9,7 @@ from typing import Literal
 from attrs import Factory, asdict, evolve, fields
 
 from geness.model import lifecycle
+from geness.model.checks.keeping import Finding, Keeping, Move
 from geness.model.checks.proof import Proof
 from geness.model.checks.recovery import Attempt, Blocker, blocker_after
 from geness.model.codes import Code
@@ -73,6 +74,10 @@ class Completed:
     strength: Strength
     strength_basis: tuple[str, ...]
     rules: int
+    keeping: Keeping = Keeping()
+    findings: tuple[Finding, ...] = ()
+    findings_tree: str = ""
+    given_up: dict[str, str] = Factory(dict)
 
 
 @frozen
@@ -148,6 +153,17 @@ class Task:
     revisions: tuple[Revision, ...] = ()
     # Set while the last of them is open.
     as_completed: Completed | None = None
+    # The guarantees of earlier tasks: as they were approved with the contract, and as its waiting card shows them.
+    keeping: Keeping = Keeping()
+    offered: Keeping = Keeping()
+    # How they fared, and on which tree.
+    findings: tuple[Finding, ...] = ()
+    findings_tree: str = ""
+    # The outcome of each one that the user gave up after a hold.
+    given_up: dict[str, str] = Factory(dict)
+    # For the guarantees of others and its own: where it moved tests, and by file, those that it added.
+    moves: tuple[Move, ...] = ()
+    added_tests: dict[str, tuple[str, ...]] = Factory(dict)
 
     @property
     def has_short_record(self) -> bool:
@@ -227,6 +243,10 @@ class Task:
 
     def strength_on(self, tree: str) -> Strength | None:
         return self.strength if self.strength_basis == (tree, self.digests[0]) else None
+
+    def findings_on(self, tree: str) -> tuple[Finding, ...] | None:
+        """None where the guarantees were not checked on that tree."""
+        return self.findings if self.findings_tree == tree or not self.keeping.count else None
 
     def is_waived(self, proof: Proof | None) -> bool:
         return proof is not None and not proof.evidence_id and proof.subject in self.waived

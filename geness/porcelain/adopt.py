@@ -1,4 +1,3 @@
-import os
 from collections.abc import Sequence
 
 import click
@@ -7,11 +6,11 @@ from geness.engine.approvals.requests import ask_user
 from geness.engine.command.decorator import command
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.inputs import from_root
 from geness.model import lifecycle, scope
-from geness.model.codes import Code
 from geness.model.holds import gates
 from geness.model.holds.table import adoptions, is_adoptable
-from geness.model.result import Result, refusal, require_none, unchanged
+from geness.model.result import Result, require_none, unchanged
 from geness.plumbing.check_scope import check_scope
 
 
@@ -27,19 +26,11 @@ def adopt(workspace: Workspace) -> Result[None]:
 def set_aside(workspace: Workspace, given: Sequence[str]) -> Result[None]:
     task = workspace.task()
     require_none(gates.state_reasons(task, lifecycle.ACTIVE, "setting paths aside"))
-    paths = sorted({_from_root(workspace, path) for path in given})
+    paths = sorted({from_root(workspace, path, may_be_root=False) for path in given})
     paths = [path for path in paths if not scope.is_under(task.set_aside, path)]
     if not paths:
         return Result(None, notices=(unchanged("scope", "These paths are set aside already."),))
     return Result(None, (ask_user(workspace, "adopt", *paths),))
-
-
-def _from_root(workspace: Workspace, given: str) -> str:
-    folder, name = os.path.split(os.path.normpath(workspace.folder / given))
-    path = os.path.relpath(os.path.join(os.path.realpath(folder), name), workspace.root)
-    if path == "." or scope.pattern_problem(path):
-        raise refusal(Code.INVALID_INPUT, given, f"`{given}` is not a file or folder below the project root. Name one.")
-    return path
 
 
 @command("adopt", changes=True)
@@ -48,7 +39,8 @@ def cli(workspace: Workspace, paths: tuple[str, ...]) -> Result[None]:
     """Ask the user to accept what holds the task.
 
     With no PATH, one card has the changes outside the scope, the changes to existing tests, the code that
-    looks like a shortcut, and the checks that were never seen to fail, as they are now. With paths, those are set
-    aside for other work: later changes there are not held against the task, and its writer may not make them.
+    looks like a shortcut, the broken guarantees, and the checks that were never seen to fail, as they are now.
+    With paths, those are set aside for other work: later changes there are not held against the task, and
+    its writer may not make them.
     """
     return set_aside(workspace, paths) if paths else adopt(workspace)

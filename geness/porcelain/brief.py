@@ -2,6 +2,7 @@ import click
 from attrs import frozen
 
 from geness.engine.command.decorator import command
+from geness.engine.guarantees.offer import Past
 from geness.engine.memory.recall import relevant_lessons
 from geness.engine.task.begin import begin, check_no_active_task
 from geness.engine.task.documents import write_documents
@@ -13,6 +14,7 @@ from geness.model import lifecycle
 from geness.model.codes import Code
 from geness.model.formats.readers import read_entries
 from geness.model.formats.text import Text, with_newlines
+from geness.model.guarantees.recall import Earlier
 from geness.model.memory.retrieval import Told
 from geness.model.result import Next, Result, refusal, unchanged
 from geness.plumbing.acquire_lease import acquire_lease
@@ -25,6 +27,7 @@ class Started:
     plan: str
     quick: bool
     lessons: tuple[Told, ...] | None
+    earlier_decisions: tuple[Earlier, ...] = ()
 
 
 @frozen
@@ -46,8 +49,8 @@ def start(workspace: Workspace, request: str, *, quick: bool = False) -> Result[
         task = create_task(workspace, request, quick=quick)
     write_documents(workspace)
     notices = (unchanged(task.id, "The active task has this very request."),) if is_repeat else ()
-    lessons = relevant_lessons(workspace, request)
-    return Result(Started(f"{task.folder}/spec.md", f"{task.folder}/plan.md", quick, lessons), notices=notices)
+    known = relevant_lessons(workspace, request), Past(workspace).decisions_for()
+    return Result(Started(f"{task.folder}/spec.md", f"{task.folder}/plan.md", quick, *known), notices=notices)
 
 
 def record(workspace: Workspace, given: Text) -> Result[Recorded]:

@@ -57,7 +57,7 @@ def _review(workspace: Workspace, base: str | None) -> "Review":
 
 @command("report")
 @click.option("--output", "-o", "file", metavar="FILE", help="Write a page (.html) or Markdown (.md).")
-@click.option("--all", "every", is_flag=True, help="The board of the project's tasks.")
+@click.option("--all", "every", is_flag=True, help="The board of the project's tasks, and its living spec.")
 @click.option("--base", metavar="REF", help="One report of all the tasks that this branch adds to REF.")
 def cli(workspace: Workspace, file: str | None, every: bool, base: str | None) -> Result[Published]:
     """Write the task up for a reviewer.

@@ -31,9 +31,13 @@ _converter = cattrs.BaseConverter(detailed_validation=False)
 _converter.register_structure_hook_func(is_a(Annotated), lambda value, _: value)
 
 
+def runtime_folder(home: Path, project_id: str) -> Path:
+    return home / "runtime" / project_id
+
+
 class Runtime:
     def __init__(self, home: Path, project_id: str) -> None:
-        self.folder = home / "runtime" / project_id
+        self.folder = runtime_folder(home, project_id)
         self.database = Database(self.folder / "state.sqlite")
 
     def task_folder(self, task_id: str) -> Path:

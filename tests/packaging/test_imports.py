@@ -28,9 +28,11 @@ STATUS_MODULES = {
     """,
     "model.approvals": "requests",
     "model.boundary": "manifest tree write_rule",
-    "model.checks": "evidence proof recovery",
+    "model.checks": "evidence keeping proof recovery",
     "model.formats": "blocks readers syntax text typed",
-    "model.holds": "away bent_tests beyond_layout criteria documents gates hold shortcuts steps strays table unproven",
+    "model.holds": """
+        away bent_tests beyond_layout criteria documents gates guarantees hold shortcuts steps strays table unproven
+    """,
     "model.runners": "table",
     "model.shortcuts": "signs",
     "model.spec": "card_lines contract digest fields ledger plan receipt",

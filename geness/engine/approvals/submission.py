@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -13,20 +14,30 @@ from geness.engine.task.observe import observe
 from geness.engine.task.transitions import reopen_for_amendment
 from geness.engine.task.written import contract_in, plan_in
 from geness.engine.workspace.context import Workspace
+from geness.model.checks.keeping import Keeping
 from geness.model.lifecycle import State
 from geness.model.result import Reason
 from geness.model.spec.plan_gate import policy_approves
 
+if TYPE_CHECKING:
+    from geness.engine.guarantees.offer import Past
 
-def submit_contract(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
+
+def submit_contract(workspace: Workspace, digest: str, past: "Past | None" = None) -> tuple[Reason, ...]:
+    from geness.engine.guarantees.offer import Past
+
+    offered = (past or Past(workspace)).keeping_for(contract_in(workspace, None))
     with workspace.transaction():
         task = reopen_for_amendment(workspace, workspace.task())
         # Kept with the task, because the terminal in which the user reads the card may have another PATH.
         ready = evolve(task, missing_programs=tuple(_missing_programs(workspace)))
+        ready = evolve(ready, offered=Keeping() if task.keeps_approval_for(digest) else offered)
         if task.state is not State.SPEC_READY:
             task = change_state(workspace, ready, State.SPEC_READY, "The contract is ready for the user.")
         elif ready != task:
-            task = record(workspace, ready, "checkpoint", "The checks' programs were looked up again.")
+            task = record(
+                workspace, ready, "checkpoint", "The checks' programs and the guarantees were looked up again."
+            )
         if not task.keeps_approval_for(digest):
             return (ask_user(workspace, "contract"),)
         change_state(workspace, task, State.SPEC_APPROVED, "The approved contract was restored.")

@@ -9,7 +9,7 @@ from geness.engine.agents.verifier import observe_criterion
 from geness.engine.approvals.requests import ask_user
 from geness.engine.checks.proof import write_proofs
 from geness.engine.checks.rig import Bench
-from geness.engine.checks.runs import run_and_record
+from geness.engine.checks.runs import record_in_tree, run_for
 from geness.engine.checks.strength import write_strength
 from geness.engine.memory.learning import learn_from_attempts
 from geness.engine.task.changes import change_state, record
@@ -17,14 +17,15 @@ from geness.engine.task.observe import observe
 from geness.engine.task.transitions import open_successor
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
-from geness.model.checks.attempts import attempt_of
+from geness.model.checks.attempts import attempt_of, with_broken_guarantees
 from geness.model.checks.evidence import PASSES_AFTER_FAILURE, Evidence, Method, Standing, Verdict
-from geness.model.checks.recovery import Blocker
+from geness.model.checks.recovery import Attempt, Blocker
 from geness.model.codes import Code
 from geness.model.holds.criteria import flaky
 from geness.model.holds.gates import block_reasons, is_premature
 from geness.model.lifecycle import State
 from geness.model.result import Reason, Refusal, Result, refusal
+from geness.model.runners.results import Results
 from geness.model.situation import Situation
 from geness.model.spec.contract import Contract, Criterion
 from geness.model.task import Task
@@ -52,14 +53,19 @@ def make_attempt(
     if task.state is State.RUNNING:
         finished = task.steps if task.plan.is_derived else task.finished_steps
         change_state(workspace, evolve(task, finished_steps=finished), State.VERIFYING, "Verification began.")
-    runs = [_until_settled(workspace, item, "mechanical", partial(_run_check, workspace, item)) for item in criteria]
+    just_run: dict[str, Results] = {}
+    run_check = partial(_run_check, workspace, just_run)
+    runs = [_until_settled(workspace, item, "mechanical", partial(run_check, item)) for item in criteria]
+    has_findings = _check_guarantees(workspace, just_run)
     with Bench() as bench:
         write_proofs(workspace, [criterion.id for criterion in criteria], bench)
         write_strength(workspace, bench)
     observed, outages = _observe_all(workspace, to_observe)
     results = [run[-1] for run in (*runs, *observed)]
     with workspace.transaction():
-        blocker = _conclude(workspace, observe(workspace), results, is_cut_short=bool(outages))
+        blocker = _conclude(
+            workspace, observe(workspace), results, is_cut_short=bool(outages), has_findings=has_findings
+        )
         learn_from_attempts(workspace, observe(workspace))
     relapses = tuple(flaky(run[0].criterion) for run in (*runs, *observed) if len({item.verdict for item in run}) > 1)
     return Result(None, (*outages, *(ask_to_unblock(workspace) if blocker else ())), relapses)
@@ -82,9 +88,25 @@ def standing_of(situation: Situation, name: str, method: Method = "mechanical") 
     return next(item for item in situation.standings if (item.criterion.id, item.method) == (name, method))
 
 
-def _run_check(workspace: Workspace, criterion: Criterion) -> Evidence:
+def _run_check(workspace: Workspace, just_run: dict[str, Results], criterion: Criterion) -> Evidence:
     assert criterion.check
-    return run_and_record(workspace, criterion, criterion.check, "verify")
+    finished = run_for(workspace, criterion, criterion.check, "verify")
+    just_run[criterion.id] = finished.run.results
+    return record_in_tree(workspace, finished, "verify")
+
+
+def _check_guarantees(workspace: Workspace, just_run: dict[str, Results]) -> bool:
+    """Returns whether it did."""
+    if not workspace.task().keeping.count:
+        return False
+    situation = observe(workspace)
+    is_due = just_run or situation.awaits_guarantees or situation.broken_guarantees
+    if not (is_due and situation.has_passed_its_checks):
+        return False
+    from geness.engine.checks.guarantees import write_findings
+
+    write_findings(workspace, just_run)
+    return True
 
 
 def _observe_all(workspace: Workspace, criteria: Sequence[Criterion]) -> tuple[list[list[Evidence]], Sequence[Reason]]:
@@ -120,7 +142,7 @@ def _until_settled(
 
 
 def _conclude(
-    workspace: Workspace, situation: Situation, results: Sequence[Evidence], *, is_cut_short: bool
+    workspace: Workspace, situation: Situation, results: Sequence[Evidence], *, is_cut_short: bool, has_findings: bool
 ) -> Blocker | None:
     task, verified = situation.task, situation.verified_task
     attempt = attempt_of(
@@ -131,6 +153,13 @@ def _conclude(
         at=timestamp(),
         was_cut_short=is_cut_short,
     )
+    if has_findings and (attempt or situation.broken_guarantees or not (results or is_cut_short)):
+        named = {item.evidence_id for item in task.findings if item.fate == "broken"}
+        attempt = with_broken_guarantees(
+            attempt or Attempt(len(task.attempts) + 1, verified.verified_tree, timestamp()),
+            situation.broken_guarantees,
+            [item for item in situation.evidence if item.id in named],
+        )
     if attempt is None:
         if verified != task:
             record(workspace, verified, "tree", "The tree was compared with the evidence.")

@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 
 from geness.engine.checks.criteria import CriterionStatus, criterion_statuses
 from geness.engine.memory.learning import learn_from_completion
+from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.changes import change_state
 from geness.engine.task.documents import write_projections
 from geness.engine.task.observe import observe
@@ -16,6 +17,8 @@ from geness.model.holds.criteria import evidence_notices
 from geness.model.holds.gates import completion_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Result
+from geness.model.situation import Situation
+from geness.model.task import Task
 
 _MOST_KEPT = 1000
 
@@ -44,7 +47,7 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         # A task whose record cannot be written does not complete.
         write_projections(workspace)
         situation = observe(workspace)
-        task = situation.verified_task
+        task = _for_later_tasks(workspace, situation)
         summary = "Renewed" if task.is_renewing else "Completed"
         task = evolve(task.with_revision_closed(now := timestamp()), completed_at=task.completed_at or now)
         # The user may edit them before any commit has them.
@@ -52,4 +55,18 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         keep_moved_originals(workspace, task.id, situation.work)
         change_state(workspace, task, State.COMPLETED, f"{summary}, on fresh evidence for every required criterion.")
         learn_from_completion(workspace, task)
+    if task.findings:
+        from geness.engine.guarantees.last_results import note_results
+
+        note_results(workspace, task.findings)
     return ready
+
+
+def _for_later_tasks(workspace: Workspace, situation: Situation) -> Task:
+    """Returns the verified task, with what its record must say of its tests."""
+    tests = TaskTests(workspace, situation.task, situation.contract, situation.work)
+    if not tests.changed:
+        return evolve(situation.verified_task, moves=(), added_tests={})
+    from geness.engine.task.moved_tests import with_tests_noted
+
+    return with_tests_noted(situation.verified_task, situation, tests)

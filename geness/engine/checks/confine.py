@@ -55,6 +55,16 @@ def enclosure_for(workspace: Workspace, check: Mechanical, root: Path) -> Iterat
 
 
 @contextmanager
+def without_grants(workspace: Workspace, check: Mechanical, root: Path) -> Iterator[Enclosure]:
+    """For a command that no card has shown. It is confined whatever its own settings or the host's say."""
+    from geness.model.confinement.rules import without_hidden
+
+    rules, plain = _hosts_rules(workspace), Mechanical(check.command)
+    with _confined(workspace, plain, root, rules, without_hidden(workspace.environment, rules)) as enclosure:
+        yield enclosure
+
+
+@contextmanager
 def wrapper_for(workspace: Workspace, check: Mechanical, root: Path) -> Iterator[list[str]]:
     with enclosure_for(workspace, check, root) as enclosure:
         yield list(enclosure.wrapper)

@@ -1,9 +1,9 @@
 """What `verify` and `audit` need for known failures: which tests are unchanged, and a run without the work."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
+from geness.engine.checks.baseline_copy import NoBaselineError, baseline_copy, require_no_install
 from geness.engine.checks.judged_run import Observation
 from geness.engine.task.changed_tests import ChangedTests
 from geness.engine.workspace.context import Workspace
@@ -11,7 +11,7 @@ from geness.model.checks.tolerance import OnBaseline, Tolerance, tolerance_of
 from geness.model.runners.results import Results, TestResult
 from geness.model.spec.contract import Contract, Mechanical
 from geness.worktree.originals import present_bytes
-from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
+from geness.worktree.scratch import Copy
 
 
 def tolerance_for(
@@ -51,23 +51,12 @@ def try_on_baseline(
     run: Callable[[Copy], Observation],
 ) -> OnBaseline:
     """`run` is given a scratch copy with none of the work, not even its tests."""
-    if re.search(INSTALLS, check.command):
-        return OnBaseline(lack="the check installs packages, which a scratch copy must not do")
-    tests.originals.fetch(tests.changes)
-    old_files: dict[str, File | None] = {}
-    for path in tests.changes:
-        kind, content = tests.old_kind(path), tests.originals.whole(path)
-        if kind and content is None:
-            return OnBaseline(
-                lack=f"what `{path}` was before is not at hand, since {tests.originals.why_missing(path)}"
-            )
-        old_files[path] = File(kind, content) if kind and content is not None else None
     try:
-        # The name is not that of the proof's copies, since one of those may be in use.
-        with scratch_copy(tests.root, f"base-{name}", contract, tests.tree, old_files) as copy:
+        require_no_install(check)
+        with baseline_copy(name, contract, tests) as copy:
             seen = run(copy)
-    except OSError as error:
-        return OnBaseline(lack=f"no scratch copy could be made ({error.strerror})")
+    except NoBaselineError as lack:
+        return OnBaseline(lack=str(lack))
     if seen.run.timed_out or not seen.results.are_known:
         return OnBaseline(lack="in a scratch copy, the check did not get as far as a report of its tests")
     return OnBaseline(failing_in(workspace, seen.results))

@@ -1,5 +1,6 @@
 """Joins the worktree to the store: baselines and comparisons, behind the workspace's stat cache."""
 
+from array import array
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -29,6 +30,12 @@ def files_without_task(workspace: Workspace) -> Manifest:
     with _hasher(workspace) as hasher:
         scan = Scan(hasher, membership_of(workspace, Contract(), ()), Contract().execution)
         return scan.of(workspace.repository).tree
+
+
+def scan_files(workspace: Workspace) -> Manifest:
+    """Like `files_without_task`, but it needs no home, and so hashes every file."""
+    hasher = Hasher(workspace.root, array("q"), b"")
+    return Scan(hasher, membership_of(workspace, Contract(), ()), Contract().execution).of(workspace.repository).tree
 
 
 def write_baseline(workspace: Workspace, task_id: str) -> str:

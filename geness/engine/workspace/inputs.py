@@ -4,10 +4,14 @@ import os
 import sys
 from pathlib import Path
 
+from geness.engine.workspace.context import Workspace
 from geness.hosts.caller import host_variables
 from geness.hosts.places import credentials
 from geness.model import limits
+from geness.model.codes import Code
 from geness.model.formats.text import Text, decode, invalid, with_newlines
+from geness.model.result import refusal
+from geness.model.scope import pattern_problem
 
 
 def read_file(name: str, most: int = limits.DOCUMENT_BYTES) -> Text:
@@ -39,3 +43,12 @@ def read_optional_file(name: str | None) -> Text | None:
 def words(argument: str | None, name: str) -> str:
     """An argument as UTF-8 text, whatever the locale."""
     return with_newlines(decode(os.fsencode(argument or ""), name).content).strip()
+
+
+def from_root(workspace: Workspace, given: str, *, may_be_root: bool = True) -> str:
+    """Turns a path that was given from the caller's folder into one from the project's root."""
+    folder, name = os.path.split(os.path.normpath(workspace.folder / given))
+    path = os.path.relpath(os.path.join(os.path.realpath(folder), name), workspace.root)
+    if pattern_problem(path) or (path == "." and not may_be_root):
+        raise refusal(Code.INVALID_INPUT, given, f"`{given}` is not a file or folder below the project root. Name one.")
+    return path

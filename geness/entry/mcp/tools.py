@@ -14,7 +14,7 @@ from geness.model.codes import Code
 from geness.model.result import Refusal, refusal
 from geness.model.wording import listed, shortened, suggestion
 
-_READERS = ("status", "log", "show")
+_READERS = ("status", "log", "show", "why")
 _CONTENT = {"type": "string", "description": "The text itself, in place of `file`."}
 _PYTHON_TYPES = {"string": (str,), "boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,)}
 

@@ -16,6 +16,7 @@ from geness.engine.checks.strength import Tester, strength_of
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.files import BranchFiles, BranchTests
 from geness.features.audit.findings import AuditedCriterion, CommittedTask, Findings, of_newer_rules
+from geness.features.audit.guarantees import BranchGuarantees
 from geness.model.boundary.manifest import ABSENT
 from geness.model.checks.evidence import Verdict
 from geness.model.checks.output import counts_failures, excerpt
@@ -26,6 +27,7 @@ from geness.model.checks.trial import Tried
 from geness.model.checks.verdict import Judgement, Run, runs_tests
 from geness.model.codes import Code
 from geness.model.config import Config
+from geness.model.guarantees.covering import Passed
 from geness.model.holds.criteria import failure_tolerated, not_needed
 from geness.model.result import Reason
 from geness.model.runners.results import Choice
@@ -57,6 +59,12 @@ class BranchChecks:
         self._outcomes: dict[tuple[Mechanical, tuple[str, ...]], _Ran] = {}
         self._on_base: dict[Mechanical, OnBaseline] = {}
         self._bench = Bench()
+        self.guarantees = BranchGuarantees(workspace, files)
+
+    @property
+    def passed(self) -> list[Passed]:
+        ran = self._outcomes.items()
+        return [Passed(check, it.run.results) for (check, _), it in ran if it.judgement.verdict is Verdict.PASS]
 
     def rerun(self, task: CommittedTask) -> Iterator[Rerun]:
         with self._bench:
@@ -92,10 +100,8 @@ class BranchChecks:
         return strength_of(own, outputs, list(testers.values()), most, self._workspace.portable)
 
     def _rerun(self, task: CommittedTask, criterion: Criterion, check: Mechanical, row: AuditedCriterion) -> Rerun:
-        subject, key = task.subject(criterion), (check, criterion.artifacts)
-        if key not in self._outcomes:
-            self._outcomes[key] = self._run(task.contract, criterion, check, subject)
-        judgement, said, tolerated, _ = self._outcomes[key]
+        subject, ran = task.subject(criterion), self._run_once(task, criterion, check)
+        judgement, said, tolerated, _ = ran
         row = evolve(row, verdict=judgement.verdict)
         if judgement.verdict is Verdict.PASS:
             # A criterion with several methods needs them all.
@@ -107,12 +113,32 @@ class BranchChecks:
             proof = self._proof_findings(task, criterion, check)
             row = evolve(row, fails_on_base=not (proof.reasons or proof.notices))
             return Rerun(row, proof.reasons, (*known, *proof.notices))
-        if later := self._superseding(task, check, self._outcomes[key]):
-            message = f"It no longer runs, since the later task {later.slug} removed what it names."
-            return Rerun(evolve(row, verdict=Verdict.NOT_RUN), notices=(Reason(Code.NOT_PROVEN, subject, message),))
+        if excuse := self._excuse(task, criterion, check, ran):
+            return Rerun(evolve(row, verdict=Verdict.NOT_RUN), notices=(excuse,))
         code = Code.CRITERION_FAILED if judgement.verdict is Verdict.FAIL else Code.CRITERION_INDETERMINATE
         found = (Reason(code, subject, self._workspace.portable(f"{judgement.detail}\n{said}".rstrip())),)
         return Rerun(row, reasons=found) if criterion.required else Rerun(row, notices=found)
+
+    def _run_once(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> _Ran:
+        if (key := (check, criterion.artifacts)) not in self._outcomes:
+            self._outcomes[key] = self._run(task.contract, criterion, check, task.subject(criterion))
+        return self._outcomes[key]
+
+    def _excuse(self, task: CommittedTask, criterion: Criterion, check: Mechanical, ran: _Ran) -> Reason | None:
+        """For a failed check that a later task of the branch was free to leave behind."""
+        subject, tasks = task.subject(criterion), self._files.claims.tasks
+        now, later = self.guarantees.at_head(f"{task.record.task}/{criterion.id}"), self._superseding(task, check, ran)
+        if now and now.ended_by in {other.record.task for other in tasks} and not later:
+            return Reason(Code.TO_VOUCH_FOR, subject, self.guarantees.ending(now))
+        if not criterion.lasting and task is not tasks[-1]:
+            return Reason(Code.NOT_PROVEN, subject, "It no longer passes after later tasks. It was not to last.")
+        gone = f"It no longer runs, since the later task {later.slug} removed what it names." if later else ""
+        if now and now.command and now.command != check.command and not now.ended_by:
+            if self._run_once(task, criterion, evolve(check, command=now.command)).judgement.verdict is Verdict.PASS:
+                command = self._workspace.portable(shortened(now.command, 200))
+                return Reason(Code.NOT_PROVEN, subject, f"{gone} Its tests have moved, and `{command}` passes.".strip())
+            return None
+        return Reason(Code.NOT_PROVEN, subject, gone) if gone else None
 
     def _superseding(self, task: CommittedTask, check: Mechanical, outcome: _Ran) -> CommittedTask | None:
         """A check that still runs must still pass, whatever a later task changed."""

@@ -84,6 +84,16 @@ class AuditedTask:
 
 
 @frozen
+class AuditedGuarantee:
+    """One of the base's that the branch reaches."""
+
+    id: str
+    outcome: str
+    # "kept", "broken", "excused" where it fails on the base too, "unchecked", or how the branch ends it.
+    status: str
+
+
+@frozen
 class Audit:
     base: str
     fork: str
@@ -91,6 +101,7 @@ class Audit:
     audited: tuple[AuditedTask, ...] = ()
     changed: tuple[str, ...] = ()
     violations: tuple[str, ...] = ()
+    guarantees: tuple[AuditedGuarantee, ...] = ()
 
 
 @frozen

@@ -41,6 +41,9 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
             findings.append(Findings(notices=(Reason(Code.NOT_AUDITED, task.name, "Its checks were not run."),)))
     # An artifact may be made by a check.
     findings += shortcut_findings(files, workspace.portable)
+    selected = (path for task in tasks if _is_selected(workspace, task) for path in files.work_of(task))
+    guarantees, kept = checks.guarantees.check(list(selected) if workspace.selector else files.changed, checks.passed)
+    findings.append(kept)
 
     reasons = tuple(reason for found in findings for reason in found.reasons)
     # A report that is cut short is to lose notices of single files, which may be thousands, and no others.
@@ -51,7 +54,7 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
     violations = tuple(reason.subject for reason in scopes.reasons if reason.code is Code.OUT_OF_SCOPE)
     step = Next("agent", again, _advice(reasons))
     return Result(
-        Audit(ref, branch.fork, branch.head, tuple(audited), tuple(files.changed), violations),
+        Audit(ref, branch.fork, branch.head, tuple(audited), tuple(files.changed), violations, tuple(guarantees)),
         reasons,
         tuple(dict.fromkeys(notices)),
         (step,) if reasons else (),

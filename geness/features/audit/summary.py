@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from geness.features.audit.findings import Audit, AuditedCriterion, AuditedTask
+from geness.model.checks.keeping import fates_in_words
 from geness.model.codes import Code, exit_status
 from geness.model.documents.markdown import block, code, document, inline, section, table, with_code
 from geness.model.result import Reason, Result
@@ -19,11 +20,13 @@ def audit_summary(result: Result[object]) -> str:
     status = max((exit_status(reason.code) for reason in result.reasons), default=0)
     decision = ("CLEAR", "HOLD", "ERROR")[min(status, 2)]
     audit = result.data if isinstance(result.data, Audit) else None
+    fates = [item.status for item in audit.guarantees] if audit else []
     vouched = [notice for notice in result.notices if notice.code in _TO_VOUCH_FOR]
     unproven = [notice for notice in result.notices if notice.code not in _TO_VOUCH_FOR]
     return document(
         f"## Geness audit: {decision}",
         _extent(audit) if audit else "",
+        f"Guarantees of the base that it reaches: {fates_in_words(fates)}." if fates else "",
         section("### What holds" if status == 1 else "### What went wrong", _reasons(result.reasons)),
         section("### For the reviewer to vouch for", _reasons(vouched)),
         section("### What the audit could not prove", _reasons(unproven)),

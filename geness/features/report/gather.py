@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from geness.engine.guarantees.catalog import read_catalog
+from geness.engine.guarantees.last_results import last_results
 from geness.engine.task.observe import as_recorded, observe
 from geness.engine.task.trees import compare_tree
 from geness.engine.workspace.context import Workspace
@@ -10,6 +12,7 @@ from geness.features.report import account
 from geness.features.report.cleaning import cleaned
 from geness.features.report.destination import is_report
 from geness.features.report.files import file_reviews
+from geness.features.report.living_spec import living_spec
 from geness.features.report.points import listing
 from geness.features.report.review import Board, Item, Review
 from geness.hosts.caller import TERMINAL
@@ -66,7 +69,13 @@ def read_board(workspace: Workspace) -> Board:
     folders = {spec.parent.name for spec in (workspace.root / scope.TASKS_FOLDER).glob("*/spec.md")}
     unrecorded = sorted(name for name in folders if all(not name.endswith(f"--{task.id}") for task in tasks))
     lanes = account.lanes([account.summary(situation) for situation in situations])
-    return cleaned(Board(workspace.project.display_name, lanes, tuple(unrecorded)), _portable(workspace, situations))
+    catalog = read_catalog(workspace)
+    spec, skipped = (
+        living_spec(catalog, last_results(workspace)),
+        tuple(Item(*pair) for pair in catalog.damaged.items()),
+    )
+    board = Board(workspace.project.display_name, lanes, tuple(unrecorded), spec, skipped)
+    return cleaned(board, _portable(workspace, situations))
 
 
 def _changed_since(workspace: Workspace, task: Task) -> list[str]:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from geness.features.report.review import LOOKS, Item, Point
 from geness.model.checks.evidence import USER, Evidence, Standing, Verdict, deciding
+from geness.model.checks.keeping import fates_of
+from geness.model.guarantees.picking import unpacked
 from geness.model.situation import Situation
 from geness.model.spec.ledger import live_entries
 from geness.model.task import revision_in_words
@@ -16,6 +18,7 @@ class MethodWords(NamedTuple):
     doubt: str = ""
 
 
+GIVEN_UP, GIVEN_UP_WHY = "Guarantees given up", "Earlier tasks proved these, and the user let them go."
 _METHODS = {
     "mechanical": MethodWords("Run by Geness"),
     "attested": MethodWords("Attested by the user", "These passed on the user's word. No check shows it."),
@@ -38,6 +41,7 @@ def _words(evidence: Evidence) -> MethodWords:
 def points(situation: Situation) -> Iterator[Point]:
     yield from _about_evidence(situation)
     yield from _about_files(situation)
+    yield from _about_guarantees(situation)
     yield from _about_approvals(situation)
 
 
@@ -138,6 +142,21 @@ def _about_files(situation: Situation) -> Iterator[Point]:
         "Other tasks changed these, and this one does not answer for that.",
         map(Item, sorted({*task.others_work, *task.inherited})),
     )
+
+
+def _about_guarantees(situation: Situation) -> Iterator[Point]:
+    task, pick = situation.task, unpacked(situation.task.keeping)
+    outcomes = {item.id: item.outcome for item in (*pick.to_run, *pick.let_go)} | task.given_up
+    fates = fates_of(task.findings_on(situation.work.tree) or ())
+    ended = (*task.contract.supersedes, *task.given_up, *(name for name, fate in fates.items() if fate == "ended"))
+    yield from listing(GIVEN_UP, GIVEN_UP_WHY, (Item(name, outcomes.get(name, "")) for name in dict.fromkeys(ended)))
+    yield from listing(
+        "Guarantees that were broken already",
+        "Their checks fail without this work too.",
+        (Item(name, outcomes[name]) for name, fate in fates.items() if fate == "excused"),
+    )
+    if left := pick.left + list(fates.values()).count("left"):
+        yield Point("Guarantees that were not run", f"For lack of time, {left:,} are left to `geness audit`.")
 
 
 def _about_approvals(situation: Situation) -> Iterator[Point]:

@@ -43,7 +43,8 @@ def review_markdown(review: Review) -> str:
 
 
 def board_markdown(board: Board) -> str:
-    most = max((len(lane.tasks) for lane in board.lanes), default=0) + len(board.unrecorded)
+    most = max((len(lane.tasks) for lane in board.lanes), default=0) + len(board.unrecorded) + len(board.skipped)
+    most += sum(len(chapter.promises) for chapter in board.spec)
     while _size(text := _board(board, most)) > MOST_CHARACTERS:
         most = most * 3 // 4
     return text
@@ -244,5 +245,24 @@ def _board(board: Board, most: int) -> str:
         f"{MARKER}\n## Tasks of {prose(board.project, 100)}",
         "" if board.lanes or board.unrecorded else "There is no task yet.",
         *lanes,
+        section("### Living spec", *_living_spec(board, most)),
+        section("### Skipped folders", bullets(_items(board.skipped, _Room(most, most, 300)))),
         section("### Not recorded on this machine", unrecorded),
     )
+
+
+def _living_spec(board: Board, most: int) -> Iterator[str]:
+    room = most
+    for chapter in board.spec:
+        rows = (
+            [
+                f"{LOOKS[item.verdict].mark} {prose(item.result, 200)}",
+                _name(item.id, 60),
+                prose(item.outcome),
+                " ".join(prose(f"{decision.name} {decision.text}") for decision in item.decisions[:3]),
+            ]
+            for item in chapter.promises[: max(room, 0)]
+        )
+        yield section(f"#### {_name(chapter.folder)}", table(["Last known", "Guarantee", "Outcome", "Decision"], rows))
+        room -= len(chapter.promises)
+    yield from (f"{more}. {_WHOLE}" for more in _more(-room))

@@ -7,7 +7,7 @@ from geness.engine.workspace.context import Workspace
 from geness.features.report.account import terms_of
 from geness.features.report.cleaning import cleaned
 from geness.features.report.files import files_between
-from geness.features.report.points import listing
+from geness.features.report.points import GIVEN_UP, GIVEN_UP_WHY, listing
 from geness.features.report.review import (
     CriterionReview,
     DecisionReview,
@@ -125,6 +125,7 @@ def _points(record: Record, contract: Contract, receipt: Receipt | None) -> Iter
     )
     if record.adopted_shortcuts:
         yield Point("Code that looks like a shortcut", "The user accepted some. verification.md lists it.")
+    yield from listing(GIVEN_UP, GIVEN_UP_WHY, map(Item, (*contract.supersedes, *record.given_up)))
     adopted = (Item(file.path) for file in record.files if file.why == "adopted")
     yield from listing("Adopted files", "The user accepted these changes outside the scope.", adopted)
 

@@ -182,8 +182,36 @@ class Lane:
 
 
 @frozen
+class Promise:
+    """A guarantee in the living spec."""
+
+    id: str
+    outcome: str
+    # The task and the day.
+    origin: str
+    checks: tuple[str, ...]
+    procedures: tuple[str, ...]
+    # Each one's statement, and the user's words.
+    decisions: tuple[Item, ...]
+    files: tuple[str, ...]
+    # Its last known result, or what ended it.
+    result: str
+    verdict: Verdict
+    has_ended: bool
+
+
+@frozen
+class Chapter:
+    folder: str
+    promises: tuple[Promise, ...]
+
+
+@frozen
 class Board:
     project: str
     lanes: tuple[Lane, ...]
     # Task folders that came through git, of which this machine has no record.
     unrecorded: tuple[str, ...]
+    spec: tuple[Chapter, ...] = ()
+    # The folders whose guarantees could not be read.
+    skipped: tuple[Item, ...] = ()

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from geness.model.approvals.card import MOST_NAMED, About, Effect, Reply, TaskCard
 from geness.model.boundary.tree import violations
+from geness.model.checks.keeping import Keeping
 from geness.model.codes import Code
 from geness.model.holds.documents import contract_change_reasons
 from geness.model.lifecycle import State
@@ -28,17 +29,18 @@ class ContractCard(TaskCard):
     def subject(self, situation: Situation, about: About) -> object:
         contract_digest, plan_digest = situation.written_digests
         is_ready = situation.task.state is State.SPEC_READY and contract_digest
-        return [contract_digest, plan_digest if plan_for_card(situation) else ""] if is_ready else None
+        terms = [contract_digest, plan_digest if plan_for_card(situation) else ""]
+        return [*terms, *filter(None, [situation.task.offered.packed])] if is_ready else None
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
         task, plan = situation.task, plan_for_card(situation)
-        now = card_lines.contract_outline(situation.contract, situation.ledger)
+        now = _outline(situation, situation.contract, task.offered)
         if task.contract_receipt is None:
             yield f"Approve this contract{' and its plan' if plan else ''}?"
             yield from card_lines.whole({"Request": {"": [shortened(situation.ledger[0].text, 400)]}, **now})
         else:
             yield "Approve this change to the contract?"
-            changes = list(card_lines.difference(card_lines.contract_outline(task.contract, situation.ledger), now))
+            changes = list(card_lines.difference(_outline(situation, task.contract, task.keeping), now))
             yield from changes or ["The contract is the one that you approved before it was reopened."]
         if plan:
             yield from _plan_lines(task, plan, situation.contract)
@@ -54,6 +56,7 @@ class ContractCard(TaskCard):
             task = with_plan_receipt(situation, task, "user", reply.channel, reply.time)
         receipt = Receipt(situation.written_digests[0], PROFILE, task.revision + 1, "user", reply.channel, reply.time)
         task = evolve(task, contract=situation.contract, contract_receipt=receipt, approval_withdrawn=False)
+        task = evolve(task, keeping=task.offered, offered=Keeping(), findings=(), findings_tree="")
         return Effect(task.moved_to(State.SPEC_APPROVED))
 
     def rejected(self, situation: Situation, reply: Reply) -> Effect:
@@ -103,8 +106,17 @@ def missing_program_notices(task: Task) -> Iterator[Reason]:
         yield Reason(Code.CHECK_CANNOT_RUN, criterion, message)
 
 
-def _contract_cautions(situation: Situation) -> Iterator[str]:
+def _outline(situation: Situation, contract: Contract, keeping: Keeping) -> card_lines.Outline:
     # `status` needs this card's code, and none of its text.
+    from geness.model.guarantees.on_cards import pick_outline
+    from geness.model.guarantees.picking import unpacked
+
+    return {**card_lines.contract_outline(contract, situation.ledger), **pick_outline(unpacked(keeping), contract)}
+
+
+def _contract_cautions(situation: Situation) -> Iterator[str]:
+    from geness.model.guarantees.on_cards import pick_cautions
+    from geness.model.guarantees.picking import unpacked
     from geness.model.spec.defaults import departures
 
     task, contract = situation.task, situation.contract
@@ -115,6 +127,7 @@ def _contract_cautions(situation: Situation) -> Iterator[str]:
         is_new = criterion not in task.contract.acceptance_criteria
         if is_new and criterion.mechanical and criterion.mechanical.unconfined:
             yield f"{criterion.id} runs unconfined."
+    yield from pick_cautions(unpacked(task.offered), unpacked(task.keeping))
     yield from (notice.message for notice in missing_program_notices(task))
     yield from departures(task.defaults, contract)
     if task.blocker:

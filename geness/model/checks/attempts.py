@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from attrs import evolve
+
 from geness.model.checks.evidence import Evidence, Standing, Verdict
 from geness.model.checks.output import fingerprint_of
 from geness.model.checks.recovery import Attempt
@@ -42,4 +44,16 @@ def attempt_of(
         failed=tuple(sorted({*still_failed, *(evidence.criterion for evidence in failures)})),
         fingerprint=fingerprint_of(sorted(f"{e.criterion} {e.fingerprint}" for e in failures)) if failures else "",
         evidence_ids=tuple(evidence.id for evidence in failures or ran),
+    )
+
+
+def with_broken_guarantees(attempt: Attempt, broken: Sequence[str], runs: Sequence[Evidence]) -> Attempt:
+    """Returns the attempt as one that also failed those guarantees, in those runs."""
+    if not broken:
+        return attempt
+    return evolve(
+        attempt,
+        failed=(*attempt.failed, *sorted(broken)),
+        fingerprint=fingerprint_of([attempt.fingerprint, *(f"{run.criterion} {run.fingerprint}" for run in runs)]),
+        evidence_ids=(*(attempt.evidence_ids if attempt.failed else ()), *(run.id for run in runs)),
     )

@@ -22,6 +22,7 @@ _CONTRACT = """\
 non_goals = []          # what the task leaves alone
 {constraints:23} # rules that the work keeps, such as "No new dependency"
 # profile = "auto"      # which agent does what: auto, cross-model, claude-only or codex-only
+# supersedes = []       # guarantees of earlier tasks that the user gives up, such as "1a2b3c4d/AC-1"
 
 # One for each choice that the user made. A criterion must cover it.
 # [[decisions]]
@@ -38,6 +39,7 @@ non_goals = []          # what the task leaves alone
 id = "AC-1"
 outcome = ""            # what a pass shows
 # required = true       # an optional criterion is run, but may fail
+# lasting = true        # later tasks must keep it; false for a check that is about this change alone
 # source_refs = ["D-1"] # the decisions that it covers
 # mechanical = {{ command = "pytest -q" }}  # Geness runs it with bash, in the project root
 #   also: timeout_seconds = 600, junit = "report.xml", preflight = false,

@@ -5,6 +5,7 @@ from textwrap import indent
 
 from geness.model.boundary.manifest import ABSENT
 from geness.model.checks.evidence import USER, Evidence, Present, Standing, Verdict, deciding, standings
+from geness.model.checks.keeping import fates_in_words, fates_of
 from geness.model.documents.drafts import title
 from geness.model.documents.markdown import (
     WRITTEN_BY_GENESS,
@@ -41,12 +42,16 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
         section(
             "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
         ),
+        section(
+            "## Guarantees that the user gave up after a hold",
+            bullets(f"{code(name)}: {inline(outcome)}" for name, outcome in task.given_up.items()),
+        ),
     )
     if task.has_short_record:
         files = f"Files changed: {', '.join(_files(task)) or 'none'}. Tree: {code(task.verified_tree)}."
         return document(
             heading,
-            f"{_verdict(task, overall)} {WRITTEN_BY_GENESS}",
+            f"{_verdict(task, overall)}{_guarantees(task)} {WRITTEN_BY_GENESS}",
             bullets(_in_short(task, standing, evidence) for standing in every),
             *accepted,
             *_strength(task),
@@ -57,7 +62,7 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
     return document(
         heading,
         WRITTEN_BY_GENESS,
-        _verdict(task, overall),
+        _verdict(task, overall) + _guarantees(task),
         table(
             ["Criterion", "Verdict", "Outcome"],
             ([_name(standing), standing.verdict, inline(standing.criterion.outcome)] for standing in overall),
@@ -110,6 +115,11 @@ def _verdict(task: Task, overall: Sequence[Standing]) -> str:
     if task.state is State.COMPLETED:
         return f"**Completed.** Required criteria that passed: {tally}."
     return f"**Not completed.** The task is {task.state}. Required criteria that passed when last verified: {tally}."
+
+
+def _guarantees(task: Task) -> str:
+    fates = fates_of(task.findings_on(task.verified_tree) or ()) | dict.fromkeys(task.given_up, "given_up")
+    return f" Guarantees of earlier tasks: {fates_in_words(fates.values())}." if fates else ""
 
 
 def _failure(task: Task, standing: Standing, evidence: Sequence[Evidence], shown: Shown) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from geness.model.checks.evidence import Evidence, Standing, Verdict
 from geness.model.codes import Code
+from geness.model.holds.guarantees import guarantee_notices
 from geness.model.holds.hold import Hold
 from geness.model.holds.shortcuts import weak_signs
 from geness.model.result import Reason
@@ -25,6 +26,7 @@ def evidence_notices(situation: Situation) -> Iterator[Reason]:
         return
     yield from map(not_needed, situation.needless) if situation.task.verified_tree else ()
     yield from weak_signs(situation)
+    yield from guarantee_notices(situation)
     yield from strength.notices() if (strength := situation.task.strength_on(situation.work.tree)) else ()
     for path, cause in situation.tests.unparsed:
         yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")

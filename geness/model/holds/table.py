@@ -6,6 +6,7 @@ from geness.model.holds.bent_tests import BENT_TESTS
 from geness.model.holds.beyond_layout import BEYOND_LAYOUT
 from geness.model.holds.criteria import CRITERIA, FAILURES
 from geness.model.holds.documents import DOCUMENTS
+from geness.model.holds.guarantees import GUARANTEES
 from geness.model.holds.hold import Adoption, Hold, Verification
 from geness.model.holds.shortcuts import SHORTCUTS
 from geness.model.holds.steps import OPEN_STEPS
@@ -15,7 +16,17 @@ from geness.model.result import Reason
 from geness.model.situation import Situation
 
 # Results and the card of `adopt` list their reasons in this order.
-HOLDS: tuple[Hold, ...] = (DOCUMENTS, BEYOND_LAYOUT, STRAYS, BENT_TESTS, SHORTCUTS, OPEN_STEPS, CRITERIA, UNPROVEN)
+HOLDS: tuple[Hold, ...] = (
+    DOCUMENTS,
+    BEYOND_LAYOUT,
+    STRAYS,
+    BENT_TESTS,
+    SHORTCUTS,
+    OPEN_STEPS,
+    CRITERIA,
+    GUARANTEES,
+    UNPROVEN,
+)
 
 
 def reasons_against_completion(situation: Situation) -> Iterator[Reason]:

@@ -39,7 +39,7 @@ def indented(lines: Iterable[str]) -> Iterator[str]:
 def contract_outline(contract: Contract, ledger: Sequence[Entry]) -> Outline:
     # Built from the projection, so that no field which is not at its default can be left off the card.
     fields = dict(_flattened(projection(contract)))
-    for shown_apart in ("goal", "decisions", "acceptance_criteria"):
+    for shown_apart in ("goal", "decisions", "acceptance_criteria", "supersedes"):
         fields.pop(shown_apart, None)
     if contract.execution.retry == Retry():
         del fields["execution.retry.max_successors"]
@@ -94,6 +94,8 @@ def criterion_lines(criterion: Criterion) -> Iterator[str]:
         yield f"  may write {', '.join(folders)}"
     if fields.pop("mechanical.needs.network", None):
         yield "  may use the network, and every server on this machine"
+    if not fields.pop("lasting", True):
+        yield "  about this change alone: later tasks need not keep it (lasting = false)"
     fields.pop("examples", None)
     for key, value in fields.items():
         method, _, name = key.partition(".")

@@ -79,6 +79,8 @@ class Criterion:
     # With any, the criterion applies only to work that changes one of them.
     paths: tuple[PathPattern, ...] = ()
     examples: tuple[Example, ...] = ()
+    # False for a check that is about this change alone, and so is no guarantee for later tasks.
+    lasting: bool = True
 
     @property
     def check(self) -> Mechanical | None:
@@ -146,6 +148,8 @@ class Contract:
     context: Context = Context()
     acceptance_criteria: tuple[Criterion, ...] = ()
     execution: Execution = Execution()
+    # The guarantees that end with this task, each as `<task id>/<criterion id>`.
+    supersedes: tuple[Name, ...] = ()
 
     @property
     def required_criteria(self) -> tuple[Criterion, ...]:

@@ -1,0 +1,35 @@
+"""A scratch copy of the tree with none of a task's work, not even its tests."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from geness.engine.task.changed_tests import ChangedTests
+from geness.model.spec.contract import Contract, Mechanical
+from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
+
+
+class NoBaselineError(Exception):
+    """Its text says why a check cannot be tried on the baseline."""
+
+
+def require_no_install(check: Mechanical) -> None:
+    if re.search(INSTALLS, check.command):
+        raise NoBaselineError("the check installs packages, which a scratch copy must not do")
+
+
+@contextmanager
+def baseline_copy(name: str, contract: Contract, tests: ChangedTests) -> Iterator[Copy]:
+    tests.originals.fetch(tests.changes)
+    old_files: dict[str, File | None] = {}
+    for path in tests.changes:
+        kind, content = tests.old_kind(path), tests.originals.whole(path)
+        if kind and content is None:
+            raise NoBaselineError(f"what `{path}` was before is not at hand, since {tests.originals.why_missing(path)}")
+        old_files[path] = File(kind, content) if kind and content is not None else None
+    try:
+        # The name is not that of the proof's copies, since one of those may be in use.
+        with scratch_copy(tests.root, f"base-{name}", contract, tests.tree, old_files) as copy:
+            yield copy
+    except OSError as error:
+        raise NoBaselineError(f"no scratch copy could be made ({error.strerror})") from error

@@ -1,0 +1,58 @@
+"""The living spec: every guarantee by its folder, with its decision and its last known result."""
+
+from collections.abc import Mapping
+
+from geness.engine.guarantees.last_results import LastResult
+from geness.features.report.review import Chapter, Item, Promise
+from geness.model.checks.evidence import Verdict
+from geness.model.guarantees.catalog import Catalog
+from geness.model.guarantees.guarantee import ENDINGS, Decided, Guarantee
+from geness.model.wording import shortened
+
+_MOST_FILES = 12
+
+
+def living_spec(catalog: Catalog, results: Mapping[str, LastResult]) -> tuple[Chapter, ...]:
+    """In each folder the broken ones come first and the ended ones last, and otherwise the oldest."""
+    slugs = {item.task: f"{item.slug} ({item.time[:10]})" for item in catalog.criteria}
+    folders: dict[str, list[Promise]] = {}
+    for item in (item for item in catalog.criteria if item.is_lasting):
+        folders.setdefault(item.folder, []).append(_promise(item, results.get(item.id), slugs))
+    return tuple(
+        Chapter(
+            f"{folder or '.'}/", tuple(sorted(found, key=lambda it: (it.has_ended, it.verdict is not Verdict.FAIL)))
+        )
+        for folder, found in sorted(folders.items())
+    )
+
+
+def _promise(guarantee: Guarantee, last: LastResult | None, slugs: Mapping[str, str]) -> Promise:
+    verdict, result = _result(guarantee, last, slugs)
+    more = len(guarantee.files) - _MOST_FILES
+    return Promise(
+        *(guarantee.id, guarantee.outcome, slugs[guarantee.task]),
+        checks=tuple(filter(None, (guarantee.command, *guarantee.examples))),
+        procedures=guarantee.procedures,
+        decisions=tuple(map(_decision, guarantee.decisions)),
+        files=(*guarantee.files[:_MOST_FILES], *[f"and {more:,} more"] * (more > 0)),
+        result=result,
+        verdict=verdict,
+        has_ended=bool(guarantee.ended_by),
+    )
+
+
+def _result(guarantee: Guarantee, last: LastResult | None, slugs: Mapping[str, str]) -> tuple[Verdict, str]:
+    if ender := guarantee.ended_by:
+        return Verdict.NOT_RUN, f"{ENDINGS[guarantee.ended_how]} under {slugs.get(ender, ender)}"
+    if not guarantee.is_runnable:
+        return Verdict.NOT_RUN, f"Unchecked since it was observed on {guarantee.time[:10]}"
+    if last is None:
+        return Verdict.PASS, f"Passed on {guarantee.time[:10]}, says its task's record"
+    verdict = Verdict.PASS if last.has_passed else Verdict.FAIL
+    return verdict, f"{'Passed' if last.has_passed else 'Failed'} here on {last.time[:10]}"
+
+
+def _decision(decided: Decided) -> Item:
+    asked = f" to “{shortened(decided.question, 200)}”" if decided.question else ""
+    said = f"The user {'said' if decided.statement else 'asked'}: “{decided.words}”{asked}" if decided.words else ""
+    return Item(decided.statement, said)

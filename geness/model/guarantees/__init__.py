@@ -1,0 +1,1 @@
+"""Guarantees: what completed tasks proved, and what their users decided."""

@@ -1,0 +1,46 @@
+"""Whether the work broke a guarantee whose check fails, and how that is told."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from geness.model.checks.keeping import Finding
+from geness.model.codes import Code
+from geness.model.guarantees.guarantee import Guarantee
+from geness.model.result import Reason
+from geness.model.runners.results import Outcome, Results, TestResult
+
+# Of those that share one failed command.
+_MOST_QUOTED = 5
+
+
+def newly_failing(now: Results, before: Results) -> list[TestResult]:
+    """Returns the failures of tests that pass on the baseline. One red test there must not excuse its whole suite."""
+    passing = [test for test in before.tests if test.outcome is Outcome.PASSED]
+    passed = {*(test.id for test in passing), *(test.file for test in passing)} - {test.id for test in before.failures}
+    return [test for test in now.failures if test.id and test.id in passed]
+
+
+def blamed(failed: Sequence[Guarantee], tests: Sequence[TestResult], let_go: Sequence[Guarantee]) -> list[Guarantee]:
+    """Of guarantees that share a failed command: those that the failed tests are of, or all where that is unknown."""
+    owners = [_owners(test, (*failed, *let_go)) for test in tests]
+    names = {item.id for found in owners for item in found}
+    return [item for item in failed if item.id in names] if owners and all(owners) else list(failed)
+
+
+def broken_reasons(
+    findings: Iterable[Finding], guarantees: Iterable[Guarantee], way_out: str, given_up: Collection[str] = ()
+) -> Iterator[Reason]:
+    known, told = {item.id: item for item in guarantees}, set(given_up)
+    for finding in (finding for finding in findings if finding.fate == "broken"):
+        names = [name for name in finding.guarantees if name not in told]
+        told.update(names)
+        more = f"{len(names) - _MOST_QUOTED:,} more share its command. " if len(names) > _MOST_QUOTED else ""
+        how, _, output = finding.detail.partition("\n")
+        for at, name in enumerate(names[:_MOST_QUOTED]):
+            said = f"{known[name].promise} {how}" + ("" if at else f" {more}{way_out}\n{output}")
+            yield Reason(Code.GUARANTEE_BROKEN, name, said.rstrip())
+
+
+def _owners(test: TestResult, guarantees: Sequence[Guarantee]) -> list[Guarantee]:
+    name = test.id.partition("[")[0]
+    by_test = [item for item in guarantees if any(name == own or name.startswith(f"{own}/") for own in item.tests)]
+    return by_test or [item for item in guarantees if test.file in item.files]
