@@ -20,7 +20,7 @@ goal = "The first file says that it is fixed."
 id = "AC-1"
 outcome = "It says so."
 mechanical = {{ command = "{check}" }}
-[execution]
+{decided}[execution]
 allowed_scope = ["pkg0", "tests"]
 """
 FIRST_FILE = "pkg0/mod0/file0.py"
@@ -77,10 +77,10 @@ class Project:
     def git_status(self) -> Work:
         return self.work("git", "status", "--porcelain")
 
-    def start_a_task(self, check: str = f"grep fixed {FIRST_FILE}") -> None:
+    def start_a_task(self, check: str = f"grep fixed {FIRST_FILE}", decided: str = "") -> None:
         """Up to the point where its work is done, and not yet verified."""
         self.write(FIRST_FILE, "broken = True\n")
-        (self.base / "contract.toml").write_text(CONTRACT.format(check=check))
+        (self.base / "contract.toml").write_text(CONTRACT.format(check=check, decided=decided))
         self.run(GENESS, "brief", "start", "--quick", "Fix the first file")
         code = loads(self.run(GENESS, "contract", "../contract.toml", status=1))["data"]["request"]["code"]
         self.run(GENESS, "approve", code, "--scripted")

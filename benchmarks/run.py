@@ -17,6 +17,7 @@ SUITES = {
     "tests": everyday.changed_tests,
     "check": everyday.slow_check,
     "history": scale.long_history,
+    "guarantees": scale.many_guarantees,
     "tree": scale.large_tree,
     "bulk": scale.bulk,
     "memory": memory.memory,

@@ -5,9 +5,10 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from json import loads
 
-from project import FIRST_FILE, GENESS, Project, compare, judged, project_of
+from project import CONTRACT, FIRST_FILE, GENESS, Project, compare, judged, project_of
 
 GIGABYTE = 1024**3
 COMMITTED = 20
@@ -63,6 +64,15 @@ def _commits(project: Project, older: list[str], rounds: int) -> Iterator[bool]:
         project.run("git", "reset", "--quiet")
 
 
+DECIDED = """\
+source_refs = ["D-1"]
+[[decisions]]
+id = "D-1"
+statement = "The first file says in a variable of its own whether it is fixed."
+source_refs = ["R"]
+"""
+
+
 def long_history(_: int, rounds: int) -> Iterator[bool]:
     with project_of(100) as young, project_of(100) as old:
         old.verify_a_task()
@@ -72,6 +82,35 @@ def long_history(_: int, rounds: int) -> Iterator[bool]:
         after = "after 1,000 tasks and 60,000 events / after none"
         yield compare(f"hook, {after}", old.write_hook(), young.write_hook(), 1.2, rounds)
         yield compare(f"status, {after}", old.work(GENESS, "status"), young.work(GENESS, "status"), 1.2, rounds)
+
+
+def many_guarantees(_: int, rounds: int) -> Iterator[bool]:
+    """Every one of 300 tasks changed the same file, with a decision, so the next task reaches them all."""
+    with project_of(100) as young, project_of(100) as old:
+        old.start_a_task(decided=DECIDED)
+        old.run(GENESS, "verify")
+        _multiply(old, loads(old.run(GENESS, "done"))["task"], tasks=299, events=1)
+        status, why = old.work(GENESS, "status"), old.work(GENESS, "why", FIRST_FILE)
+        if len(loads(why())["data"]["guarantees"]) != 300:
+            sys.exit("The copied tasks have no guarantees.")
+        old.write(FIRST_FILE, "broken = True\n")
+        old.run(GENESS, "brief", "start", "--quick", "Fix the first file")
+        (old.base / "contract.toml").write_text(CONTRACT.format(check=f"grep -w fixed {FIRST_FILE}", decided=""))
+        contract = partial(old.run, GENESS, "contract", "../contract.toml", status=1)
+        yield compare("contract, with 300 guarantees / status", contract, status, 2, rounds)
+        yield compare("why, with 300 guarantees / status", why, status, 2, rounds)
+        cache = next(old.home.glob("runtime/*/cache/*.past-tasks"))
+        yield compare("why, the first time in a clone / status", lambda: (cache.unlink(), why()), status, None, 9)
+        old.run(GENESS, "approve", loads(contract())["data"]["request"]["code"], "--scripted")
+        old.run(GENESS, "impl")
+        old.write(FIRST_FILE, "fixed = 2\n")
+        old.run(GENESS, "verify")
+        if "300 kept" not in old.run(GENESS, "log").decode():
+            sys.exit("The guarantees were not checked.")
+        young.verify_a_task()
+        after = "with 300 guarantees / with none"
+        yield compare(f"hook, {after}", old.write_hook(), young.write_hook(), 1.2, rounds)
+        yield compare(f"status, {after}", status, young.work(GENESS, "status"), 1.2, rounds)
 
 
 def _multiply(project: Project, task: dict[str, str], *, tasks: int, events: int) -> None:

@@ -61,7 +61,7 @@ class _LazyGroup(click.Group):
         for heading, (_, names) in SECTIONS.items():
             commands = filter(None, (self.get_command(ctx, name) for name in names.split()))
             with formatter.section(heading):
-                formatter.write_dl([(f"{command.name:9}", command.get_short_help_str(100)) for command in commands])
+                formatter.write_dl([(f"{command.name:10}", command.get_short_help_str(100)) for command in commands])
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -33,7 +33,7 @@ class Notes:
     """One of the home's files about a worktree's guarantees. Without a home, it is empty and stays so."""
 
     def __init__(self, runtime_folder: Path, root: Path, name: str) -> None:
-        self._path = runtime_folder / "cache" / f"{zlib.crc32(os.fsencode(root)):08x}.{name}"
+        self._path = runtime_folder / "cache" / f"{zlib.crc32(os.fsencode(root)):08x}.v1.{name}"
         self._format, self._home = f"geness.{name}/{geness.__version__}", runtime_folder.parent.parent
 
     def load(self) -> dict[str, Any]:

@@ -80,6 +80,8 @@ def story(repo):
         ["audit", "--base", "nowhere"],
         ["status"],
         ["status", "--all"],
+        ["why", "src"],
+        ["guarantees"],
         ["report", "--all"],
         ["gc"],
         ["doctor"],

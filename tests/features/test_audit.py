@@ -277,6 +277,7 @@ def test_the_record_outlives_the_pruned_baseline(branch):
 
 
 def test_a_later_task_may_change_an_earlier_tasks_files_and_tests(branch):
+    branch.configure("guarantee_seconds = 0")
     branch.start(contract(criterion(), criterion("AC-2", "test -f src/old.txt"), allowed_scope=["src", "tests"]))
     fix(branch)
     branch.write("src/old.txt", "")
@@ -313,6 +314,7 @@ def test_branch_checks_yield_a_rerun_for_each_criterion_as_the_first_release_did
 
 
 def test_a_later_task_may_not_break_an_earlier_tasks_check(done):
+    done.configure("guarantee_seconds = 0")
     first = done.dir.rpartition("/")[2]
     done.start(contract(criterion(command="grep other src/app.txt")), request="Again")
     done.edit("src/app.txt", "fixed", "other")

@@ -67,6 +67,6 @@ def _for_later_tasks(workspace: Workspace, situation: Situation) -> Task:
     tests = TaskTests(workspace, situation.task, situation.contract, situation.work)
     if not tests.changed:
         return evolve(situation.verified_task, moves=(), added_tests={})
-    from geness.engine.task.moved_tests import with_tests_noted
+    from geness.engine.guarantees.moved_tests import with_tests_noted
 
     return with_tests_noted(situation.verified_task, situation, tests)

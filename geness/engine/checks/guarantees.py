@@ -8,10 +8,10 @@ from attrs import evolve
 from geness.engine.checks.confine import enclosure_for
 from geness.engine.checks.guarantee_trial import GuaranteeTrial
 from geness.engine.checks.runs import record_run
+from geness.engine.guarantees.moved_tests import moves_of
 from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.changes import record
 from geness.engine.task.lease import heartbeat
-from geness.engine.task.moved_tests import moves_of
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model.boundary.manifest import paths_between

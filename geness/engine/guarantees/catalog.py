@@ -30,7 +30,7 @@ def notes_of(workspace: Workspace, name: str) -> Notes:
 
 def _renames(workspace: Workspace, since: str) -> list[list[str]]:
     """git is asked only about the commits that are new since the last time."""
-    from geness.worktree.renames import committed_renames, staged_renames
+    from geness.engine.guarantees.renames import committed_renames, staged_renames
 
     root, head, notes = workspace.root, workspace.repository.head, notes_of(workspace, "renames")
     known = notes.load()

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from geness.engine.checks.guarantee_trial import GuaranteeTrial
 from geness.engine.guarantees.catalog import catalog_from
+from geness.engine.guarantees.renames import committed_renames
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.files import BranchFiles, BranchTests
 from geness.features.audit.findings import AuditedGuarantee, Findings, of_newer_rules
@@ -26,7 +27,6 @@ from geness.model.wording import listed, shortened
 from geness.store.past_tasks import FOLDER_NAME, Reading, reading_of
 from geness.worktree.git import Git
 from geness.worktree.originals import present_bytes, read_blobs
-from geness.worktree.renames import committed_renames
 
 _WAY_OUT = "Mend it under `geness revise`. If the user wants the old behaviour gone, name it in `supersedes` there."
 
