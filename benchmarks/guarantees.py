@@ -22,6 +22,7 @@ from geness.model.guarantees.moves import TestMoves
 from geness.model.testguard.roles import is_code, is_collected
 
 AS_AN_AGENT = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "replay"}
+NO_TEST = "git ls-files --error-unmatch .geness"
 
 
 class Replay:
@@ -77,7 +78,7 @@ class Replay:
         """Returns the task's id, the guarantees that held it, and its tests."""
         paths = self.lines("diff", "--name-only", "--no-renames", f"{commit}^", commit)
         tests = self.tests_of(commit, paths)
-        command = self.check.replace("{tests}", shlex.join(tests)) if tests else "git diff --check"
+        command = self.check.replace("{tests}", shlex.join(tests)) if tests else NO_TEST
         self.begin(self.lines("log", "-1", "--format=%s", commit)[0], paths, command, lasting=bool(tests))
         self.git("restore", f"--source={commit}", "--worktree", "--staged", "--", ".", ":!.geness")
         started, verified = time.monotonic(), self.geness("verify")
@@ -103,7 +104,7 @@ class Replay:
         patch = self.git("diff", "--no-renames", f"{commit}^", commit, "--", *source) if source else None
         if not patch or self.git("apply", "--reverse", "--check", stdin=patch, must=False) is None:
             return "cannot be undone"
-        self.begin("Tidy the code", source, "git diff --check", lasting=False)
+        self.begin("Tidy the code", source, NO_TEST, lasting=False)
         self.git("apply", "--reverse", stdin=patch)
         is_stopped = any(reason["code"] == "guarantee_broken" for reason in self.geness("verify")["reasons"])
         self.approve(self.geness("cancel"))
