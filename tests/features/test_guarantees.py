@@ -3,6 +3,8 @@
 import shutil
 
 import pytest
+from confined import CLAUDE, require_backend, users_home
+from frozen import FROZEN, thaw
 from harness import contract, criterion, manual
 from history import (
     ADD,
@@ -310,3 +312,64 @@ def test_a_damaged_folder_is_named_and_skipped(calc, way):
     calc.write("calc.py", "x = 1\n")
     calc.complete()
     assert not (calc.path / "ran").exists()
+
+
+def test_an_old_grant_is_asked_for_again_and_an_agent_gets_none_without_a_card(repo):
+    require_backend()
+    outside = users_home(repo) / "reached"
+    command = f"grep fixed src/app.txt && touch {outside}"
+    finish(repo, "Fix", contract(criterion(command=command, unconfined=True)), {"src/app.txt": "fixed\n"})
+    first = f"{task_id(repo)}/AC-1"
+    outside.unlink()
+    for agent in (CLAUDE, {"GENESS_MCP": "1"}):
+        held = repo.geness("guarantees", "--check", env=agent)
+        assert (held.codes, list(told(held, "not_proven")), outside.exists()) == (["guarantee_broken"], [first], False)
+    card = begin_mul(repo, terms("grep more src/app.txt", scope=["src"]), env=CLAUDE)
+    assert f"! Guarantee {first} runs unconfined again" in card
+    repo.write("src/app.txt", "fixed more\n")
+    repo.clear("verify", env=CLAUDE)
+    assert outside.exists()
+
+
+def test_in_an_agents_verify_a_guarantee_runs_confined(repo):
+    require_backend()
+    outside = users_home(repo) / "reached"
+    command = f"touch {outside} || true; grep fixed src/app.txt"
+    finish(repo, "Fix", contract(criterion(command=command)), {"src/app.txt": "fixed\n"})
+    outside.unlink()
+    begin_mul(repo, terms("grep more src/app.txt", scope=["src"]), env=CLAUDE)
+    repo.write("src/app.txt", "more\n")
+    assert (repo.geness("verify", env=CLAUDE).codes, outside.exists()) == (["guarantee_broken"], False)
+
+
+def test_when_the_time_has_run_out_the_rest_is_left_to_audit(repo):
+    checks = [criterion(f"AC-{n}", f"grep -m{n} fixed src/app.txt", preflight=False, regression=True) for n in (1, 2)]
+    finish(repo, "Fix", contract(*checks), {"src/app.txt": "fixed\n"})
+    begin_mul(repo, terms("grep more src/app.txt", scope=["src"]))
+    repo.configure("guarantee_seconds = 0")
+    repo.write("src/app.txt", "more\n")
+    verified = repo.clear("verify")
+    assert (runs_of_guarantees(verified), verified.notices) == ([], ["not_proven"])
+    repo.clear("done")
+    assert "2 not run for lack of time" in repo.document("verification.md")
+
+
+def test_a_cancelled_revision_gives_up_nothing(calc):
+    begin_mul(calc)
+    write_mul(calc)
+    calc.complete()
+    calc.approve(calc.geness("revise", "--note", "Tidy up"))
+    calc.clear("impl")
+    write_mul(calc, BROKEN_ADD)
+    assert calc.geness("verify").codes == ["guarantee_broken"]
+    calc.approve(calc.geness("adopt"))
+    assert set(statuses(calc).values()) == {"standing"}
+    calc.approve(calc.geness("cancel"))
+    assert statuses(calc) == {calc.first: "standing", f"{task_id(calc)}/AC-1": "standing"}
+
+
+def test_the_folders_that_the_first_release_completed_are_guarantees(tmp_path):
+    repo = thaw(FROZEN / "0.1.0", tmp_path)
+    listed = repo.clear("guarantees")
+    assert (len({row["task"] for row in listed.data["guarantees"]}), listed.notices) == (2, [])
+    assert all(row["user_said"] for row in repo.clear("why", ".").data["decisions"])

@@ -74,6 +74,8 @@ def test_a_task_from_brief_to_done_gives_the_results_of_the_command_line(tmp_pat
         both("verify", {"criteria": ["AC-1"], "rerun": True}, "AC-1", "--rerun")
         assert both("done", {})[0].state == "COMPLETED"
         both("status", {"all": True}, "--all")
+        both("why", {"paths": ["src"]}, "src")
+        both("guarantees", {"check": True}, "--check")
         both("log", {"max_count": 2, "task": "fix-the-app"}, "-n", 2, "--task", "fix-the-app")
 
 
@@ -82,7 +84,7 @@ def test_the_tools_are_the_task_commands_with_typed_inputs(repo):
     with connected(repo) as tools:
         listed = tools.listed()
     stages = "brief_start brief_record contract plan impl verify done"
-    assert set(listed) >= set(f"{stages} resume pause block reopen revise cancel adopt status log show".split())
+    assert set(listed) >= set(f"{stages} resume pause block reopen revise cancel adopt status log show why".split())
     assert set(listed).isdisjoint("approve reject setup audit demo gc mcp run_check".split())
     block, verify, log = (listed[name].input_schema for name in ("block", "verify", "log"))
     assert (block["required"], "decision" in block["properties"]["category"]["enum"]) == (["category", "note"], True)
