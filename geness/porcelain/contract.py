@@ -42,7 +42,7 @@ def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]
     plan_notices = tuple(plan_reasons(plan_in(workspace, None), terms))
     asked = submit_contract(workspace, checked.data.digest, past)
     notices = (*plan_notices, *missing_program_notices(workspace.task()))
-    earlier = past.decisions_for(terms.goal, terms.execution.allowed_scope)
+    earlier = past.decisions_for(terms)
     return Result(Submitted(checked.data.digest, checked.data.profile, earlier), asked, notices if asked else ())
 
 

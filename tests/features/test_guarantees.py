@@ -128,7 +128,7 @@ def test_a_contract_supersedes_a_guarantee_when_its_task_completes(calc):
     assert audited.decision == "CLEAR"
     assert ADDS in told(audited, "to_vouch_for")[calc.first]
     assert "Guarantees given up" in calc.text("report")
-    assert "Superseded under multiply" in calc.text("report", "--all")
+    assert f"Superseded under task {task_id(calc)}, multiply" in calc.text("report", "--all")
 
 
 def test_supersedes_must_name_a_guarantee(calc):
@@ -203,7 +203,8 @@ def test_a_guarantee_follows_a_move_that_no_task_made(calc):
 
 
 def test_a_guarantee_ends_when_the_user_agreed_to_delete_its_tests(calc):
-    begin_mul(calc, terms(OWN, execution={"test_changes": ["tests/test_add.py"]}))
+    card = begin_mul(calc, terms(OWN, execution={"test_changes": ["tests/test_add.py"]}))
+    assert f'! The tests that may change are what proves 1 guarantee: "{ADDS}"' in card
     write_mul(calc, "")
     write_all(calc, {"tests/test_add.py": None})
     assert list(told(calc.clear("verify"), "guarantee_ended")) == [calc.first]

@@ -24,7 +24,8 @@ def statements(repo, *arguments):
 
 def test_why_gives_the_users_words_with_the_task_and_the_date_in_a_fresh_clone(calc):
     clone = clone_of(calc)
-    clone.environment = calc.environment | {"GENESS_HOME": str(calc.base / "another-home")}
+    assert statements(clone, "calc.py") == [DECISION]
+    clone.environment["GENESS_HOME"] = str(calc.base / "another-home")
     found = clone.clear("why", "calc.py").data
     (decision,) = found["decisions"]
     assert (decision["statement"], decision["user_said"], decision["task"]) == (DECISION, USERS_WORDS, task_id(calc))

@@ -42,6 +42,7 @@ def followed(command, moves, **fields):
         ("go test -run=^TestX$ .", [("a_test.go::TestX", "a_test.go::TestZ")], "go test '-run=^TestZ$' ."),
         ("npm test", [("test/a.test.js", "spec/a.test.js")], "npm test"),
         (f"pytest {A}", [(A, "tests/test_$(touch x).py")], "pytest 'tests/test_$(touch x).py'"),
+        (f"pytest {A}", [(A, "tests/test_\udcff.py")], f"pytest {A}"),
         ("python src/a.py", [("src/a.py", "src/b.py")], "python src/a.py"),
     ],
 )

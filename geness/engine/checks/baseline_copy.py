@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from geness.engine.task.changed_tests import ChangedTests
 from geness.model.spec.contract import Contract, Mechanical
@@ -27,9 +27,10 @@ def baseline_copy(name: str, contract: Contract, tests: ChangedTests) -> Iterato
         if kind and content is None:
             raise NoBaselineError(f"what `{path}` was before is not at hand, since {tests.originals.why_missing(path)}")
         old_files[path] = File(kind, content) if kind and content is not None else None
-    try:
-        # The name is not that of the proof's copies, since one of those may be in use.
-        with scratch_copy(tests.root, f"base-{name}", contract, tests.tree, old_files) as copy:
-            yield copy
-    except OSError as error:
-        raise NoBaselineError(f"no scratch copy could be made ({error.strerror})") from error
+    with ExitStack() as held:
+        try:
+            # The name is not that of the proof's copies, since one of those may be in use.
+            copy = held.enter_context(scratch_copy(tests.root, f"base-{name}", contract, tests.tree, old_files))
+        except OSError as error:
+            raise NoBaselineError(f"no scratch copy could be made ({error.strerror})") from error
+        yield copy

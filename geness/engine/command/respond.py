@@ -44,7 +44,6 @@ def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Resul
             return report
         try:
             with naming_io_errors():
-                # A record from the repository is no task of this workspace.
                 report = report._replace(task=None if workspace.is_about_a_record else workspace.find_task())
                 if report.exit_status < 3:
                     report = _completed(report, workspace, changes=changes)

@@ -1,6 +1,6 @@
 """What earlier tasks mean for a new one: the guarantees for its card, and the decisions for its agent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from geness.engine.guarantees.catalog import read_catalog
@@ -33,6 +33,6 @@ class Past:
     def reasons_against(self, contract: Contract) -> Iterator[Reason]:
         return supersession_reasons(self._task.id, contract, self._catalog, self._task.contract)
 
-    def decisions_for(self, goal: str = "", scope: Sequence[str] = ()) -> tuple[Earlier, ...]:
-        text = f"{read_request(self._workspace, self._task).text} {goal}"
-        return earlier_decisions(self._catalog, self._task.id, text, scope)
+    def decisions_for(self, contract: Contract | None = None) -> tuple[Earlier, ...]:
+        request = read_request(self._workspace, self._task).text
+        return earlier_decisions(self._catalog, request, contract or Contract())

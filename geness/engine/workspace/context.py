@@ -68,6 +68,7 @@ class Workspace:
         self._task_id: str | None = None
         # Set once the command is about a task whose worktree was removed.
         self.removed_root: Path | None = None
+        # Set by a command about task folders, whose result then names no task of this workspace.
         self.is_about_a_record = False
         # Where project.json was gone.
         self._remembered: Project | None = None

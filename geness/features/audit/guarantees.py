@@ -42,9 +42,10 @@ class BranchGuarantees:
 
     def ending(self, guarantee: Guarantee) -> str:
         """Returns a sentence on one that a task of the branch has ended."""
-        task = self._tasks[guarantee.ended_by]
+        task = self._tasks.get(guarantee.ended_by)
+        slug = task.slug if task else guarantee.ended_by
         source = "spec.md" if guarantee.ended_how == "superseded" else "run.md"
-        return f'{ENDINGS[guarantee.ended_how]} under {task.slug}, says {source}: "{shortened(guarantee.outcome, 300)}"'
+        return f'{ENDINGS[guarantee.ended_how]} under {slug}, says {source}: "{shortened(guarantee.outcome, 300)}"'
 
     def check(self, changed: Collection[str], passed: Sequence[Passed]) -> tuple[list[AuditedGuarantee], Findings]:
         """Runs those of the base that the changes reach, unless a check that has `passed` covers them."""

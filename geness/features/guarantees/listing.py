@@ -45,6 +45,7 @@ def list_guarantees(workspace: Workspace, paths: Sequence[str], *, every: bool) 
 
 def catalog_about(workspace: Workspace, paths: Sequence[str]) -> Catalog:
     """With no path, it is about the whole project."""
+    workspace.is_about_a_record = True
     patterns = [from_root(workspace, path) for path in paths]
     catalog = read_catalog(workspace)
     return catalog.about(patterns) if patterns else catalog

@@ -41,6 +41,7 @@ class Why:
 
 def explain(workspace: Workspace, paths: Sequence[str], *, every: bool) -> Result[Why]:
     """The newest come first."""
+    workspace.is_about_a_record = True
     patterns = [from_root(workspace, path) for path in paths]
     catalog = read_catalog(workspace).about(patterns)
     catalog = catalog._replace(criteria=sorted(catalog.criteria, key=lambda item: item.time, reverse=True))

@@ -43,7 +43,9 @@ def _promise(guarantee: Guarantee, last: LastResult | None, slugs: Mapping[str, 
 
 def _result(guarantee: Guarantee, last: LastResult | None, slugs: Mapping[str, str]) -> tuple[Verdict, str]:
     if ender := guarantee.ended_by:
-        return Verdict.NOT_RUN, f"{ENDINGS[guarantee.ended_how]} under {slugs.get(ender, ender)}"
+        return Verdict.NOT_RUN, f"{ENDINGS[guarantee.ended_how]} under task {ender}, {slugs.get(ender, '')}".rstrip(
+            ", "
+        )
     if not guarantee.is_runnable:
         return Verdict.NOT_RUN, f"Unchecked since it was observed on {guarantee.time[:10]}"
     if last is None:

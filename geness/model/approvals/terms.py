@@ -127,7 +127,7 @@ def _contract_cautions(situation: Situation) -> Iterator[str]:
         is_new = criterion not in task.contract.acceptance_criteria
         if is_new and criterion.mechanical and criterion.mechanical.unconfined:
             yield f"{criterion.id} runs unconfined."
-    yield from pick_cautions(unpacked(task.offered), unpacked(task.keeping))
+    yield from pick_cautions(unpacked(task.offered), unpacked(task.keeping), contract)
     yield from (notice.message for notice in missing_program_notices(task))
     yield from departures(task.defaults, contract)
     if task.blocker:

@@ -6,6 +6,9 @@ from attrs import evolve
 
 from geness.model import lifecycle
 from geness.model.approvals.card import About, Effect, Reply, TaskCard
+from geness.model.guarantees.on_cards import command_lines
+from geness.model.guarantees.picking import unpacked
+from geness.model.guarantees.shared import shared_checks
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, criterion_lines, indented
 
@@ -25,6 +28,8 @@ class UnconfinedCard(TaskCard):
         for criterion in situation.contract.acceptance_criteria:
             if criterion.check and not criterion.check.unconfined:
                 yield from indented(criterion_lines(criterion))
+        for shared in shared_checks(unpacked(situation.task.keeping).to_run):
+            yield from indented([shared.title, *command_lines(shared)])
         yield Caution("They run the agent's code with all your permissions: your files, your keys and the network.")
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:

@@ -35,7 +35,8 @@ class Moves:
             command = command if spelt is None else command[: word.start] + spelt + command[word.end :]
         files = list(dict.fromkeys(file_of(new) for path in guarantee.files for new in self.of(path) or [path]))
         return guarantee._replace(
-            command=command,
+            # A file's name may have bytes that no command can.
+            command=guarantee.command if re.search("[\0\ud800-\udfff]", command) else command,
             files=files,
             former_files=[*guarantee.former_files, *(path for path in moved if path not in files)],
             tests=[new for test in guarantee.tests for new in self.of(test)],

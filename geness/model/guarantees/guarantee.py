@@ -25,10 +25,10 @@ class Decided(NamedTuple):
     words: str
     question: str = ""
 
-    @property
-    def quoted(self) -> str:
+    def quoted(self, who: str) -> str:
         asked = f' to "{shortened(self.question, 120)}"' if self.question else ""
-        said = f'The user said "{shortened(self.words, 200)}"{asked}.' if self.words else ""
+        verb = "said" if self.statement else "asked"
+        said = f'{who} {verb} "{shortened(self.words, 200)}"{asked}.' if self.words else ""
         return f"{shortened(self.statement, 300)} {said}".strip()
 
 
@@ -101,8 +101,8 @@ class Guarantee(NamedTuple):
     @property
     def promise(self) -> str:
         """Its outcome with what the user decided, as sentences."""
-        decided = " ".join(item.quoted for item in self.decisions[:3])
-        return f'{self.slug} ({self.time[:10]}) proved "{shortened(self.outcome, 300)}". {decided}'.strip()
+        decided = " ".join(item.quoted("The user") for item in self.decisions[:3])
+        return f'{self.slug} ({self.time[:10]}) proved: "{shortened(self.outcome, 300)}" {decided}'.strip()
 
 
 class PastTask(NamedTuple):

@@ -13,6 +13,7 @@ from geness.model import scope
 from geness.model.guarantees.catalog import Catalog, PastDecision
 from geness.model.memory.paths import named_in
 from geness.model.memory.words import words_of
+from geness.model.spec.contract import Contract
 from geness.model.wording import shortened
 
 MOST_CHARACTERS = 1500
@@ -33,9 +34,11 @@ class Earlier:
     caution: str = CAUTION
 
 
-def earlier_decisions(catalog: Catalog, task_id: str, text: str, patterns: Sequence[str] = ()) -> tuple[Earlier, ...]:
-    """Returns the best few, within `MOST_CHARACTERS` as JSON."""
-    known = [item for item in catalog.decisions if not item.ended_by and item.covered_by[0].task != task_id]
+def earlier_decisions(catalog: Catalog, request: str, contract: Contract) -> tuple[Earlier, ...]:
+    """Returns the best few, within `MOST_CHARACTERS` as JSON. What the contract supersedes is settled."""
+    standing = (item for item in catalog.decisions if not item.ended_by)
+    known = [item for item in standing if any(other.id not in contract.supersedes for other in item.covered_by)]
+    text, patterns = f"{request} {contract.goal}", contract.execution.allowed_scope
     told: list[Earlier] = []
     for item in _ranked(known, text, patterns)[:_MOST_TOLD]:
         decided, first = item.decided, item.covered_by[0]
