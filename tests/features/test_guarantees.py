@@ -11,8 +11,10 @@ from history import (
     ADDS,
     BROKEN_ADD,
     DECISION,
+    MUL,
     PYTEST,
     TEST_ADD,
+    TEST_MUL,
     USERS_WORDS,
     begin_mul,
     calculator,
@@ -374,3 +376,18 @@ def test_the_folders_that_the_first_release_completed_are_guarantees(tmp_path):
     listed = repo.clear("guarantees")
     assert (len({row["task"] for row in listed.data["guarantees"]}), listed.notices) == (2, [])
     assert all(row["user_said"] for row in repo.clear("why", ".").data["decisions"])
+
+
+def test_a_failed_command_breaks_all_that_share_it_and_the_one_whose_test_failed_is_told_first(tmp_path):
+    repo = calculator(tmp_path, PYTEST)
+    first = f"{task_id(repo)}/AC-1"
+    second = finish(repo, "Multiply", terms(PYTEST), {"calc.py": ADD + MUL, "tests/test_mul.py": TEST_MUL})
+    begin_mul(repo, terms("grep mul calc.py"))
+    repo.edit("calc.py", "a * b", "a ** b")
+    assert repo.geness("verify").subjects == [second, first]
+    write_all(repo, {"tests/test_mul.py": None})
+    asked = repo.follow(repo.geness("verify"))
+    assert first not in asked.card
+    repo.approve(asked)
+    repo.complete()
+    assert [statuses(repo, "--all")[name] for name in (first, second)] == ["standing", "tests_deleted"]

@@ -38,6 +38,7 @@ def followed(command, moves, **fields):
         ("pytest tests", [(A, B)], "pytest tests"),
         ("cd tests && pytest test_a.py", [(A, B)], "cd tests && pytest unit/test_b.py"),
         ("python -m unittest tests.test_a.Case", [(A, B)], "python -m unittest tests.unit.test_b.Case"),
+        ("python -m unittest test_a", [("test_a.py", "test_b.py")], "python -m unittest test_b"),
         ("go test ./old/...", [("old/a_test.go", "new/a_test.go")], "go test ./new/..."),
         ("go test -run=^TestX$ .", [("a_test.go::TestX", "a_test.go::TestZ")], "go test '-run=^TestZ$' ."),
         ("npm test", [("test/a.test.js", "spec/a.test.js")], "npm test"),

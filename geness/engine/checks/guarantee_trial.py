@@ -24,7 +24,7 @@ from geness.model.checks.keeping import Fate, Finding
 from geness.model.checks.output import excerpt
 from geness.model.checks.tolerance import OnBaseline, tolerance_of
 from geness.model.checks.verdict import Judgement
-from geness.model.guarantees.blame import blamed, newly_failing
+from geness.model.guarantees.blame import distance, newly_failing
 from geness.model.guarantees.covering import Passed, is_covered
 from geness.model.guarantees.guarantee import Guarantee
 from geness.model.guarantees.shared import Part, Shared, shared_checks
@@ -85,7 +85,6 @@ class GuaranteeTrial:
     outputs: Collection[str] | None = None
     seconds: float = math.inf
     passed: list[Passed] = Factory(list)
-    let_go: Sequence[Guarantee] = ()
     # Those that failed last time run first. If that was on this tree, one pass is not enough.
     suspects: Collection[str] = ()
     is_same_tree: bool = False
@@ -143,9 +142,8 @@ class GuaranteeTrial:
             tests = newly if failed_before else tests
             if excused := [part for part in unexcused if part.guarantee.id in failed_before and not newly]:
                 yield self._failure("excused", excused, ran, f" {_EXCUSED}")
-        names = {item.id for item in blamed([part.guarantee for part in broken], tests, self.let_go)}
-        if broken := [part for part in broken if part.guarantee.id in names]:
-            yield self._failure("broken", broken, ran, lack)
+        if broken:
+            yield self._failure("broken", sorted(broken, key=lambda it: distance(it.guarantee, tests[:50])), ran, lack)
 
     def _failure(self, fate: Fate, parts: Sequence[Part], ran: _Ran, remark: str) -> Finding:
         seen, judgement = ran.seen, ran.judged(parts[0])

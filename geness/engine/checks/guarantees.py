@@ -50,7 +50,6 @@ def write_findings(workspace: Workspace, just_run: Mapping[str, Results]) -> Non
         outputs=situation.contract.outputs,
         seconds=workspace.config.guarantee_seconds,
         passed=list(_passed(situation, just_run)),
-        let_go=[*pick.let_go, *(item for item in pick.to_run if item.id in task.given_up)],
         suspects={name for item in task.findings if item.fate == "broken" for name in item.guarantees},
         is_same_tree=task.findings_tree == work.tree,
     )

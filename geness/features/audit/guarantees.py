@@ -53,7 +53,7 @@ class BranchGuarantees:
         reached = self._reached(standing, changed)
         now = [self._at_head[item.id] for item in reached]
         ended = [item for item in (self._at_head[other.id] for other in standing) if item.ended_by]
-        trial = GuaranteeTrial(self._workspace, self._files.tree, passed=list(passed), let_go=ended)
+        trial = GuaranteeTrial(self._workspace, self._files.tree, passed=list(passed))
         trial.work = BranchTests(self._files, self._files.outputs, self._files.changed)
         trial.old_commands = {item.id: item.command for item in reached}
         findings = trial.findings([item for item in now if item.is_runnable and not item.ended_by])

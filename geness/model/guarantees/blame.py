@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from geness.model.checks.keeping import Finding
 from geness.model.codes import Code
 from geness.model.guarantees.guarantee import Guarantee
+from geness.model.guarantees.words import is_within
 from geness.model.result import Reason
 from geness.model.runners.results import Outcome, Results, TestResult
 
@@ -19,11 +20,11 @@ def newly_failing(now: Results, before: Results) -> list[TestResult]:
     return [test for test in now.failures if test.id and test.id in passed]
 
 
-def blamed(failed: Sequence[Guarantee], tests: Sequence[TestResult], let_go: Sequence[Guarantee]) -> list[Guarantee]:
-    """Of guarantees that share a failed command: those that the failed tests are of, or all where that is unknown."""
-    owners = [_owners(test, (*failed, *let_go)) for test in tests]
-    names = {item.id for found in owners for item in found}
-    return [item for item in failed if item.id in names] if owners and all(owners) else list(failed)
+def distance(guarantee: Guarantee, failed: Sequence[TestResult]) -> int:
+    """For those that share a failed command: 0 if its task added a failed test, 1 if it changed the file of one."""
+    if any(is_within(test.id, own) for test in failed for own in guarantee.tests):
+        return 0
+    return 1 if any(test.file in guarantee.files for test in failed) else 2
 
 
 def broken_reasons(
@@ -38,9 +39,3 @@ def broken_reasons(
         for at, name in enumerate(names[:_MOST_QUOTED]):
             said = f"{known[name].promise} {how}" + ("" if at else f" {more}{way_out}\n{output}")
             yield Reason(Code.GUARANTEE_BROKEN, name, said.rstrip())
-
-
-def _owners(test: TestResult, guarantees: Sequence[Guarantee]) -> list[Guarantee]:
-    name = test.id.partition("[")[0]
-    by_test = [item for item in guarantees if any(name == own or name.startswith(f"{own}/") for own in item.tests)]
-    return by_test or [item for item in guarantees if test.file in item.files]

@@ -61,7 +61,7 @@ class Moves:
 
     def _with_place(self, word: Word) -> Word:
         """unittest names a file, a class and a test with dots."""
-        parts = word.place.split(".") if re.fullmatch(r"\w+(?:\.\w+)+", word.place) else []
+        parts = word.place.split(".") if re.fullmatch(r"\w+(?:\.\w+)*", word.place) else []
         for end in _ends(parts):
             if (path := "/".join(parts[:end]) + ".py") in self._files and word.place != path:
                 return word._replace(place="::".join([path, *parts[end:]]))

@@ -12,7 +12,7 @@ from geness.model.spec.card_lines import Caution, Line, indented
 from geness.model.task import Task
 from geness.model.wording import counted, listed
 
-_WAY_OUT = "Mend the work. If the user wants the old behaviour gone, run `geness adopt` to ask them."
+_WAY_OUT = "Mend the work. If the user wants the old behaviour gone, remove its test and run `geness adopt` to ask."
 _NOTICES = {"excused": Code.GUARANTEE_BROKEN, "left": Code.NOT_PROVEN, "ended": Code.GUARANTEE_ENDED}
 
 
