@@ -32,7 +32,9 @@ class Copy(NamedTuple):
     root: Path
 
     def moved(self, text: str) -> str:
-        return re.sub(rf"(?<![\w./-]){re.escape(str(self.original))}(?![\w.-])", lambda _: str(self.root), text)
+        # A path that goes on with `..` leads out of the project, to something that the copy does not have.
+        inside = rf"(?<![\w./-]){re.escape(str(self.original))}(?![\w.-]|/\.\.(?![\w.-]))"
+        return re.sub(inside, lambda _: str(self.root), text)
 
     def environment(self, given: Mapping[str, str]) -> dict[str, str]:
         moved = {name: value if name in ("HOME", "GENESS_HOME") else self.moved(value) for name, value in given.items()}

@@ -391,3 +391,12 @@ def test_a_failed_command_breaks_all_that_share_it_and_the_one_whose_test_failed
     repo.approve(asked)
     repo.complete()
     assert [statuses(repo, "--all")[name] for name in (first, second)] == ["standing", "tests_deleted"]
+
+
+def test_a_check_that_only_a_scratch_copy_fails_excuses_nothing(repo):
+    command = "git ls-files src && grep fixed src/app.txt"
+    finish(repo, "Fix", terms(command, scope=["src"]), {"src/app.txt": "fixed\n"})
+    begin_mul(repo, terms("grep more src/app.txt", scope=["src"]))
+    repo.write("src/app.txt", "more\n")
+    held = repo.geness("verify")
+    assert (held.codes, "does not work in a scratch copy" in held.message) == (["guarantee_broken"], True)

@@ -1,5 +1,7 @@
 """How a guarantee's command follows its tests, when a check that passed covers it, and what is picked."""
 
+from pathlib import Path
+
 import pytest
 
 from geness.model.guarantees.catalog import Catalog
@@ -14,6 +16,7 @@ from geness.model.runners.results import Outcome, Results, Session
 from geness.model.runners.results import TestResult as Ran
 from geness.model.spec.contract import Contract, Criterion, Execution, Mechanical
 from geness.model.testguard.changes import Change
+from geness.worktree.scratch import Copy
 
 A, B = "tests/test_a.py", "tests/unit/test_b.py"
 
@@ -146,3 +149,8 @@ def test_the_time_goes_to_shared_source_first_and_a_shared_command_costs_once():
 )
 def test_an_audit_reaches_through_imports(changed, path, source, is_used):
     assert ChangedModules([changed]).are_used_by(path, source.encode()) is is_used
+
+
+def test_a_scratch_copy_keeps_the_paths_that_lead_out_of_the_project():
+    path = "/p/app/bin:/p/app/../tools:/p/app/..cache:/p/app"
+    assert Copy(Path("/p/app"), Path("/c/app")).moved(path) == "/c/app/bin:/p/app/../tools:/c/app/..cache:/c/app"

@@ -62,6 +62,10 @@ class _Ran(NamedTuple):
         )
         return self.seen.judged(part.criterion, check, known)
 
+    @property
+    def ending(self) -> object:
+        return self.seen.run.exit_status, sorted(self.seen.results.failures)
+
     def failing(self, parts: Sequence[Part], *, is_lenient: bool = False) -> list[Part]:
         return [part for part in parts if self.judged(part, is_lenient=is_lenient).verdict is not Verdict.PASS]
 
@@ -128,7 +132,7 @@ class GuaranteeTrial:
         unexcused, lack = ran.failing(failed, is_lenient=True), ""
         broken, tests = unexcused, ran.seen.results.failures
         try:
-            before = self._on_baseline(shared, ran.check) if self.work else None
+            before = self._on_baseline(shared, ran) if self.work else None
         except NoBaselineError as error:
             before, lack = None, f" It could not be tried without the work, since {error}."
         if before:
@@ -157,11 +161,17 @@ class GuaranteeTrial:
         detail = self.workspace.portable(f"{said}{remark}\n{excerpt(seen.run.output, passed=False)}".rstrip())
         return _finding(fate, parts, detail, evidence_id)
 
-    def _on_baseline(self, shared: Shared, check: Mechanical) -> _Ran:
-        require_no_install(check)
+    def _on_baseline(self, shared: Shared, now: _Ran) -> _Ran:
+        require_no_install(check := now.check)
         is_command = not shared.parts[0].criterion.examples
         command = self.old_commands.get(shared.guarantees[0].id, check.command) if is_command else check.command
-        return self._run(shared, evolve(check, command=command), f"{shared.title} (without the work)", self._baseline)
+        before = self._run(shared, evolve(check, command=command), f"{shared.title} (without the work)", self._baseline)
+        # A failure that only the copy causes must not excuse the work.
+        if len(before.failing(shared.parts)) == len(shared.parts) and before.ending != now.ending:
+            control = self._run(shared, check, f"{shared.title} (on a copy of today's code)", self._copy)
+            if control.ending != now.ending:
+                raise NoBaselineError("the check does not work in a scratch copy")
+        return before
 
     def _run(self, shared: Shared, check: Mechanical, title: str, copy: Copy | None) -> _Ran:
         workspace, started_at = self.workspace, timestamp()
