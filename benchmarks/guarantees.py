@@ -44,7 +44,7 @@ class Replay:
         return (self.git(*arguments) or b"").decode().splitlines()
 
     def geness(self, *arguments: str) -> dict:
-        is_users = arguments[0] in ("setup", "approve", "audit")
+        is_users = arguments[0] in ("setup", "approve")
         environment = self.environment | ({} if is_users else AS_AN_AGENT)
         ran = subprocess.run([GENESS, *arguments], cwd=self.root, env=environment, capture_output=True)
         if ran.returncode > 1:

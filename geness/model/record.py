@@ -13,7 +13,7 @@ from geness.model.boundary.tree import Baseline
 from geness.model.formats.blocks import the_block
 from geness.model.formats.readers import toml_value
 from geness.model.formats.syntax import load_toml
-from geness.model.formats.text import Text, invalid, with_newlines
+from geness.model.formats.text import Text, invalid, text_of, with_newlines
 from geness.model.formats.typed import FORMAT_VERSION, structure, unversioned
 from geness.model.lifecycle import State
 from geness.model.spec.digest import projection
@@ -177,6 +177,14 @@ def read_record(text: Text) -> Record:
     for key, paths in (("files", (file.path for file in record.files)), ("moves", moved)):
         for path in (path for path in paths if "\0" in path or {"", ".", ".."} & set(path.split("/"))):
             raise invalid(text.source, f"key `{key}`", f"`{path}` is not a path below the project root.")
+    return record
+
+
+def record_in_folder(content: bytes, source: str, task_id: str) -> Record:
+    """Reads the run.md of a task's folder. It grows with the task's files, so no limit on its size applies."""
+    record = read_record(text_of(content, source, "replace"))
+    if record.task != task_id:
+        raise invalid(source, "", f"it is the record of another task, {record.task}.")
     return record
 
 

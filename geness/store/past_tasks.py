@@ -4,7 +4,6 @@ import json
 import os
 import re
 import time
-import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from geness.model.result import Refusal
 from geness.model.scope import TASKS_FOLDER
 from geness.store import home
 from geness.store.sealed import sealed, unsealed
+from geness.store.stat_cache import cache_named
 
 FOLDER_NAME = r"(?s).+--[0-9a-f]{8}"
 # A file that changed this recently may change again within the same tick of its file system's clock.
@@ -33,7 +33,7 @@ class Notes:
     """One of the home's files about a worktree's guarantees. Without a home, it is empty and stays so."""
 
     def __init__(self, runtime_folder: Path, root: Path, name: str) -> None:
-        self._path = runtime_folder / "cache" / f"{zlib.crc32(os.fsencode(root)):08x}.v1.{name}"
+        self._path = cache_named(runtime_folder, root, name)
         self._format, self._home = f"geness.{name}/{geness.__version__}", runtime_folder.parent.parent
 
     def load(self) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from geness.model.formats.readers import read_contract, read_plan, read_receipt
-from geness.model.formats.text import invalid, text_of
-from geness.model.record import Record, read_record
+from geness.model.formats.text import invalid
+from geness.model.record import Record, record_in_folder
 from geness.model.result import Refusal
 from geness.model.scope import TASKS_FOLDER
 from geness.model.spec.contract import Contract
@@ -38,10 +38,7 @@ class TaskFolder(NamedTuple):
         if not (self.root / source).is_file():
             raise invalid(source, "", "it is missing. Restore it from git.")
         content = (self.root / source).read_bytes()
-        record = read_record(text_of(content, source, "replace"))
-        if record.task != self.id:
-            raise invalid(source, "", f"it is the record of another task, {record.task}.")
-        return record, revision_in(content)
+        return record_in_folder(content, source, self.id), revision_in(content)
 
     def terms(self) -> tuple[Contract, Plan, Receipt | None]:
         """As far as they can be read: a draft may be left half written."""

@@ -14,7 +14,12 @@ from geness.store import home
 
 def cache_path(runtime_folder: Path, root: Path) -> Path:
     # Its keys are the interpreter's own hashes.
-    return runtime_folder / "cache" / f"{zlib.crc32(os.fsencode(root)):08x}.v1.{sys.implementation.cache_tag}"
+    return cache_named(runtime_folder, root, str(sys.implementation.cache_tag))
+
+
+def cache_named(runtime_folder: Path, root: Path, name: str) -> Path:
+    """Returns the path of one of a workspace's caches."""
+    return runtime_folder / "cache" / f"{zlib.crc32(os.fsencode(root)):08x}.v1.{name}"
 
 
 def load_cache(path: Path) -> "tuple[array[int], bytes]":

@@ -160,7 +160,6 @@ def test_an_earlier_task_of_the_same_branch_can_be_superseded(calc):
 
 
 def test_defaults_optional_criteria_and_checks_of_one_change_do_not_pile_up(repo):
-    repo.write(".geness/defaults.toml", "")
     passing = criterion("AC-2", "grep -c fixed src/app.txt") | {"lasting": False}
     others = [criterion("default:lint", "test -s src/app.txt", regression=True), criterion("AC-3", required=False)]
     repo.clear("brief", "start", "--quick", "Fix the app")

@@ -131,7 +131,7 @@ def test_the_time_goes_to_shared_source_first_and_a_shared_command_costs_once():
     terms = Contract(
         acceptance_criteria=(Criterion("AC-1", mechanical=Mechanical("own")),), execution=Execution(("src/a.py", A))
     )
-    pick = pick_for("ffffffff", terms, Catalog(known), Pick(), 10)
+    pick = pick_for(terms, Catalog(known), Pick(), 10)
     assert ([item.command for item in pick.to_run], pick.left) == (["slow", "slow", "own"], 1)
     assert [item.id for item in unpacked(pick.keeping).to_run] == [item.id for item in pick.to_run]
 

@@ -32,11 +32,15 @@ class Enclosure(NamedTuple):
     advice: Callable[[str], str]
 
 
+def unconfined(environment: Mapping[str, str]) -> Enclosure:
+    return Enclosure([], environment, lambda _: "")
+
+
 @contextmanager
 def enclosure_for(workspace: Workspace, check: Mechanical, root: Path) -> Iterator[Enclosure]:
     """`root` is where the check runs: the project, or a scratch copy of it."""
     if check.unconfined or not may_be_sandboxed(workspace.environment):
-        yield Enclosure([], workspace.environment, lambda _: "")
+        yield unconfined(workspace.environment)
         return
     from geness.hosts.confinement.backends import NoBackend
     from geness.model.confinement.rules import without_hidden
@@ -48,7 +52,7 @@ def enclosure_for(workspace: Workspace, check: Mechanical, root: Path) -> Iterat
             enclosure = held.enter_context(_confined(workspace, check, root, rules, environment))
         except NoBackend as failure:
             _require_waiver(workspace, failure)
-            enclosure = Enclosure([], environment, lambda _: "")
+            enclosure = unconfined(environment)
         else:
             _withdraw_card(workspace)
         yield enclosure

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from attrs import Factory, define, evolve
 
 from geness.engine.checks.baseline_copy import NoBaselineError, baseline_copy, require_no_install
-from geness.engine.checks.confine import Enclosure
-from geness.engine.checks.judged_run import Launch, Observation, observe_check
+from geness.engine.checks.confine import Enclosure, unconfined
+from geness.engine.checks.judged_run import Launch, Observation, observe_check, show_progress
 from geness.engine.checks.runs import Finished
 from geness.engine.task.changed_tests import ChangedTests
 from geness.engine.workspace.clock import timestamp
@@ -70,6 +70,10 @@ class _Ran(NamedTuple):
         return [part for part in parts if self.judged(part, is_lenient=is_lenient).verdict is not Verdict.PASS]
 
 
+def _as_the_caller(workspace: Workspace, _check: Mechanical, _root: Path) -> AbstractContextManager[Enclosure]:
+    return nullcontext(unconfined(workspace.environment))
+
+
 @define(slots=False)
 class GuaranteeTrial:
     """With only the first two given, it runs every check unconfined in the user's tree, and records nothing."""
@@ -77,9 +81,9 @@ class GuaranteeTrial:
     workspace: Workspace
     # Today's files.
     tree: Collection[str]
-    enclose: Callable[[Mechanical, Path], AbstractContextManager[Enclosure]] | None = None
-    # Is given a title and a command, and returns what to call while that runs.
-    watch: Callable[[str, str], Callable[[float], None]] | None = None
+    enclose: Callable[[Workspace, Mechanical, Path], AbstractContextManager[Enclosure]] = _as_the_caller
+    # Is given a run's title and command, and returns what to call while that runs.
+    watch: Callable[[Workspace, str, str], Callable[[float], None]] = show_progress
     # Stores a failed run as evidence, and returns its id.
     record: Callable[[Finished], str] = lambda _: ""
     # The work, without which a failed check is tried again, and the commands that the guarantees had then.
@@ -95,7 +99,8 @@ class GuaranteeTrial:
 
     def findings(self, guarantees: Sequence[Guarantee]) -> list[Finding]:
         self._deadline = time.monotonic() + self.seconds
-        self._scratch = Contract(execution=Execution(generated=tuple({o: 0 for g in guarantees for o in g.outputs})))
+        outputs = tuple({path for item in guarantees for path in item.outputs})
+        self._scratch = Contract(execution=Execution(generated=outputs))
         with ExitStack() as self._held:
             return [found for shared in sorted(shared_checks(guarantees), key=self._turn) for found in self._of(shared)]
 
@@ -175,20 +180,14 @@ class GuaranteeTrial:
 
     def _run(self, shared: Shared, check: Mechanical, title: str, copy: Copy | None) -> _Ran:
         workspace, started_at = self.workspace, timestamp()
-        root, unconfined = copy.root if copy else workspace.root, Enclosure([], workspace.environment, lambda _: "")
-        with self.enclose(check, root) if self.enclose else nullcontext(unconfined) as enclosure:
-            on_tick = (self.watch or self._show_progress)(title, check.command)
+        with self.enclose(workspace, check, copy.root if copy else workspace.root) as enclosure:
+            on_tick = self.watch(workspace, title, check.command)
             launch = Launch(copy, enclosure.wrapper, enclosure.environment, on_tick, find_written=list)
             seen = observe_check(workspace, shared.criterion, check, launch)
         ran = _Ran(seen, check, started_at, bool(enclosure.wrapper), "")
         failed = ran.failing(shared.parts, is_lenient=True)
         workspace.progress(f"{title}: {Verdict.FAIL if failed else Verdict.PASS} in {seen.run.seconds:.1f} s", False)
         return ran._replace(advice=_WITHOUT_A_GRANT) if failed and enclosure.advice(seen.run.output) else ran
-
-    def _show_progress(self, title: str, command: str) -> Callable[[float], None]:
-        line = f"{title}: {shortened(self.workspace.portable(command), 200)}"
-        self.workspace.progress(line, True)
-        return lambda seconds: self.workspace.progress(f"{line}\t{int(seconds)} s", True)
 
     def _needs_a_copy(self, shared: Shared) -> bool:
         outputs = {path for item in shared.guarantees for path in item.outputs}

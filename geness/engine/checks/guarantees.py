@@ -1,7 +1,6 @@
 """Checking the guarantees that a task has to keep, and noting what it means for those of others."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 from attrs import evolve
 
@@ -37,13 +36,13 @@ def write_findings(workspace: Workspace, just_run: Mapping[str, Results]) -> Non
     earlier = () if just_run else task.findings_on(work.tree) or ()
     open_again = {name for item in earlier if item.fate in ("broken", "left") for name in item.guarantees}
     due = [item for item in pick.to_run if item.id not in task.given_up and (not earlier or item.id in open_again)]
-    moves = Moves(moves_of(situation, tests), lambda path: path in tests.tree or tests.tree.has_folder(path))
+    moves = Moves(moves_of(situation, tests), tests.tree.has_file_or_folder)
     followed = [moves.followed(item, task.id) for item in due]
     trial = GuaranteeTrial(
         workspace,
         tests.tree,
-        enclose=partial(enclosure_for, workspace),
-        watch=partial(heartbeat, workspace),
+        enclose=enclosure_for,
+        watch=heartbeat,
         record=lambda finished: record_run(workspace, finished, "verify").id,
         work=tests,
         old_commands={item.id: item.command for item in due},

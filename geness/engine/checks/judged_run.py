@@ -12,6 +12,7 @@ from geness.model.checks.tolerance import Tolerance, may_carry_on
 from geness.model.checks.verdict import Judgement, Run, TestCounts, judge
 from geness.model.runners.results import Choice, Results
 from geness.model.spec.contract import Criterion, Mechanical, WithExamples
+from geness.model.wording import shortened
 from geness.worktree import junit, outputs
 from geness.worktree.examples import NO_COMMAND, run_examples
 from geness.worktree.probing import probes_for
@@ -76,6 +77,13 @@ class Observation(NamedTuple):
             report=TestCounts(len(self.report.executed), self.report.failed) if self.report else None,
             tolerance=tolerance,
         )
+
+
+def show_progress(workspace: Workspace, title: str, command: str) -> Callable[[float], None]:
+    """Shows that a check has started, and returns its `on_tick`. It is for a run that has no lease to renew."""
+    line = f"{title}: {shortened(workspace.portable(command), 200)}"
+    workspace.progress(line, True)
+    return lambda seconds: workspace.progress(f"{line}\t{int(seconds)} s", True)
 
 
 def run_and_judge(

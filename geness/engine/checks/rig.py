@@ -14,7 +14,6 @@ from geness.model.checks.trial import Tried
 from geness.model.checks.verdict import Run
 from geness.model.runners.results import Choice, TestResult, newly_failed
 from geness.model.spec.contract import Contract, Mechanical
-from geness.worktree.originals import present_bytes
 from geness.worktree.scratch import Copy, File, Reusable, scratch_copy
 
 # A wrong version may loop for ever. It gets this many times what the right one took, and these seconds more.
@@ -54,8 +53,7 @@ class Rig:
     @cached_property
     def versions(self) -> dict[str, tuple[bytes | None, bytes | None]]:
         """Each changed test file as it was and as it is."""
-        tests = self.tests
-        return {path: (tests.originals.get(path), present_bytes(tests.root, path)) for path in tests.changed}
+        return self.tests.versions_of(self.tests.changed)
 
     @cached_property
     def choice(self) -> Choice:

@@ -11,7 +11,6 @@ from geness.model.checks.proving import Finding, Outcome, Trial, Weakness
 from geness.model.checks.trial import Shown, Tried, not_for_the_work, shown_by
 from geness.model.runners.commands import may_start_tests
 from geness.model.spec.contract import Mechanical
-from geness.worktree.originals import present_bytes
 from geness.worktree.scratch import INSTALLS, File
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ class ScratchTrial:
         tests = self._tests
         tests.originals.fetch(tests.changed_code)
         plain = (path for path in tests.changed_code if "l" not in (tests.old_kind(path), tests.tree.get(path, "")[:1]))
-        return HollowCode({path: (tests.originals.get(path), present_bytes(tests.root, path)) for path in plain})
+        return HollowCode(tests.versions_of(plain))
 
     def find(self) -> Finding:
         """Tries the task's own tests, and the whole check only if they prove nothing. It may raise `OSError`."""

@@ -7,7 +7,6 @@ from geness.model.checks.keeping import Move
 from geness.model.guarantees.moves import TestMoves
 from geness.model.situation import Situation
 from geness.model.task import Task
-from geness.worktree.originals import present_bytes
 
 
 def moves_of(situation: Situation, tests: ChangedTests) -> list[Move]:
@@ -20,7 +19,7 @@ def with_tests_noted(task: Task, situation: Situation, tests: ChangedTests) -> T
 
 
 def _test_moves(tests: ChangedTests) -> TestMoves:
-    versions = {path: (tests.originals.get(path), present_bytes(tests.root, path)) for path in tests.changed}
+    versions = tests.versions_of(tests.changed)
     # A file that is too large to read is not gone.
     return TestMoves({path: both for path, both in versions.items() if both[1] is not None or not tests.changes[path]})
 

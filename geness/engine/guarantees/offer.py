@@ -28,10 +28,10 @@ class Past:
 
     def keeping_for(self, contract: Contract) -> Keeping:
         seconds, approved = self._workspace.config.guarantee_seconds, unpacked(self._task.keeping)
-        return pick_for(self._task.id, contract, self._catalog, approved, seconds).keeping
+        return pick_for(contract, self._catalog, approved, seconds).keeping
 
     def reasons_against(self, contract: Contract) -> Iterator[Reason]:
-        return supersession_reasons(self._task.id, contract, self._catalog, self._task.contract)
+        return supersession_reasons(contract, self._catalog, self._task.contract)
 
     def decisions_for(self, contract: Contract | None = None) -> tuple[Earlier, ...]:
         request = read_request(self._workspace, self._task).text

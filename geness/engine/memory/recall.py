@@ -49,7 +49,7 @@ def lessons_for_failures(workspace: Workspace, situation: Situation) -> tuple[To
 def advice(workspace: Workspace, situation: Situation) -> list[Reason]:
     """What the agent can do for the lessons of its own failures, once those are mended."""
     task, notices = situation.task, []
-    if any(item.holds_completion and item.method == "mechanical" for item in situation.standings):
+    if not situation.has_passed_its_checks:
         return []
     for lesson in evaluate(candidates(workspace).met_by(task.id)):
         name = lesson.lesson_id

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -107,6 +107,10 @@ class ChangedTests(ABC):
     def changed_code(self) -> list[str]:
         return [path for path in self._work.changes if path not in self.changed or self._has_other_code(path)]
 
+    def versions_of(self, paths: Iterable[str]) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """Returns each file as it was and as it is."""
+        return {path: (self.originals.get(path), present_bytes(self.root, path)) for path in paths}
+
     def old_kind(self, path: str) -> str:
         """The letter that a manifest has for it. Empty for a new file."""
         return self._work.before.get(path, ABSENT)[:1]
@@ -137,7 +141,7 @@ class ChangedTests(ABC):
         paths = [path for path in changes if role_of(path) or path in self.scripts]
         if sources := [path for path in paths if role_of(path) is Role.INLINE]:
             self.originals.fetch(sources)
-            versions = {path: (self.originals.get(path), present_bytes(self.root, path)) for path in sources}
+            versions = self.versions_of(sources)
             plain = {path for path, both in versions.items() if not any(b"test" in (one or b"") for one in both)}
             return [path for path in paths if path not in plain]
         return paths

@@ -3,8 +3,8 @@
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from geness.engine.workspace.context import Workspace
 from geness.hosts.caller import host_variables
 from geness.hosts.places import credentials
 from geness.model import limits
@@ -12,6 +12,9 @@ from geness.model.codes import Code
 from geness.model.formats.text import Text, decode, invalid, with_newlines
 from geness.model.result import refusal
 from geness.model.scope import pattern_problem
+
+if TYPE_CHECKING:
+    from geness.engine.workspace.context import Workspace
 
 
 def read_file(name: str, most: int = limits.DOCUMENT_BYTES) -> Text:
@@ -45,7 +48,7 @@ def words(argument: str | None, name: str) -> str:
     return with_newlines(decode(os.fsencode(argument or ""), name).content).strip()
 
 
-def from_root(workspace: Workspace, given: str, *, may_be_root: bool = True) -> str:
+def from_root(workspace: "Workspace", given: str, *, may_be_root: bool = True) -> str:
     """Turns a path that was given from the caller's folder into one from the project's root."""
     folder, name = os.path.split(os.path.normpath(workspace.folder / given))
     path = os.path.relpath(os.path.join(os.path.realpath(folder), name), workspace.root)

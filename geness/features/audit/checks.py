@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once
+from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once, show_progress
 from geness.engine.checks.known_failures import tolerance_for, try_on_baseline
 from geness.engine.checks.rig import Bench, Rig
 from geness.engine.checks.scratch_trial import ScratchTrial
@@ -233,14 +233,12 @@ class BranchChecks:
 
     def _launch(self, check: Mechanical, title: str, copy: Copy | None) -> Launch:
         workspace = self._workspace
-        line = f"{title}: {shortened(workspace.portable(check.command), 200)}"
-        workspace.progress(line, True)
         return Launch(
             copy,
             # No host lets `audit` out of its sandbox, so it has only what its caller has.
             wrapper=(),
             environment=workspace.environment,
-            on_tick=lambda seconds: workspace.progress(f"{line}\t{int(seconds)} s", True),
+            on_tick=show_progress(workspace, title, check.command),
             find_written=list if copy else self._written,
         )
 

@@ -88,8 +88,10 @@ class BranchGuarantees:
 
         @cache
         def is_reached(path: str) -> bool:
+            if path in paths:
+                return True
             source = present_bytes(self._files.root, path) if is_code(path) and path in self._files.tree else None
-            return path in paths or (source is not None and modules.are_used_by(path, source))
+            return source is not None and modules.are_used_by(path, source)
 
         return [item for item in guarantees if any(map(is_reached, paths_of(item)))]
 
@@ -104,7 +106,7 @@ class BranchGuarantees:
 
         def exists(path: str) -> bool:
             was_edited = any(f"{old}/".startswith(f"{path}/") for old in old_paths)
-            return was_edited or (path not in edits and self._exists(path))
+            return was_edited or (path not in edits and self._files.tree.has_file_or_folder(path))
 
         return self._catalog(self._base_readings, cache(exists), self._branch.fork)
 
@@ -116,10 +118,8 @@ class BranchGuarantees:
         for name, (task, _) in self._readings(self._branch.head, folders).items() if folders else ():
             # After a rebase, it comes after tasks that were completed later.
             readings[name] = Reading(task and task._replace(time=max(task.time, newest)))
-        return {item.id: item for item in self._catalog(readings, self._exists, self._branch.head).criteria}
-
-    def _exists(self, path: str) -> bool:
-        return path in self._files.tree or self._files.tree.has_folder(path)
+        catalog = self._catalog(readings, self._files.tree.has_file_or_folder, self._branch.head)
+        return {item.id: item for item in catalog.criteria}
 
     def _catalog(self, readings: dict[str, Reading], exists: Callable[[str], bool], commit: str) -> Catalog:
         return catalog_from(readings, exists, lambda since: committed_renames(self._files.root, commit, since) or ())

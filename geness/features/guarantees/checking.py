@@ -1,7 +1,6 @@
 """`geness guarantees --check`: running every guarantee on today's files, with no task and no runtime."""
 
 from collections.abc import Sequence
-from functools import partial
 from shlex import join
 
 from geness.engine.checks.confine import without_grants
@@ -28,7 +27,7 @@ def check_guarantees(workspace: Workspace, paths: Sequence[str], *, every: bool)
     trial = GuaranteeTrial(workspace, scan_files(workspace) if runnable else ())
     if is_for_an_agent:
         # What a check wrote in the tree would be held against the agent's task.
-        trial.enclose, trial.outputs = partial(without_grants, workspace), ()
+        trial.enclose, trial.outputs = without_grants, ()
     findings = trial.findings(runnable)
     broken = {name for finding in findings if finding.fate == "broken" for name in finding.guarantees}
     denied = [item.id for item in runnable if is_for_an_agent and item.has_a_grant and item.id in broken]

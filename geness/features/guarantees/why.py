@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from geness.engine.guarantees.catalog import read_catalog
 from geness.engine.memory.lookup import memory_optional
 from geness.engine.memory.search import query_memory
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.inputs import from_root
-from geness.features.guarantees.listing import Listed, listed_as, shown
+from geness.features.guarantees.listing import Listed, catalog_about, listed_as, shown
 from geness.model.guarantees.catalog import PastDecision
 from geness.model.memory.retrieval import Told
 from geness.model.result import Result
@@ -41,9 +40,7 @@ class Why:
 
 def explain(workspace: Workspace, paths: Sequence[str], *, every: bool) -> Result[Why]:
     """The newest come first."""
-    workspace.is_about_a_record = True
-    patterns = [from_root(workspace, path) for path in paths]
-    catalog = read_catalog(workspace).about(patterns)
+    catalog, patterns = catalog_about(workspace, paths), [from_root(workspace, path) for path in paths]
     catalog = catalog._replace(criteria=sorted(catalog.criteria, key=lambda item: item.time, reverse=True))
     former = dict.fromkeys(path for item in catalog.criteria for path in item.former_files)
     decisions = tuple(_reasoned(item) for item in catalog.decisions if every or not item.ended_by)

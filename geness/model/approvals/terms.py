@@ -28,9 +28,10 @@ class ContractCard(TaskCard):
 
     def subject(self, situation: Situation, about: About) -> object:
         contract_digest, plan_digest = situation.written_digests
-        is_ready = situation.task.state is State.SPEC_READY and contract_digest
+        if situation.task.state is not State.SPEC_READY or not contract_digest:
+            return None
         terms = [contract_digest, plan_digest if plan_for_card(situation) else ""]
-        return [*terms, *filter(None, [situation.task.offered.packed])] if is_ready else None
+        return [*terms, *filter(None, [situation.task.offered.packed])]
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
         task, plan = situation.task, plan_for_card(situation)

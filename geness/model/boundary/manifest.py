@@ -40,6 +40,9 @@ class Manifest(Mapping[str, str]):
         at = bisect_left(self.paths, f"{folder}/")
         return any(path.startswith(f"{folder}/") for path in self.paths[at : at + 1])
 
+    def has_file_or_folder(self, path: str) -> bool:
+        return path in self or self.has_folder(path)
+
     def tree_id(self) -> str:
         return digest_of_bytes("\0".join(self.paths).encode("utf-8", "surrogateescape"), b"\0\0", self.packed)
 

@@ -39,8 +39,10 @@ class TestMoves:
 
     def _from(self, path: str, new_names: Mapping[str, str], agreed: Sequence[Change]) -> Iterator[Move]:
         (old, new), is_gone = self._names[path], self._versions[path][1] is None
-        is_agreed = any(change.path == path for change in agreed)
         lost = [name for name in old if name not in new]
+        if not (lost or is_gone):
+            return
+        is_agreed = any(change.path == path for change in agreed)
         homes = sorted(self._gained, key=lambda other: (other != path, -len(set(lost) & set(self._gained[other]))))
         homes = [other for other in homes if other == path or can_share_code(path, other)]
         went = {name: self._found([new_names.get(name, name), name], homes) for name in lost}

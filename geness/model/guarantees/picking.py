@@ -41,9 +41,9 @@ def unpacked(keeping: Keeping) -> Pick:
     return Pick(list(map(guarantee_from, to_run)), list(map(guarantee_from, let_go)), *rest)
 
 
-def pick_for(task_id: str, contract: Contract, catalog: Catalog, approved: Pick, seconds: int) -> Pick:
+def pick_for(contract: Contract, catalog: Catalog, approved: Pick, seconds: int) -> Pick:
     """What the user `approved` for this task before stays, whatever has happened to its folder."""
-    known = {item.id: item for item in catalog.criteria if item.task != task_id}
+    known = {item.id: item for item in catalog.criteria}
     for item in (*approved.to_run, *approved.let_go):
         known[item.id] = known[item.id] if item.id in known and known[item.id].ended_by else item
     standing = [item for item in known.values() if item.stands and item.id not in contract.supersedes]
@@ -72,9 +72,9 @@ def paths_of(guarantee: Guarantee) -> list[str]:
     return [*guarantee.files, *(path for path in named if "." in path.rpartition("/")[2].strip("."))]
 
 
-def supersession_reasons(task_id: str, contract: Contract, catalog: Catalog, approved: Contract) -> Iterator[Reason]:
+def supersession_reasons(contract: Contract, catalog: Catalog, approved: Contract) -> Iterator[Reason]:
     """A name that fits nothing would end nothing, without anyone noticing."""
-    known = {item.id for item in catalog.criteria if item.task != task_id}.union(approved.supersedes)
+    known = {item.id for item in catalog.criteria}.union(approved.supersedes)
     unreadable = {name.rpartition("--")[2] for name in catalog.damaged}
     for name in contract.supersedes:
         if name not in known and name.partition("/")[0] not in unreadable:

@@ -11,7 +11,7 @@ from geness.model.formats.readers import read_contract, read_receipt
 from geness.model.formats.text import decode, invalid, text_of, with_newlines
 from geness.model.guarantees.guarantee import DOCUMENTS, Decided, Guarantee, PastTask
 from geness.model.lifecycle import State
-from geness.model.record import Record, read_record
+from geness.model.record import Record, record_in_folder
 from geness.model.scope import pattern_problem
 from geness.model.spec.contract import DEFAULT_PREFIX, Contract, Criterion, Decision
 from geness.model.spec.digest import contract_digest, projection
@@ -27,9 +27,7 @@ _LONGEST_WORDS = 600
 def read_past_task(name: str, documents: Mapping[str, bytes]) -> PastTask | None:
     """Returns None for a task that was never completed. It refuses a folder that is damaged or was edited."""
     slug, _, task_id = name.rpartition("--")
-    record = read_record(text_of(_present(documents, "run.md"), "run.md", "replace"))
-    if record.task != task_id:
-        raise invalid("run.md", "", f"it is the record of another task, {record.task}.")
+    record = record_in_folder(_present(documents, "run.md"), "run.md", task_id)
     is_under_revision = any(item.earlier_contract == record.contract for item in record.revisions[-1:])
     if record.state != State.COMPLETED and not is_under_revision:
         return None
