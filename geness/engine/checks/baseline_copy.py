@@ -13,6 +13,10 @@ class NoBaselineError(Exception):
     """Its text says why a check cannot be tried on the baseline."""
 
 
+def why_no_copy(error: OSError) -> str:
+    return f"no scratch copy could be made ({error.strerror})"
+
+
 def require_no_install(check: Mechanical) -> None:
     if re.search(INSTALLS, check.command):
         raise NoBaselineError("the check installs packages, which a scratch copy must not do")
@@ -32,5 +36,5 @@ def baseline_copy(name: str, contract: Contract, tests: ChangedTests) -> Iterato
             # The name is not that of the proof's copies, since one of those may be in use.
             copy = held.enter_context(scratch_copy(tests.root, f"base-{name}", contract, tests.tree, old_files))
         except OSError as error:
-            raise NoBaselineError(f"no scratch copy could be made ({error.strerror})") from error
+            raise NoBaselineError(why_no_copy(error)) from error
         yield copy
