@@ -399,3 +399,12 @@ def test_a_check_that_only_a_scratch_copy_fails_excuses_nothing(repo):
     repo.write("src/app.txt", "more\n")
     held = repo.geness("verify")
     assert (held.codes, "does not work in a scratch copy" in held.message) == (["guarantee_broken"], True)
+
+
+def test_audit_lets_a_later_task_outdate_a_check_that_was_not_to_last(repo):
+    repo.git("switch", "--quiet", "--create", "work")
+    finish(repo, "Fix", contract(criterion() | {"lasting": False}), {"src/app.txt": "fixed\n"})
+    finish(repo, "More", terms("grep more src/app.txt", scope=["src"]), {"src/app.txt": "more\n"})
+    audited = audit(repo)
+    assert audited.decision == "CLEAR"
+    assert "It was not to last" in "".join(told(audited, "not_proven").values())

@@ -1,6 +1,7 @@
 """What the user decided can be found again, by `why` and by the next interview."""
 
 import json
+import re
 
 import pytest
 from history import ADD, DECISION, USERS_WORDS, calculator, finish, task_id, terms
@@ -29,7 +30,7 @@ def test_why_gives_the_users_words_with_the_task_and_the_date_in_a_fresh_clone(c
     found = clone.clear("why", "calc.py").data
     (decision,) = found["decisions"]
     assert (decision["statement"], decision["user_said"], decision["task"]) == (DECISION, USERS_WORDS, task_id(calc))
-    assert decision["date"] == calc.git("log", "-1", "--date=format-local:%F", "--format=%cd")
+    assert decision["date"] == re.search(r'(?m)^time = "([\d-]{10})T', calc.document("run.md"))[1]
     assert ([row["id"] for row in found["guarantees"]], found["lessons"]) == ([f"{task_id(calc)}/AC-1"], [])
     assert USERS_WORDS in clone.text("why", "calc.py")
     assert statements(clone, "README.md") == []
