@@ -77,12 +77,13 @@ def _before_shell(payload: Payload, context: Context, command: str) -> Json | No
         effects = ("external_write", "destructive") if guard.state is State.COMPLETED else guard.effects
         if reason := shell_denial(command, effects, is_protected, HOSTS):
             return payload.dialect.deny(f"Geness: {reason}")
+    plain = None
     if (program := os.environ.get("GENESS_PROGRAM")) and command.lstrip().startswith("ge"):
         from geness.hosts.openings import pinned
 
-        if rewritten := pinned(payload.host, command, program):
-            return payload.dialect.rewrite(payload.fields, rewritten)
-    return None
+        plain = pinned(payload.host, command, program)
+    rewritten = payload.dialect.in_session(payload.session, plain or command, is_plain=plain is not None)
+    return None if rewritten == command else payload.dialect.rewrite(payload.fields, rewritten)
 
 
 def _on_session_event(payload: Payload, context: Context) -> Json | None:

@@ -12,6 +12,7 @@ from geness.engine.command.respond import respond
 from geness.engine.task.observe import observe
 from geness.engine.task.sessions import mark_shown, note_sending_back
 from geness.engine.workspace.context import Workspace
+from geness.hosts.registry import host_named
 from geness.model import lifecycle
 from geness.model.approvals.requests import pending_requests
 from geness.model.guidance import answering, next_steps
@@ -111,6 +112,9 @@ def _answer(workspace: Workspace, *, chat: Chat, answer: Answer, code: str | Non
 def _cards(workspace: Workspace, chat: Chat, requests: Sequence[Request]) -> str:
     """One card at a time, so that each is whole and the last lines say how to answer it."""
     request = requests[0]
+    if not host_named(chat.channel).takes_answers:
+        mark_shown(workspace, request)
+        return f"Geness: the {request.kind} card is waiting. Run `geness approve` in a terminal of your own."
     if len(request.card) > _room(chat):
         return f"Geness: the {request.kind} card is too long to show here. Run `geness approve` in a terminal."
     code = f" {request.code}" if len(requests) > 1 else ""

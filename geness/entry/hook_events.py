@@ -34,6 +34,8 @@ def _reply(payload: Payload, workspace: Workspace) -> Reply:
     dialect = payload.dialect
     host = Chat(dialect.name, dialect.skill_prefix, dialect.longest_message)
     if typed := payload.typed_answer():
+        if not dialect.takes_answers:
+            return Reply(block="Geness takes no answer in this chat. Run `geness approve` in a terminal of your own.")
         if not payload.is_attended(os.environ):
             return Reply(block="Geness takes no answer from an unattended session. Run `geness approve` in a terminal.")
         return hook_chat.typed_answer(workspace, host, *typed)

@@ -14,6 +14,8 @@ TERMINAL = "terminal"
 MCP_VARIABLE = "GENESS_MCP"
 # Names a delegated worker to its hooks, since the lease is lent before the host has chosen a session id.
 WORKER_VARIABLE = "GENESS_WORKER"
+# Set in the shells of agents that Geness has no hooks in: Cursor, Copilot CLI, Copilot in VS Code, and OpenCode.
+OTHER_AGENTS_VARIABLES = ("CURSOR_AGENT", "COPILOT_CLI", "COPILOT_AGENT", "OPENCODE")
 _SESSION_VARIABLES = [host.session_variable for host in KNOWN]
 
 
@@ -26,7 +28,7 @@ def host_variables(environment: Mapping[str, str]) -> list[str]:
     """Returns the variables that show a coding agent to be running this command."""
     hosts = _callers(environment)
     names = (*(host.session_variable for host in hosts), *(name for host in hosts for name in host.variables))
-    return [name for name in (*names, MCP_VARIABLE) if environment.get(name)]
+    return [name for name in (*names, *OTHER_AGENTS_VARIABLES, MCP_VARIABLE) if environment.get(name)]
 
 
 def calling_hosts(environment: Mapping[str, str]) -> set[str]:

@@ -18,6 +18,9 @@ LET_OUT = (
     "query-memory"
 ).split()
 
+# The skills that only the user may invoke.
+ANSWER_SKILLS = ("approve", "reject")
+
 Json = dict[str, object]
 
 _PATH_FIELDS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
@@ -25,7 +28,9 @@ _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Move to:", "*** Dele
 
 
 class CommonHooks:
-    """Hooks in the form that Claude Code defined and Codex took up. `interface.Host` describes each method."""
+    """Hooks in the form that Claude Code defined and Codex took up. `interface.Host` describes each member."""
+
+    takes_answers = True
 
     def event_of(self, payload: Json) -> str:
         return text_in(payload, "hook_event_name")
@@ -65,6 +70,9 @@ class CommonHooks:
             return False
         with open(changed, "rb") as settings:
             return bool(re.search(rb'"disableAllHooks"\s*:\s*true', settings.read()))
+
+    def in_session(self, session: str, command: str, *, is_plain: bool) -> str:
+        return command
 
     def deny(self, reason: str) -> Json:
         return event_answer("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from geness.hosts.caller import host_variables
 from geness.hosts.interface import Headless, Launch
 from geness.hosts.registry import HOSTS, parts_of
 
@@ -21,7 +22,8 @@ def headless_of(host: str) -> Headless:
 
 def fresh_environment(environment: Mapping[str, str]) -> dict[str, str]:
     """Returns the variables without those of the calling session. All others stay: one may be how a host logs in."""
-    callers = "|".join(["GENESS_(?:SESSION|MCP|WORKER|PROGRAM)", *(one.CALLERS_VARIABLES for one in HEADLESS.values())])
+    patterns = (one.CALLERS_VARIABLES for one in HEADLESS.values())
+    callers = "|".join(["GENESS_(?:SESSION|MCP|WORKER|PROGRAM)", *host_variables(environment), *patterns])
     defaults = {name: value for one in HEADLESS.values() for name, value in one.DEFAULT_VARIABLES.items()}
     return defaults | {name: value for name, value in environment.items() if not re.fullmatch(callers, name)}
 

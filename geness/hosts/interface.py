@@ -31,6 +31,8 @@ class Host(Protocol):
     # What is typed before a skill's name, and the longest message that it shows whole.
     skill_prefix: str
     longest_message: int
+    # Whether a card is shown and answered in its chat. If not, the user answers in a terminal.
+    takes_answers: bool
 
     def home(self, environment: Environment) -> str:
         """Returns its own folder, resolved."""
@@ -70,6 +72,9 @@ class Host(Protocol):
     def turns_hooks_off(self, payload: Json) -> bool:
         """Whether the change of settings that the payload announces would."""
 
+    def in_session(self, session: str, command: str, *, is_plain: bool) -> str:
+        """Returns a shell command in which Geness can tell its session. A plain one is a single call of Geness."""
+
     def deny(self, reason: str) -> Json: ...
 
     def rewrite(self, payload: Json, command: str) -> Json:
@@ -79,7 +84,7 @@ class Host(Protocol):
 
 
 class Installer(Protocol):
-    """Puts the plugin and the sandbox's rules into a host, and takes them out."""
+    """Puts the plugin into a host, and takes it out."""
 
     NAME: str
     AFTER_INSTALL: str
@@ -87,14 +92,11 @@ class Installer(Protocol):
     TESTED_VERSION: str
     # The plugin's folders that are this host's alone. The first has its `plugin.json`.
     PLUGIN_FOLDERS: Sequence[str]
+    # What its rules let the task commands do, as the end of "Let the task commands …".
+    RULES_EFFECT: str
 
-    def settings_path(self, environment: Environment) -> Path: ...
-
-    def parse_settings(self, raw: bytes, source: str) -> Any: ...
-
-    def with_rules(self, raw: bytes, program: Path, *, mcp: bool) -> bytes: ...
-
-    def without_geness(self, raw: bytes, program: Path, original: bytes) -> bytes: ...
+    def arranged(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Returns the plugin's files, by path, as this host wants them."""
 
     def own_files(self, environment: Environment, program: Path) -> dict[Path, bytes]:
         """Returns the files in the host's folder that are wholly Geness's."""
@@ -106,6 +108,18 @@ class Installer(Protocol):
     def remove_plugin(self, environment: Environment) -> None: ...
 
     def hook_problems(self, environment: Environment, folder: Path) -> Iterator[str]: ...
+
+
+class Settings(Protocol):
+    """Edits the file of the user's that installing changes."""
+
+    def settings_path(self, environment: Environment) -> Path: ...
+
+    def parse_settings(self, raw: bytes, source: str) -> Any: ...
+
+    def with_rules(self, raw: bytes, program: Path, *, mcp: bool) -> bytes: ...
+
+    def without_geness(self, raw: bytes, program: Path, original: bytes) -> bytes: ...
 
 
 class Sandbox(Protocol):
@@ -157,6 +171,7 @@ class Parts(NamedTuple):
     """The rest of a host, in its package's `parts.py`. Each part that is None is something that Geness does without."""
 
     installer: Installer
+    settings: Settings | None
     sandbox: Sandbox | None
     headless: Headless | None
     mcp: McpClient | None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from geness.hosts.caller import MCP_VARIABLE
+from geness.hosts.caller import MCP_VARIABLE, OTHER_AGENTS_VARIABLES, calling_hosts
 from geness.hosts.common import SERVER, identifier
 from geness.hosts.registry import HOSTS, KNOWN, parts_of
 
@@ -26,7 +26,10 @@ def call_environment(environment: Mapping[str, str], metadata: Mapping[str, Any]
 
 def may_be_attended(environment: Mapping[str, str]) -> bool:
     """Whether a person may be at the client. None is where an agent's own command, or a headless host, is it."""
-    return not environment.get(MCP_VARIABLE) and not any(
+    # The other agents give a server and a shell command the same variables, so either may be the client.
+    if any(map(environment.get, (MCP_VARIABLE, *OTHER_AGENTS_VARIABLES))) or calling_hosts(environment) - {*_CLIENTS}:
+        return False
+    return not any(
         client.is_headless(environment) or any(map(environment.get, client.SHELL_VARIABLES))
         for client in _CLIENTS.values()
     )

@@ -5,16 +5,13 @@ from geness.hosts.registry import KNOWN
 HOSTS_OWN_FILES = tuple(start for host in KNOWN for start in (*host.own_project_files, *host.project_notes))
 # While a sandboxed command runs, empty stand-ins are mounted over files that it must not create.
 PLACEHOLDERS = (
-    ".agents",
+    *(name for host in KNOWN for name in (*host.project_folders, *host.project_files)),
     ".aws",
     ".bash_profile",
     ".bashrc",
-    ".claude",
-    ".codex",
     ".gitconfig",
     ".gitmodules",
     ".idea",
-    ".mcp.json",
     ".profile",
     ".ripgreprc",
     ".vscode",

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,13 +29,20 @@ def plugin_files(program: Path, mcp_host: str | None = None) -> dict[str, bytes]
 
 
 def is_current(folder: Path, program: Path, mcp_host: str | None = None) -> bool:
-    files = plugin_files(program, mcp_host)
+    return holds_files(folder, plugin_files(program, mcp_host))
+
+
+def holds_files(folder: Path, files: Mapping[str, bytes]) -> bool:
     return all((folder / name).is_file() and (folder / name).read_bytes() == content for name, content in files.items())
 
 
 def copy_plugin(folder: Path, program: Path, mcp_host: str | None = None) -> None:
+    write_plugin(folder, plugin_files(program, mcp_host))
+
+
+def write_plugin(folder: Path, files: Mapping[str, bytes]) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    for name, content in plugin_files(program, mcp_host).items():
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     (folder / "hooks/launch").chmod(0o755)

@@ -21,7 +21,9 @@ def find_host(host: str, environment: Mapping[str, str]) -> str:
     return program
 
 
-def run_host(host: str, environment: Mapping[str, str], *arguments: str, may_fail: bool = False) -> str:
+def run_host(
+    host: str, environment: Mapping[str, str], *arguments: str, may_fail: bool = False, answers_on_stderr: bool = False
+) -> str:
     if may_fail and not shutil.which(host, path=environment.get("PATH", "")):
         return ""
     command = [find_host(host, environment), *arguments]
@@ -36,7 +38,7 @@ def run_host(host: str, environment: Mapping[str, str], *arguments: str, may_fai
     if ran.returncode and not may_fail:
         said = shortened((ran.stderr or ran.stdout).decode(errors="replace"), 400)
         raise host_unavailable(host, f"`{host} {' '.join(arguments)}` failed: {said}")
-    return ran.stdout.decode(errors="replace")
+    return (ran.stderr if answers_on_stderr else ran.stdout).decode(errors="replace")
 
 
 def host_version(host: str, environment: Mapping[str, str]) -> str:

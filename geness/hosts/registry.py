@@ -2,12 +2,13 @@
 
 from geness.hosts.claude import CLAUDE_CODE
 from geness.hosts.codex import CODEX
+from geness.hosts.gemini import GEMINI_CLI
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from geness.hosts.interface import Host, Parts
 
-KNOWN: "tuple[Host, ...]" = (CLAUDE_CODE, CODEX)
+KNOWN: "tuple[Host, ...]" = (CLAUDE_CODE, CODEX, GEMINI_CLI)
 HOSTS = tuple(host.name for host in KNOWN)
 
 

@@ -7,6 +7,7 @@ from attrs import frozen
 from geness import __version__
 from geness.engine.command.decorator import command
 from geness.engine.command.respond import naming_io_errors
+from geness.engine.install.any_agent import OTHER, examine_instructions, has_instructions
 from geness.engine.install.integrations import HOSTS, Integration
 from geness.engine.memory.health import examine_memory
 from geness.engine.workspace.context import Workspace
@@ -73,6 +74,8 @@ def _examinations(workspace: Workspace) -> Iterator[tuple[str, Callable[[], str 
         yield f"{host.name} plugin", host.examine_plugin
         yield f"{host.name} hooks", host.examine_hooks
         yield f"{host.name} rules", host.examine_rules
+    if (root := workspace.find_root()) and has_instructions(root):
+        yield OTHER, partial(examine_instructions, root)
     yield ("confinement", partial(health.examine_confinement, workspace)) if hosts else ("agents", _no_agent)
 
 

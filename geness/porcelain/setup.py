@@ -1,9 +1,11 @@
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 from attrs import frozen
 
 from geness.engine.command.decorator import command
+from geness.engine.install.any_agent import OTHER, install_instructions, uninstall_instructions
 from geness.engine.install.commit_hook import install_commit_hook, uninstall_commit_hook
 from geness.engine.install.integrations import HOSTS, Integration
 from geness.engine.task.begin import check_no_active_task
@@ -14,6 +16,7 @@ from geness.model.guidance import START
 from geness.model.result import Next, Result, unchanged
 from geness.model.scope import ATTRIBUTES_FILE
 
+_AGENTS = (*HOSTS, OTHER)
 _COMMIT = Next(START.actor, START.run, f"Commit .geness/ when it suits you. {START.do}")
 
 
@@ -58,16 +61,26 @@ def setup(workspace: Workspace, *, here: bool = False, detach: bool = False) -> 
 def put_in(
     workspace: Workspace, host: str, *, here: bool = False, detach: bool = False, mcp: bool | None = None
 ) -> Result[Integrated]:
-    """The host is set up for all projects. Where this runs in a git repository, that becomes one too."""
-    installed = Integration(workspace, host).install(mcp=mcp)
+    """Sets a host up for all projects, or `other` for this one. A git repository here becomes a project too."""
+    project = None
+    if host == OTHER:
+        project = setup(workspace, here=here, detach=detach).data
+        installed = install_instructions(Path(project.root))
+    else:
+        installed = Integration(workspace, host).install(mcp=mcp)
+        if workspace.enclosing_repository():
+            project = setup(workspace, here=here, detach=detach).data
     changes = installed.data
-    if workspace.enclosing_repository() and (project := setup(workspace, here=here, detach=detach).data).created:
+    if project and project.created:
         changes = (*changes, f"Made {project.root} a project. Commit its .geness/ folder.")
     return Result(Integrated(changes), notices=installed.notices, next=installed.next)
 
 
 def take_out(workspace: Workspace, hosts: Sequence[str]) -> Result[Integrated]:
-    results = [Integration(workspace, host).uninstall() for host in hosts]
+    results = [
+        uninstall_instructions(workspace.find_root()) if host == OTHER else Integration(workspace, host).uninstall()
+        for host in hosts
+    ]
     changes = tuple(change for result in results for change in result.data)
     return Result(Integrated(changes), notices=tuple(notice for result in results for notice in result.notices))
 
@@ -80,7 +93,7 @@ def _with_hook(result: Result[Integrated], hook: Result[tuple[str, ...]]) -> Res
 @command("setup")
 @click.option("--here", is_flag=True, help="Make this folder the root, as for one package of a monorepo.")
 @click.option("--detach", is_flag=True, help="Give a fork a project id of its own.")
-@click.option("--host", type=click.Choice(HOSTS), help="Also install the plugin and the sandbox rules in this agent.")
+@click.option("--host", type=click.Choice(_AGENTS), help="Also set this agent up. `other` writes skills and AGENTS.md.")
 @click.option("--mcp/--no-mcp", default=None, help="With --host: register the MCP server too, or no longer.")
 @click.option("--pre-commit", is_flag=True, help="Also have git run `geness check-commit` before each commit.")
 @click.option("--uninstall", is_flag=True, help="Remove them again: those that are named, else all.")
@@ -98,8 +111,10 @@ def cli(
         raise click.UsageError("--uninstall removes everything. For the MCP server alone, use --host HOST --no-mcp.")
     if mcp is not None and not host:
         raise click.UsageError("--mcp and --no-mcp go with --host.")
+    if mcp is not None and host == OTHER:
+        raise click.UsageError("Geness cannot edit another agent's MCP settings. Without --mcp, it prints what to add.")
     if uninstall:
-        removed = take_out(workspace, [host] if host else () if pre_commit else HOSTS)
+        removed = take_out(workspace, [host] if host else () if pre_commit else _AGENTS)
         return _with_hook(removed, uninstall_commit_hook(workspace)) if pre_commit or not host else removed
     if host:
         installed = put_in(workspace, host, here=here, detach=detach, mcp=mcp)

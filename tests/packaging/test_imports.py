@@ -21,7 +21,7 @@ STATUS_MODULES = {
     "engine.task": "away changed_tests history observe others shortcuts trees",
     "engine.workspace": "context tree_cache writer",
     "entry": "cli completion envelope main progress",
-    "hosts": "caller claude codex common placeholders profiles registry",
+    "hosts": "caller claude codex common gemini placeholders profiles registry",
     "model": """
         codes config guidance lease lifecycle limits redaction request result scope shell_words situation task
         values wording
@@ -48,7 +48,7 @@ STATUS_MODULES = {
 HOOK_LIBRARIES = ["collections.abc", "enum", "functools", "json", "re"]
 HOOK_MODULES = {
     "entry": "hook hook_context",
-    "hosts": "caller claude codex common dialects places registry",
+    "hosts": "caller claude codex common dialects gemini places registry",
     "model": "codes lifecycle scope",
     "model.boundary": "write_rule",
     "store": "guards",

@@ -36,7 +36,7 @@ def test_an_unknown_host_is_refused(ask):
 def test_leaving_codex_keeps_every_line_that_is_the_users(encoding, ending):
     parts = ['model = "big"\n', TRUSTED.format("stop"), OTHERS, TRUSTED.format("start"), PROFILE, TRUSTED.format("end")]
     raw = ("\n".join(parts) + "# The end\n").replace("\n", ending).encode(encoding)
-    left = parts_of("codex").installer.without_geness(raw, Path(), b"")
+    left = parts_of("codex").settings.without_geness(raw, Path(), b"")
     wanted = f'model = "big"\n{OTHERS}{PROFILE}# The end\n'
     assert list(filter(None, left.decode(encoding).split(ending))) == wanted.splitlines()
     assert left.startswith(raw[:8])
@@ -44,5 +44,5 @@ def test_leaving_codex_keeps_every_line_that_is_the_users(encoding, ending):
 
 def test_trust_that_is_written_inline_is_taken_out_too():
     raw = b'[hooks.state]\n"geness@geness:stop" = { trusted_hash = "1" }\n"other@market:stop" = { enabled = false }\n'
-    left = parts_of("codex").installer.without_geness(raw, Path(), b"")
+    left = parts_of("codex").settings.without_geness(raw, Path(), b"")
     assert tomllib.loads(left.decode()) == {"hooks": {"state": {"other@market:stop": {"enabled": False}}}}

@@ -9,12 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 import geness
+from geness.engine.install.users_settings import UsersSettings
 from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.extras import missing_mcp
 from geness.hosts import plugin
 from geness.hosts.common import PLUGIN_ID
 from geness.hosts.headless import GUARDED_BY_SETTINGS
 from geness.hosts.openings import program_words
+from geness.hosts.places import host_home
 from geness.hosts.programs import find_host, host_version
 from geness.hosts.registry import HOSTS, parts_of
 from geness.model.codes import Code
@@ -26,6 +28,12 @@ from geness.worktree.targets import is_temporary, is_within_reach
 __all__ = ["HOSTS", "Integration"]
 
 
+def installed_program() -> Path:
+    """Returns the path of the `geness` program, by the name that it was started with where that has the hook too."""
+    called = Path(os.path.abspath(sys.argv[0])).with_name("geness")
+    return called if called.with_name("geness-hook").is_file() else Path(sys.executable).with_name("geness")
+
+
 class Integration:
     """Of one host. Its record in the home keeps the user's settings as they were, for the way back."""
 
@@ -34,12 +42,10 @@ class Integration:
         self._workspace = workspace
         self._environment = workspace.environment
         self._host = parts_of(name).installer
-        self._settings = self._host.settings_path(self._environment)
+        self._settings = UsersSettings(parts_of(name).settings, self._environment)
         self._plugin = workspace.home / "hosts" / name / "plugin"
         self._record = self._plugin.with_name("install.json")
-        self._program = Path(os.path.abspath(sys.argv[0])).with_name("geness")
-        if not self._program.with_name("geness-hook").is_file():
-            self._program = Path(sys.executable).with_name("geness")
+        self._program = installed_program()
         # The rules name it by one of its paths, and this command may have come by another.
         if self.is_set_up and (recorded := self._recorded()[0]).resolve() == self._program.resolve():
             self._program = recorded
@@ -51,12 +57,15 @@ class Integration:
 
     def install(self, *, mcp: bool | None = None) -> Result[tuple[str, ...]]:
         """Its data says what changed. Unless `mcp` says otherwise, the MCP server stays as it was."""
-        host, before = self._host, self._read_settings()
+        host, before = self._host, self._settings.read()
         find_host(self.name, self._environment)
         if problem := self._program_problem():
             raise refusal(Code.INVALID_INPUT, str(self._program), problem)
         had_mcp = self._has_mcp
         self._has_mcp = had_mcp if mcp is None else mcp
+        if self._has_mcp and not parts_of(self.name).mcp:
+            message = f"{host.NAME} does not tell an MCP server which session calls. Set it up without --mcp."
+            raise refusal(Code.INVALID_INPUT, "--mcp", message)
         if self._has_mcp:
             missing_mcp().require()
         former_program, original = self._recorded() if self.is_set_up else (self._program, before)
@@ -68,25 +77,22 @@ class Integration:
         }
         home.write(self._record, json.dumps(record).encode())
         changes = []
-        if not (
-            plugin.is_current(self._plugin, self._program, self._mcp_host) and host.is_installed(self._environment)
-        ):
-            plugin.copy_plugin(self._plugin, self._program, self._mcp_host)
+        if not (plugin.holds_files(self._plugin, self._plugin_files()) and host.is_installed(self._environment)):
+            plugin.write_plugin(self._plugin, self._plugin_files())
             host.add_plugin(self._plugin, self._environment)
             changes.append(f"Installed the plugin {PLUGIN_ID} in {host.NAME}, from {self._plugin}.")
         if self._has_mcp != had_mcp:
             changes.append(f"{'Registered' if self._has_mcp else 'Removed'} the MCP server in {host.NAME}.")
-        settings = self._read_settings() or b""
-        if former_program != self._program or (had_mcp and not self._has_mcp):
-            settings = host.without_geness(settings, former_program, original or b"")
+        is_outdated = former_program != self._program or (had_mcp and not self._has_mcp)
+        outdated = (former_program, original) if is_outdated else None
         wanted = {
-            self._settings: host.with_rules(settings, self._program, mcp=self._has_mcp),
+            **self._settings.with_rules(self._program, mcp=self._has_mcp, outdated=outdated),
             **host.own_files(self._environment, self._program),
         }
         for path, content in wanted.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             if files.replace_if_changed(path.resolve(), content):
-                changes.append(f"Let the task commands of {self._program} out of the sandbox, in {path}.")
+                changes.append(f"Let the task commands of {self._program} {host.RULES_EFFECT}, in {path}.")
         notices = () if changes else (unchanged(self.name, f"Geness is set up in {host.NAME} already."),)
         return Result(tuple(changes), notices=notices, next=(Next("user", "geness doctor", host.AFTER_INSTALL),))
 
@@ -94,18 +100,10 @@ class Integration:
         host = self._host
         if not self.is_set_up:
             return Result((), notices=(unchanged(self.name, f"Geness is not set up in {host.NAME}."),))
-        self._read_settings()
+        self._settings.read()
         program, original = self._recorded()
         host.remove_plugin(self._environment)
-        left = host.without_geness(self._read_settings() or b"", program, original or b"")
-        # Where the user has changed neither a setting nor a comment since, their own layout comes back too.
-        now, then = ((host.parse_settings(raw, "settings"), raw.count(b"#")) for raw in (left, original or b""))
-        if now != then:
-            files.replace_if_changed(self._settings.resolve(), left)
-        elif original is None:
-            self._settings.unlink(missing_ok=True)
-        else:
-            files.replace_if_changed(self._settings.resolve(), original)
+        self._settings.restore(program, original)
         own = list(host.own_files(self._environment, program))
         for path in own:
             path.unlink(missing_ok=True)
@@ -113,7 +111,8 @@ class Integration:
         for folder in (*(path.parent for path in own), self._record.parents[1]):
             with suppress(OSError):
                 folder.rmdir()
-        return Result((f"Removed the plugin {PLUGIN_ID} and Geness's rules from {self._settings.parent}.",))
+        folder_of_host = host_home(self.name, self._environment)
+        return Result((f"Removed the plugin {PLUGIN_ID} and Geness's rules from {folder_of_host}.",))
 
     def examine_version(self) -> Result[str]:
         version, tested = host_version(self.name, self._environment), self._host.TESTED_VERSION
@@ -124,7 +123,7 @@ class Integration:
         problems = []
         if not self._host.is_installed(self._environment):
             problems.append(f"The plugin is not enabled in {self._host.NAME}. {self._again}")
-        if not plugin.is_current(self._plugin, self._program, self._mcp_host):
+        if not plugin.holds_files(self._plugin, self._plugin_files()):
             problems.append(f"The plugin is not the one of this Geness ({geness.__version__}). {self._again}")
         detail = f"{PLUGIN_ID} {geness.__version__}{', with the MCP server' if self._has_mcp else ''}"
         missing = missing_mcp().reasons if self._has_mcp else ()
@@ -137,21 +136,18 @@ class Integration:
     def examine_rules(self) -> Result[str]:
         return self._finding(f"for {self._program}", *self._rule_problems())
 
-    @property
-    def _mcp_host(self) -> str | None:
-        return self.name if self._has_mcp else None
+    def _plugin_files(self) -> dict[str, bytes]:
+        return self._host.arranged(plugin.plugin_files(self._program, self.name if self._has_mcp else None))
 
     @property
     def _again(self) -> str:
         return f"Run `geness setup --host {self.name}`."
 
     def _rule_problems(self) -> Iterator[str]:
-        settings = self._read_settings() or b""
-        own = self._host.own_files(self._environment, self._program).items()
-        if self._host.with_rules(settings, self._program, mcp=self._has_mcp) != settings or not all(
-            path.is_file() and path.read_bytes() == content for path, content in own
-        ):
-            yield f"The rules that let Geness out of the sandbox are missing. {self._again}"
+        wanted = self._settings.with_rules(self._program, mcp=self._has_mcp)
+        wanted |= self._host.own_files(self._environment, self._program)
+        if any(content and not files.holds(path, content) for path, content in wanted.items()):
+            yield f"The rules that let Geness {self._host.RULES_EFFECT} are missing. {self._again}"
         if any(map(is_within_reach, filter(None, self._environment.get("PYTHONPATH", "").split(":")))):
             yield "PYTHONPATH names a folder that the agent can write, so its code could run as Geness. Unset it."
         yield from filter(None, [self._program_problem()])
@@ -176,14 +172,6 @@ class Integration:
         if program_words(self.name, str(self._program)) is None:
             return f"{self._host.NAME}'s rules cannot name {self._program}. Install Geness under a path without spaces."
         return None
-
-    def _read_settings(self) -> bytes | None:
-        """Refuses a file that does not parse, before anything is changed."""
-        if not self._settings.is_file():
-            return None
-        raw = self._settings.read_bytes()
-        self._host.parse_settings(raw, str(self._settings))
-        return raw
 
     def _recorded_mcp(self) -> bool:
         with suppress(OSError, ValueError, KeyError, TypeError):

@@ -16,6 +16,7 @@ from geness.model.formats.text import decode, invalid
 NAME = "Claude Code"
 NPM_PACKAGE = "@anthropic-ai/claude-code"
 TESTED_VERSION = "2.1.358"
+RULES_EFFECT = "out of the sandbox"
 PLUGIN_FOLDERS: Sequence[str] = (".claude-plugin",)
 AFTER_INSTALL = "Start Claude Code, and type /geness:brief with your request. /sandbox turns its sandbox on."
 _MCP_TOOLS = f"mcp__plugin_geness_{SERVER}"
@@ -56,6 +57,10 @@ def without_geness(raw: bytes, program: Path, original: bytes) -> bytes:
         else:
             settings.get(table, {}).pop(key, None)
     return _dumped({key: value for key, value in settings.items() if value or key in before or key not in _CONTAINERS})
+
+
+def arranged(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return dict(files)
 
 
 def own_files(environment: Mapping[str, str], program: Path) -> dict[Path, bytes]:

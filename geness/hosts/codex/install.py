@@ -17,6 +17,7 @@ from geness.model.formats.text import decode
 NAME = "Codex"
 NPM_PACKAGE = "@openai/codex"
 TESTED_VERSION = "0.177.3"
+RULES_EFFECT = "out of the sandbox"
 PLUGIN_FOLDERS: Sequence[str] = (".codex-plugin", ".agents/plugins")
 _TRUST = (
     "Codex skips hooks until you trust them, and again after each upgrade of the plugin; only you should do that. "
@@ -56,6 +57,10 @@ def without_geness(raw: bytes, program: Path, original: bytes) -> bytes:
         else:
             del trusted[key]
     return text._replace(content=re.sub(rf"\[{_DROPPED}\]\r?\n?", "", settings.as_string())).encoded()
+
+
+def arranged(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return dict(files)
 
 
 def own_files(environment: Mapping[str, str], program: Path) -> dict[Path, bytes]:

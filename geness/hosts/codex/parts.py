@@ -6,4 +6,4 @@ import geness.hosts.codex.mcp as mcp
 import geness.hosts.codex.sandbox as sandbox
 from geness.hosts.interface import Parts
 
-PARTS = Parts(install, sandbox, headless, mcp)
+PARTS = Parts(install, install, sandbox, headless, mcp)

@@ -31,6 +31,10 @@ class Chat:
     def send(self, event, raw):
         command = [LAUNCHER, self.host, event]
         ran = subprocess.run(command, input=raw, cwd=self.repo.path, env=self.environment, capture_output=True)
+        if ran.returncode == 2 and ran.stderr:
+            return {
+                "hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": ran.stderr.decode()}
+            }
         assert (ran.returncode, ran.stderr) == (0, b"")
         answer = json.loads(ran.stdout or "{}")
         specific = answer.get("hookSpecificOutput", {"hookEventName": event})

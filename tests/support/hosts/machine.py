@@ -33,6 +33,14 @@ CLAUDE_SETTINGS = {
     "sandbox": {"enabled": True, "autoAllowBashIfSandboxed": True, "allowUnsandboxedCommands": False},
     "permissions": {"defaultMode": "acceptEdits", "allow": ["Write(//tmp/**)", "Edit(//tmp/**)"]},
 }
+GEMINI_SETTINGS = """{
+  // The user's own settings.
+  "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "model": {"name": "gemini-2.5-pro"},
+  "privacy": {"usageStatisticsEnabled": false},
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "defaultApprovalMode": "auto_edit"}
+}
+"""
 CODEX_CONFIG = f"""\
 # The user's own settings.
 model = "gpt-5.5"
@@ -85,7 +93,7 @@ class Machine:
             "turns",
             "hosts",
             "bin",
-            *(f"{self.home}/{name}" for name in ("program", ".claude", ".codex")),
+            *(f"{self.home}/{name}" for name in ("program", ".claude", ".codex", ".gemini")),
         ):
             (base / folder).mkdir(parents=True)
         self.repo = Repo(self.home / "repo", base)
@@ -97,9 +105,13 @@ class Machine:
         (self.home / ".claude.json").write_text(json.dumps(_CLAUDE_STATE))
         (self.home / ".claude/settings.json").write_text(json.dumps(CLAUDE_SETTINGS))
         (self.home / ".codex/config.toml").write_text(CODEX_CONFIG)
+        (self.home / ".gemini/settings.json").write_text(GEMINI_SETTINGS)
+        (self.home / ".gemini/trustedFolders.json").write_text(json.dumps({REPO: "TRUST_FOLDER"}))
+        (base / "bin/node").symlink_to(shutil.which("node"))
         for name, pattern in (
             ("claude", "@anthropic-ai/claude-code/bin/claude*"),
             ("codex", "@openai/*/vendor/*/bin/codex"),
+            ("gemini", "@google/gemini-cli/bundle/gemini.js"),
         ):
             (base / "bin" / name).symlink_to("/mnt/hosts" / next(HOSTS_FOLDER.glob(pattern)).relative_to(HOSTS_FOLDER))
         # A login shell, which Codex uses, gets its PATH anew.
@@ -116,6 +128,8 @@ class Machine:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "SCRIPTED_KEY": "dummy",
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": f"http://127.0.0.1:{PORT}",
         }
         shutil.copy(Path(__file__).with_name("scripted_model.py"), base)
         boot = f"""
@@ -193,10 +207,12 @@ class Machine:
         return json.dumps(json.loads(last), ensure_ascii=False).replace("\\", "")
 
     def session(self, host, prompt, *turns, flags=()):
-        """One headless session, with the sandbox on."""
+        """One headless session, with the sandbox on where Geness supports one."""
         self.script(*turns)
         if host == "claude":
             ran = self.run("claude", "-p", prompt, "--output-format", "json", *flags)
+        elif host == "gemini":
+            ran = self.run("gemini", "--prompt", prompt, "--output-format", "json", *flags)
         else:
             ran = self.run("codex", "exec", "--json", "--dangerously-bypass-hook-trust", *flags, prompt)
         assert ran.returncode == 0, ran.stdout + ran.stderr

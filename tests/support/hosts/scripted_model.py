@@ -1,4 +1,4 @@
-"""Stands in for both hosts' model APIs on loopback. Usage: scripted_model.py FOLDER PORT
+"""Stands in for the hosts' model APIs on loopback. Usage: scripted_model.py FOLDER PORT
 
 Each request takes the first file of FOLDER/turns, or answers "done", and is appended to FOLDER/requests.jsonl.
 A turn is {"text": T}, {"shell": COMMAND}, {"write": {PATH: CONTENT, ...}} or {"tool": NAME, "input": {...}}.
@@ -85,13 +85,35 @@ def openai_events(turn):
     ]
 
 
+def gemini_events(turn):
+    if "text" in turn:
+        part = {"text": turn["text"]}
+    elif "shell" in turn:
+        part = {"functionCall": {"name": "run_shell_command", "args": {"command": turn["shell"]}}}
+    elif "write" in turn:
+        ((path, content),) = turn["write"].items()
+        part = {"functionCall": {"name": "write_file", "args": {"file_path": path, "content": content}}}
+    else:
+        part = {"functionCall": {"name": turn["tool"], "args": turn["input"]}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+    return [{"candidates": [candidate], "usageMetadata": usage}]
+
+
+def as_stream(events):
+    return "".join((f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events)
+
+
+APIS = {"messages": anthropic_events, "responses": openai_events, "streamGenerateContent": gemini_events}
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.reply(404, "application/json", "{}")
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length") or 0)).decode()
-        events = {"/v1/messages": anthropic_events, "/v1/responses": openai_events}.get(self.path.partition("?")[0])
+        events = APIS.get(re.split("[/:]", self.path.partition("?")[0])[-1])
         if events is None:
             return self.reply(200, "application/json", '{"input_tokens": 10}')
         request = json.loads(body)
@@ -103,10 +125,7 @@ class Handler(BaseHTTPRequestHandler):
         if "status" in turn:
             error = {"type": "error", "error": {"type": "api_error", "message": "scripted"}}
             return self.reply(turn["status"], "application/json", json.dumps(error))
-        stream = events(turn)
-        return self.reply(
-            200, "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in stream)
-        )
+        return self.reply(200, "text/event-stream", as_stream(events(turn)))
 
     def reply(self, status, kind, text):
         self.send_response(status)
