@@ -1,4 +1,4 @@
-"""tasks.md, which both formats write much alike."""
+"""tasks.md, which all the formats write much alike."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,7 +13,11 @@ _TITLED = re.compile(rf"(?:[^\W\d]+ )?(?:({_ID})|(?<=[Tt]ask )(\d+))(?:[.:\uff1a
 
 
 def read_chores(file: str, document: Node) -> Iterator[Chore]:
-    is_task = _tasks_of(document)
+    yield from chores_by_node(file, document, tasks_of(document)).values()
+
+
+def chores_by_node(file: str, document: Node, is_task: Callable[[Node], bool]) -> dict[Node, Chore]:
+    chores = {}
     for number, node in enumerate(filter(is_task, document.walk()), 1):
         text = unemphasised(node.take(stop_at=is_task))
         box = CHECKBOX.match(text)
@@ -23,10 +27,11 @@ def read_chores(file: str, document: Node) -> Iterator[Chore]:
         is_ticked = bool(box and re.search("[xX✓✔☑☒✅]", box[0]))
         section = next((above.plain for above in node.above() if above.level > 1), "")
         text = (text[named.end() :] if named else text) or name
-        yield Chore(name, Passage(file, node.line, text), section, is_ticked)
+        chores[node] = Chore(name, Passage(file, node.line, text), section, is_ticked)
+    return chores
 
 
-def _tasks_of(document: Node) -> Callable[[Node], bool]:
+def tasks_of(document: Node) -> Callable[[Node], bool]:
     """Whatever has a checkbox, or a task's number that no checkbox has. Failing both, each entry of a list."""
     nodes = [node for node in document.walk() if node.kind != "code"]
     boxes = {node: box for node in nodes if (box := CHECKBOX.match(node.plain))}

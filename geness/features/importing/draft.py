@@ -1,21 +1,19 @@
 """A task's draft from what was imported. None of it is the user's word, and none of it is approved."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
 from geness.features.importing.questions import open_entries
-from geness.features.importing.source import Chore, Claim, Passage, Source
-from geness.features.importing.speckit import REQUIREMENT_ID
+from geness.features.importing.source import Chore, Claim, Names, Passage, Source
+from geness.features.importing.steps import CLOSING_STEP as CLOSING_STEP
+from geness.features.importing.steps import steps_of
 from geness.model import limits
 from geness.model.spec.contract import Context, Contract, Criterion
 from geness.model.spec.ledger import Entry
-from geness.model.spec.plan import Plan, Step
+from geness.model.spec.plan import Plan
 from geness.model.wording import shortened
-
-CLOSING_STEP = "S-rest"
 
 
 @frozen
@@ -44,41 +42,57 @@ class Draft:
 
 def draft_of(source: Source, origin: Origin) -> Draft:
     claims = _within_limit(source.claims)
-    for found, what, most in ((claims, "requirements", limits.CRITERIA), (source.chores, "tasks", limits.STEPS)):
+    for found, what, most in (
+        (claims, "requirements", limits.CRITERIA),
+        (source.background, "user stories and defects", limits.CRITERIA),
+        (source.chores, "tasks", limits.STEPS),
+    ):
         if len(found) > most:
             raise limits.exceeded(origin.path, f"has more than {most} {what}", f"Split the {source.noun}.")
-    claims = [evolve(claim, id=name) for claim, name in zip(claims, _distinct([c.id for c in claims]), strict=True)]
-    chores = [
-        evolve(c, id=name) for c, name in zip(source.chores, _distinct([c.id for c in source.chores]), strict=True)
-    ]
-    facts = [
-        Entry(
-            f"F-{claim.id}",
-            "fact",
-            f"The {source.noun} has this {claim.kind}: {shortened(claim.passage.text, 100)}",
-            source="research",
-            ref=origin.cite(claim.passage),
-        )
-        for claim in claims
-    ]
+    kept = {claim.id for claim in claims}
+    joined = {claim.id: claim.group for claim in source.claims if claim.id not in kept}
+    claim_names, chore_names = Names(), Names()
+    claims = [evolve(claim, id=claim_names.give(claim.id)) for claim in claims]
+    chores = [evolve(chore, id=chore_names.give(chore.id)) for chore in source.chores]
+    facts = [_fact(claim, source, origin) for claim in (*source.background, *claims)]
+    stories = {claim.id for claim in source.background}
     contract = Contract(
         goal=source.title or re.sub(r"^[\d-]+(?=\D)", "", origin.name).replace("-", " ").capitalize(),
         non_goals=tuple(passage.text for passage in source.non_goals),
         constraints=tuple(passage.text for passage in source.constraints),
         context=Context(relevant_paths=(origin.path,) if origin.is_in_project else ()),
-        acceptance_criteria=tuple(Criterion(c.id, c.passage.text, source_refs=(f"F-{c.id}",)) for c in claims),
+        acceptance_criteria=tuple(_criterion(claim, has_story=claim.group in stories) for claim in claims),
     )
     return Draft(
         contract,
-        Plan(tuple(_steps(chores, claims))),
+        Plan(tuple(steps_of(chores, claims, joined))),
         (*open_entries(source, contract, origin.cite), *facts),
-        {claim.id: origin.cite(claim.passage) for claim in claims},
+        {claim.id: ", ".join(filter(None, (origin.cite(claim.passage), claim.note))) for claim in claims},
         {chore.id: _step_note(chore, origin) for chore in chores},
     )
 
 
+def _fact(claim: Claim, source: Source, origin: Origin) -> Entry:
+    """A claim that is no criterion is written nowhere else in the task, so its fact has all of it."""
+    text = shortened(claim.passage.text, 100) if claim.is_criterion else claim.passage.text
+    return Entry(
+        f"F-{claim.id}",
+        "fact",
+        f"The {source.noun} has this {claim.kind}: {text}",
+        source="research",
+        ref=origin.cite(claim.passage),
+    )
+
+
+def _criterion(claim: Claim, *, has_story: bool) -> Criterion:
+    facts = (claim.id, claim.group) if has_story else (claim.id,)
+    return Criterion(claim.id, claim.passage.text, source_refs=tuple(f"F-{name}" for name in facts))
+
+
 def _step_note(chore: Chore, origin: Origin) -> str:
-    return ", ".join(filter(None, (origin.cite(chore.passage), chore.section, "ticked" if chore.is_ticked else "")))
+    state = "ticked" if chore.is_ticked else f"marked [{chore.mark}]" if chore.mark else ""
+    optional = "optional" if chore.is_optional else ""
+    return ", ".join(filter(None, (origin.cite(chore.passage), chore.section, state, optional)))
 
 
 def _within_limit(claims: Sequence[Claim]) -> list[Claim]:
@@ -93,30 +107,3 @@ def _within_limit(claims: Sequence[Claim]) -> list[Claim]:
         else:
             joined.append(claim)
     return joined
-
-
-def _distinct(names: Sequence[str]) -> Iterator[str]:
-    uses: Counter[str] = Counter()
-    for name in names:
-        uses[name] += 1
-        yield name if uses[name] == 1 else f"{name}_{uses[name]}"
-
-
-def _steps(chores: Sequence[Chore], claims: Sequence[Claim]) -> Iterator[Step]:
-    """Only what a task says itself links it to a criterion, or to an earlier task."""
-    earlier: set[str] = set()
-    uncovered = dict.fromkeys(claim.id for claim in claims)
-    for chore in chores:
-        text = chore.passage.text
-        named = set(re.findall(rf"(?<![A-Za-z])(?:US\d+[a-z]?|{REQUIREMENT_ID})", text))
-        covered = tuple(claim.id for claim in claims if claim.id in named or claim.group in named)
-        clauses = " ".join(re.findall(r"(?i)\b(?:depends on|blocked by)\b([^);]*)", text))
-        needed = dict.fromkeys(
-            name for name in re.findall(r"T\d+[a-z]?|(?<!\d)\d+(?:\.\d+)+", clauses) if name in earlier
-        )
-        yield Step(chore.id, text, covered, depends_on=tuple(needed))
-        earlier.add(chore.id)
-        uncovered = {name: None for name in uncovered if name not in covered}
-    # The plan gate wants a step for each criterion. With it, the plan goes on the contract's card.
-    if chores and uncovered and len(chores) < limits.STEPS:
-        yield Step(CLOSING_STEP, "Meet the criteria that no imported task names.", tuple(uncovered))

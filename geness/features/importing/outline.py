@@ -48,6 +48,10 @@ class Node:
     place: int = 0
     children: list["Node"] = Factory(list)
     is_taken: bool = False
+    # Of an entry in a numbered list, as it is written.
+    number: int = 0
+    # Whether it is the first row of a table.
+    is_header: bool = False
 
     @property
     def plain(self) -> str:
@@ -90,7 +94,13 @@ def unemphasised(text: str) -> str:
     return re.sub(r"`[^`]+`|(?<![*/])\*\*(?![\s/])([^*]+)(?<![\s/])\*\*", lambda found: found[1] or found[0], text)
 
 
-def read_outline(text: Text) -> Node:
+def unboxed(text: str) -> str:
+    box = CHECKBOX.match(text)
+    return text[box.end() :] if box else text
+
+
+def read_outline(text: Text, own_line: str = "(?!)") -> Node:
+    """The document's tree. `own_line` matches the line break before each further line that starts a statement."""
     content = unicodedata.normalize("NFC", with_newlines(text.content))
     for pattern, meant in _RESPELLINGS:
         content = re.sub(pattern, meant, content, flags=re.MULTILINE)
@@ -99,7 +109,7 @@ def read_outline(text: Text) -> Node:
     parser = MarkdownIt("commonmark", {"maxNesting": 4 * limits.NESTING}).enable("table")
     parser.disable(["code", "reference", "inline", "text_join"])
     parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
-    return _tree(parser.parse(content), text.source)
+    return _tree(parser.parse(content), text.source, own_line)
 
 
 def _refuse_sprawl(content: str, source: str) -> None:
@@ -119,7 +129,8 @@ def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return is_comment and html_block(state, start, end, silent)
 
 
-def _tree(tokens: Sequence[Token], source: str) -> Node:
+def _tree(tokens: Sequence[Token], source: str, own_line: str) -> Node:
+    in_item, in_text = (re.compile(f"{known.pattern}|{own_line}") for known in (_OWN_LINE, _LABELLED_LINE))
     root = section = Node("heading", 1)
     items: list[Node] = []
     row: Node | None = None
@@ -128,12 +139,16 @@ def _tree(tokens: Sequence[Token], source: str) -> Node:
         if token.level > 2 * limits.NESTING + 1:
             raise _too_deep(source)
         if token.type == "list_item_open":
-            items.append(holder.add(Node("item", line, is_numbered=token.markup in ".)")))
+            items.append(holder.add(Node("item", line, is_numbered=token.markup in ".)", number=int(token.info or 0))))
         elif token.type == "list_item_close":
             items.pop()
         elif token.type in ("tr_open", "tr_close"):
             is_header = before is not None and before.type == "thead_open"
-            row = holder.add(Node("text" if is_header else "item", line)) if token.nesting > 0 else None
+            row = (
+                holder.add(Node("text" if is_header else "item", line, is_header=is_header))
+                if token.nesting > 0
+                else None
+            )
         elif token.type in ("fence", "html_block"):
             _add_verbatim(holder, token, line, source)
         elif token.type != "inline" or before is None:
@@ -145,7 +160,7 @@ def _tree(tokens: Sequence[Token], source: str) -> Node:
             outer = next(node for node in (section, *section.above()) if node.level < level)
             section = outer.add(Node("heading", line, _one_line(token.content), level))
         else:
-            for part in (_OWN_LINE if items else _LABELLED_LINE).split(re.sub(r"\n[ \t]+", "\n", token.content)):
+            for part in (in_item if items else in_text).split(re.sub(r"\n[ \t]+", "\n", token.content)):
                 if items and not (holder.text or holder.children):
                     holder.text = _one_line(part)
                 else:

@@ -21,6 +21,18 @@ def open_entries(source: Source, contract: Contract, cite: Callable[[Passage], s
             "so they are open steps. Drop them, or keep them and mark checks that pass today `regression`."
         )
         yield Entry("Q-ticked", "question", text)
+    if optional := [chore.id for chore in source.chores if chore.is_optional]:
+        text = (
+            f"Which of the optional tasks are wanted ({listed(optional, 20)})? A plan has no optional step, so each "
+            "must be finished unless it is deleted from plan.md."
+        )
+        yield Entry("Q-optional", "question", text)
+    if unclear := [f"task {chore.id} cites {listed(chore.unclear)}" for chore in source.chores if chore.unclear]:
+        text = (
+            f"Which criteria do these tasks mean? The {source.noun} has no such number, or has it in both its files: "
+            f"{'; '.join(unclear)}."
+        )
+        yield Entry("Q-cited", "question", text)
     for number, found in enumerate(source.questions, 1):
         yield Entry(f"Q-open-{number}", "question", found.text, ref=cite(found))
     for number, found in enumerate(source.assumptions, 1):

@@ -1,6 +1,7 @@
-"""What was found in another tool's spec, in terms that both formats share."""
+"""What was found in another tool's spec, in terms that all the formats share."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
@@ -21,13 +22,19 @@ class Passage:
 
 @frozen
 class Claim:
-    """Something that the result must satisfy."""
+    """Something that the result must satisfy, or a story or a defect that explains why."""
 
     id: str
-    kind: Literal["requirement", "scenario"]
+    kind: Literal["requirement", "scenario", "story", "defect"]
     passage: Passage
     # The id of the requirement or the user story that a scenario belongs to.
     group: str = ""
+    # For the comment above its criterion.
+    note: str = ""
+
+    @property
+    def is_criterion(self) -> bool:
+        return self.kind in ("requirement", "scenario")
 
 
 @frozen
@@ -38,11 +45,19 @@ class Chore:
     passage: Passage
     section: str
     is_ticked: bool
+    # What its checkbox holds, if that is no tick.
+    mark: str = ""
+    is_optional: bool = False
+    # The ids of the claims that it cites, and its citations that fit no one claim.
+    cites: tuple[str, ...] = ()
+    unclear: tuple[str, ...] = ()
+    # The ids of the tasks that come first.
+    needs: tuple[str, ...] = ()
 
 
 @frozen
 class Source:
-    tool: Literal["openspec", "spec-kit"]
+    tool: Literal["openspec", "spec-kit", "kiro"]
     title: str
     claims: tuple[Claim, ...]
     chores: tuple[Chore, ...]
@@ -52,10 +67,26 @@ class Source:
     questions: tuple[Passage, ...]
     # The heading of each section with text that none of the above holds.
     left: tuple[Passage, ...]
+    # The stories and defects, which become facts and no criteria.
+    background: tuple[Claim, ...] = ()
 
     @property
     def noun(self) -> str:
-        return "OpenSpec change" if self.tool == "openspec" else "Spec Kit feature"
+        return {"openspec": "OpenSpec change", "spec-kit": "Spec Kit feature", "kiro": "Kiro spec"}[self.tool]
+
+
+class Names:
+    """Hands out ids. One that is in use gets a suffix: FR-001, FR-001_2 and so on."""
+
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._uses
+
+    def give(self, name: str) -> str:
+        self._uses[name] += 1
+        return name if self._uses[name] == 1 else self.give(f"{name}_{self._uses[name]}")
 
 
 def passage(file: str, node: Node, text: str) -> Passage:
@@ -80,6 +111,17 @@ def listed_under(documents: Documents, label: str) -> tuple[Passage, ...]:
         if node.kind != "code" and not node.is_taken and pattern.fullmatch(node.plain)
         for entry in _entries(node)
         if not entry.is_taken and not re.match(r"(?i)\W*(?:none|n/a)\s*(?:$|[.\u2013\u2014(-])", text := entry.take())
+    )
+
+
+def stated_after(documents: Documents, label: str) -> tuple[Passage, ...]:
+    """The text after `label` and a colon, in each line that starts with them."""
+    pattern = re.compile(rf"(?i)(?:{label})[:\uff1a] ?(?=\S)")
+    return tuple(
+        Passage(file, node.line, pattern.sub("", unemphasised(node.take()), count=1))
+        for file, document in documents.items()
+        for node in document.walk()
+        if node.kind in ("item", "text") and not node.is_taken and pattern.match(node.plain)
     )
 
 

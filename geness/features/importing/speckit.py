@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from geness.features.importing.outline import CHECKBOX, Node, unemphasised
+from geness.features.importing.outline import Node, unboxed, unemphasised
 from geness.features.importing.source import Claim, Passage, passage
 
 # Teams add prefixes of their own. Leading zeros tell those from names such as SHA-256.
@@ -25,7 +25,7 @@ def read_claims(file: str, document: Node) -> Iterator[Claim]:
             continue
         story = next((stories[above] for above in node.above() if above in stories), "")
         if named := _requirement_id(node):
-            text = _unboxed(unemphasised(node.take(stop_at=_requirement_id)))
+            text = unboxed(unemphasised(node.take(stop_at=_requirement_id)))
             lead = _LEADING_ID.match(text)
             yield Claim(named, "requirement", Passage(file, node.line, text[lead.end() :] if lead else text))
         elif _is_scenario(node, in_story=bool(story)):
@@ -49,14 +49,14 @@ def _stories(document: Node) -> dict[Node, str]:
 
 
 def _requirement_id(node: Node) -> str | None:
-    named = _LEADING_ID.match(_unboxed(node.plain)) if node.kind != "code" else None
+    named = _LEADING_ID.match(unboxed(node.plain)) if node.kind != "code" else None
     return named[1] if named else None
 
 
 def _is_scenario(node: Node, *, in_story: bool) -> bool:
     if node.level:
         return in_story and bool(re.match(r"(?i)scenario\b", node.plain))
-    if re.match(r"(?i)given\b", _unboxed(node.plain)) and (node.kind == "item" or re.match(r"\*\*", node.text)):
+    if re.match(r"(?i)given\b", unboxed(node.plain)) and (node.kind == "item" or re.match(r"\*\*", node.text)):
         return True
     if node.kind != "item":
         return False
@@ -73,8 +73,3 @@ def _scenario(node: Node) -> str:
             break
         parts.append(other.take())
     return " ".join(parts)
-
-
-def _unboxed(text: str) -> str:
-    box = CHECKBOX.match(text)
-    return text[box.end() :] if box else text
