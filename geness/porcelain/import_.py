@@ -1,3 +1,5 @@
+from collections import Counter
+
 import click
 from attrs import frozen
 
@@ -23,13 +25,14 @@ class Imported:
     scenarios: int
     source_tasks: int
     open: tuple[str, ...]
+    defects: int = 0
 
 
 def import_(workspace: Workspace, path: str) -> Result[Imported]:
     # Listing the commands, for help or for Tab, should not load a Markdown parser.
+    from geness.features.importing.documents import unread_files
     from geness.features.importing.draft import draft_of
     from geness.features.importing.folders import drafted_documents, read_import, with_standing_defaults, write_drafts
-    from geness.features.importing.reader import is_read
 
     source, origin = read_import(workspace, path)
     draft = with_standing_defaults(workspace, draft_of(source, origin))
@@ -47,20 +50,21 @@ def import_(workspace: Workspace, path: str) -> Result[Imported]:
     write_drafts(workspace, task, drafted)
     write_documents(workspace)
 
-    others = [file for file in origin.files if not is_read(file)]
+    others = unread_files(source, origin)
     parts = [f"the other text of {counted(len(source.left), 'section')}"] if source.left else []
     if parts or others:
         message = f"The draft leaves out {listed([*others, *parts])}. The end of the task's spec.md lists each."
         notices.append(Reason(Code.NOT_IMPORTED, origin.path, message))
-    scenarios = sum(claim.kind == "scenario" for claim in source.claims)
+    kinds = Counter(claim.kind for claim in (*source.claims, *source.background))
     imported = Imported(
         format=source.tool,
         spec=f"{task.folder}/spec.md",
         plan=f"{task.folder}/plan.md",
-        requirements=len(source.claims) - scenarios,
-        scenarios=scenarios,
+        requirements=kinds["requirement"] + kinds["story"],
+        scenarios=kinds["scenario"],
         source_tasks=len(source.chores),
         open=check_brief(workspace).data.open,
+        defects=kinds["defect"],
     )
     return Result(imported, notices=tuple(notices))
 
@@ -68,9 +72,9 @@ def import_(workspace: Workspace, path: str) -> Result[Imported]:
 @command("import", changes=True)
 @click.argument("path")
 def cli(workspace: Workspace, path: str) -> Result[Imported]:
-    """Start a task from an OpenSpec change or a Spec Kit feature.
+    """Start a task from an OpenSpec, Spec Kit or Kiro spec.
 
-    PATH is its folder, such as openspec/changes/NAME or specs/001-NAME. Requirements and scenarios
-    become draft criteria, tasks become draft steps, and what is missing becomes open questions.
+    PATH is its folder, such as openspec/changes/NAME, specs/001-NAME or .kiro/specs/NAME. Requirements
+    and scenarios become draft criteria, tasks become draft steps, and what is missing becomes open questions.
     """
     return import_(workspace, path)

@@ -3,39 +3,20 @@
 import codecs
 import re
 import shutil
-import tomllib
 
 import pytest
 from harness import CHECK, CHECKOUT
+from imported import CHANGE, FEATURE, KIRO, SAMPLES, block, counts, outcomes, read
 
 from geness.features.importing.reader import read_source
-from geness.model.formats.text import Text, decode
-
-SAMPLES = CHECKOUT / "fixtures/imports"
-CHANGE, FEATURE = "openspec/changes/add-export", "specs/001-export"
+from geness.model.formats.text import decode
 
 
 @pytest.fixture
 def specs(repo):
-    for folder in (CHANGE, FEATURE):
+    for folder in (CHANGE, FEATURE, KIRO):
         shutil.copytree(SAMPLES / folder.rpartition("/")[2], repo.path / folder)
     return repo
-
-
-def block(repo, name):
-    return tomllib.loads(re.search(r"(?s)(`{3,})toml geness:\w+\n(.*?)\n\1\n", repo.document(name))[2])
-
-
-def outcomes(repo):
-    return {row["id"]: row["outcome"] for row in block(repo, "spec.md")["acceptance_criteria"]}
-
-
-def counts(outcome):
-    return tuple(outcome.data[name] for name in ("requirements", "scenarios", "source_tasks"))
-
-
-def read(**files):
-    return read_source("x", {f"{name.replace('__', '/')}.md": Text(name, text) for name, text in files.items()})
 
 
 def test_an_openspec_change(specs):
@@ -80,7 +61,7 @@ def test_a_spec_kit_feature(specs):
     assert "line 24: Edge Cases" in specs.document("spec.md")
 
 
-@pytest.mark.parametrize("folder", [CHANGE, FEATURE])
+@pytest.mark.parametrize("folder", [CHANGE, FEATURE, KIRO])
 def test_following_next_leads_to_one_card_and_on_to_completion(specs, folder):
     outcome = specs.clear("import", folder)
     assert outcome.next[0]["actor"] == "user"
@@ -148,7 +129,7 @@ RESAVED = {
 }
 
 
-@pytest.mark.parametrize("sample", ["add-export", "001-export"])
+@pytest.mark.parametrize("sample", ["add-export", "001-export", "note-export", "lost-title"])
 @pytest.mark.parametrize("way", RESAVED)
 def test_how_a_file_is_saved_changes_nothing(sample, way):
     def source(save):
@@ -229,8 +210,10 @@ def test_past_500_criteria_scenarios_join_their_requirement(repo):
     ("files", "given", "code", "said"),
     [
         ({}, "nowhere", "invalid_input", "no such folder"),
-        ({}, "README.md", "invalid_input", "neither an OpenSpec change nor a Spec Kit feature"),
-        ({}, "src", "invalid_input", "no proposal.md and no spec.md"),
+        ({}, "README.md", "invalid_input", "not an OpenSpec change, a Spec Kit feature or a Kiro spec"),
+        ({}, "src", "invalid_input", "no proposal.md, spec.md, requirements.md or bugfix.md"),
+        ({"f/requirements.md": "# Notes\nHello.\n"}, "f", "invalid_input", "has no numbered requirement"),
+        ({".kiro/specs/a/bugfix.md": "2.1 A"}, ".kiro", "invalid_input", "Give one of: .kiro/specs/a"),
         ({"f/spec.md": "# Notes\nHello.\n"}, "f", "invalid_input", "no `### Requirement:` heading"),
         ({"specs/001-a/spec.md": "- FR-001: A"}, "specs", "invalid_input", "Give one of: specs/001-a"),
         ({"f/spec.md": b"- FR-001: A\n\xff"}, "f", "invalid_input", "f/spec.md, line 2: this is not UTF-8"),

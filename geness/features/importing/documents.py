@@ -59,9 +59,12 @@ def not_imported(source: Source, origin: Origin) -> Iterator[str]:
         yield f"{code(file)}, the text that starts at:{places}"
     yield from (
         f"{code(file)}, but for its open questions" if file.casefold() == DESIGN else code(file)
-        for file in origin.files
-        if not is_read(file)
+        for file in unread_files(source, origin)
     )
+
+
+def unread_files(source: Source, origin: Origin) -> list[str]:
+    return [file for file in origin.files if not is_read(file, in_kiro=source.tool == "kiro")]
 
 
 def _tables(name: str, rows: Sequence[Mapping[str, Any]], notes: Mapping[str, str]) -> Iterator[str]:

@@ -11,7 +11,8 @@ from geness.engine.workspace.context import Workspace
 from geness.engine.workspace.inputs import read_file
 from geness.features.importing import documents
 from geness.features.importing.draft import Draft, Origin
-from geness.features.importing.reader import DESIGN, is_read, read_source
+from geness.features.importing.kiro import spec as kiro
+from geness.features.importing.reader import DESIGN, NO_FORMAT, is_kiro, is_read, read_source
 from geness.features.importing.source import Source
 from geness.model import limits
 from geness.model.documents import drafts
@@ -26,8 +27,8 @@ from geness.store.defaults import load_defaults
 from geness.worktree.manifests import suggested_commands
 
 _MOST_FILES = 1000
-_MAIN_FILES = ("proposal.md", "spec.md")
-_COLLECTIONS = ("*", "changes/*", "specs/*", "openspec/changes/*")
+_MAIN_FILES = ("proposal.md", "spec.md", *kiro.MAIN_FILES)
+_COLLECTIONS = ("*", "changes/*", "specs/*", "openspec/changes/*", ".kiro/specs/*")
 
 
 def read_import(workspace: Workspace, given: str) -> tuple[Source, Origin]:
@@ -38,10 +39,9 @@ def read_import(workspace: Workspace, given: str) -> tuple[Source, Origin]:
     is_in_project = folder.is_relative_to(workspace.root)
     path = str(folder.relative_to(workspace.root)) if is_in_project else folder.name
     origin = Origin(_text(folder.name), _text(path), is_in_project, tuple(map(_text, names)))
-    texts = {
-        _text(name): _read(workspace, folder / name) for name in names if is_read(name) or name.casefold() == DESIGN
-    }
-    return read_source(given, texts), origin
+    in_kiro = is_kiro(names, is_in_kiros_folder=".kiro" in folder.parts)
+    wanted = (name for name in names if is_read(name, in_kiro=in_kiro) or name.casefold() == DESIGN)
+    return read_source(given, {_text(name): _read(workspace, folder / name) for name in wanted}), origin
 
 
 def with_standing_defaults(workspace: Workspace, draft: Draft) -> Draft:
@@ -81,11 +81,10 @@ def _folder_of(given: str) -> Path:
     """Any of its main files stands for the folder."""
     path = Path(os.path.realpath(given))
     if not given or not path.exists():
-        raise invalid(given or "PATH", "", "there is no such folder. Give an OpenSpec change or a Spec Kit feature.")
+        problem = "there is no such folder. Give an OpenSpec change, a Spec Kit feature or a Kiro spec."
+        raise invalid(given or "PATH", "", problem)
     if not path.is_dir() and path.name.casefold() not in (*_MAIN_FILES, "tasks.md", "design.md", "plan.md"):
-        problem = (
-            "this is neither an OpenSpec change nor a Spec Kit feature: each is a folder, with proposal.md or spec.md."
-        )
+        problem = f"{NO_FORMAT}: each is a folder, with proposal.md, spec.md, requirements.md or bugfix.md."
         raise invalid(given, "", f"{problem} `geness brief start --file` takes any other text.")
     folder = path if path.is_dir() else path.parent
     for above in (folder, *folder.parents[:3]):

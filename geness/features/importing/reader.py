@@ -1,31 +1,56 @@
-"""Tells the two formats apart, and reads either."""
+"""Tells the formats apart, and reads each."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
+
+from attrs import evolve
 
 from geness.features.importing import openspec, speckit
 from geness.features.importing.chores import read_chores
+from geness.features.importing.kiro import spec as kiro
+from geness.features.importing.kiro.statements import NUMBERED_LINE
+from geness.features.importing.kiro.tasks import read_tasks
 from geness.features.importing.outline import Node, read_outline
-from geness.features.importing.source import Documents, Passage, Source, left_over, listed_under, passage, title_of
+from geness.features.importing.source import (
+    Documents,
+    Passage,
+    Source,
+    left_over,
+    listed_under,
+    passage,
+    stated_after,
+    title_of,
+)
 from geness.model.formats.text import Text, invalid
 from geness.model.result import Refusal
 
 # Only its open questions are taken.
 DESIGN = "design.md"
+NO_FORMAT = "this is not an OpenSpec change, a Spec Kit feature or a Kiro spec"
 _MARK = re.compile(r"(?i)\[\s*NEEDS[ _]CLARIFICATION[^\]]*\]?|(?-i:NEEDS CLARIFICATION)\s*[:\uff1a]")
 _OPEN_QUESTIONS = "(?:open|outstanding|unresolved) (?:questions|issues)"
-_NON_GOALS = "out[ -]of[ -]scope|non[ -]?goals|not in scope"
+_NON_GOALS = "out[ -]of[ -]scope|non[ -]?(?:goals|requirements)|not in scope"
 
 
-def is_read(file: str) -> bool:
+def is_read(file: str, *, in_kiro: bool = False) -> bool:
     """Whether a file of the folder is one that a draft is made of."""
     name = file.casefold()
+    if in_kiro:
+        return name in (*kiro.MAIN_FILES, "tasks.md")
     return name in ("proposal.md", "spec.md", "tasks.md") or (name.startswith("specs/") and name.endswith("/spec.md"))
+
+
+def is_kiro(files: Collection[str], *, is_in_kiros_folder: bool = False) -> bool:
+    """Whether these files make a Kiro spec. The other formats may have a requirements.md beside their own files."""
+    has_others = any(is_read(file) and not is_read(file, in_kiro=True) for file in files)
+    return any(file.casefold() in kiro.MAIN_FILES for file in files) and (is_in_kiros_folder or not has_others)
 
 
 def read_source(folder: str, texts: Mapping[str, Text]) -> Source:
     """`texts` are the files that are read, and the design, by their paths below the folder."""
+    if is_kiro(texts):
+        return _read_kiro(folder, texts)
     every = {file: read_outline(text) if is_read(file) else _read_design(text) for file, text in texts.items()}
     documents = {file: document for file, document in every.items() if is_read(file)}
     names = {file.casefold(): file for file in documents}
@@ -37,20 +62,56 @@ def read_source(folder: str, texts: Mapping[str, Text]) -> Source:
         claims = tuple(openspec.read_claims(documents))
     chores = tuple(read_chores(tasks, documents[tasks])) if tasks else ()
     if not claims and not (proposal and documents[proposal].children):
-        raise invalid(
-            folder, "", f"this is neither an OpenSpec change nor a Spec Kit feature: {_lack(list(documents))}"
-        )
-    described = {file: document for file, document in documents.items() if file != tasks}
-    return Source(
-        tool=tool,
+        raise invalid(folder, "", f"{NO_FORMAT}: {_lack(list(documents))}")
+    return evolve(
+        _sections(tool, documents, every),
         title=title_of(documents.get(proposal or spec)),
         claims=claims,
         chores=chores,
+        left=tuple(left_over(documents)),
+    )
+
+
+def _read_kiro(folder: str, texts: Mapping[str, Text]) -> Source:
+    main = {
+        file: read_outline(text, NUMBERED_LINE) for file, text in texts.items() if file.casefold() in kiro.MAIN_FILES
+    }
+    tasks = next((file for file in texts if file.casefold() == "tasks.md"), "")
+    documents = main | ({tasks: read_outline(texts[tasks])} if tasks else {})
+    designs = {file: _read_design(text) for file, text in texts.items() if file not in documents}
+    # These sections go first, since they may stand among the requirements, where any list gives criteria.
+    source = _sections("kiro", documents, main | designs)
+    non_goals = (*source.non_goals, *stated_after(main, _NON_GOALS))
+    claims = tuple(kiro.read_claims(main))
+    chores = tuple(read_tasks(tasks, documents[tasks], claims)) if tasks else ()
+    if not claims and not chores:
+        problem = f"{next(iter(main))} has no numbered requirement and no criterion, and the Kiro spec has no task."
+        raise invalid(folder, "", f"{problem} Finish the spec, or give the file to `geness brief start --file`.")
+    return evolve(
+        source,
+        title=kiro.read_title(main, documents.get(tasks)),
+        claims=tuple(claim for claim in claims if claim.is_criterion),
+        background=tuple(claim for claim in claims if not claim.is_criterion),
+        chores=chores,
+        non_goals=non_goals,
+        questions=(*source.questions, *listed_under(documents, _OPEN_QUESTIONS)),
+        left=tuple(left_over(documents)),
+    )
+
+
+def _sections(tool: Literal["openspec", "spec-kit", "kiro"], documents: Documents, every: Documents) -> Source:
+    """A source with only the sections that all the formats share. Open questions are sought in `every` document."""
+    described = {file: document for file, document in documents.items() if file.casefold() != "tasks.md"}
+    return Source(
+        tool=tool,
+        title="",
+        claims=(),
+        chores=(),
         non_goals=listed_under(described, _NON_GOALS),
         constraints=listed_under(described, "(?:technical )?constraints"),
         assumptions=listed_under(described, "assumptions"),
         questions=(*listed_under(every, _OPEN_QUESTIONS), *_marked_unclear(documents)),
-        left=tuple(left_over(documents)),
+        left=(),
     )
 
 
@@ -83,4 +144,7 @@ def _lack(files: Sequence[str]) -> str:
         )
     if any(file.casefold() == "proposal.md" for file in files):
         return "proposal.md is empty, and there is no specs/NAME/spec.md. Write the change first."
-    return "it has no proposal.md and no spec.md. Give a folder such as openspec/changes/NAME or specs/001-NAME."
+    return (
+        "it has no proposal.md, spec.md, requirements.md or bugfix.md. "
+        "Give a folder such as openspec/changes/NAME, specs/001-NAME or .kiro/specs/NAME."
+    )

@@ -1,0 +1,1 @@
+"""Reading a Kiro spec: requirements.md or bugfix.md, and tasks.md."""
