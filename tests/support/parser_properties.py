@@ -35,6 +35,7 @@ from geness.model.formats import readers
 from geness.model.formats.blocks import blocks_named, fenced, with_block
 from geness.model.formats.syntax import load_json, load_toml
 from geness.model.formats.text import Text, decode, with_newlines
+from geness.model.limits import STEPS
 from geness.model.memory import paths
 from geness.model.memory.evaluator import evaluate
 from geness.model.memory.events import line_of, read_events
@@ -42,6 +43,7 @@ from geness.model.memory.words import query_words
 from geness.model.redaction import redact, without_system_paths
 from geness.model.result import Refusal
 from geness.model.shell_words import OPERATORS, tokens_of, unquoted
+from geness.model.spec.plan_gate import plan_reasons
 from geness.model.wording import visible
 from geness.worktree.capture import Capture
 
@@ -231,16 +233,25 @@ def streams(data):
         assert all(0 <= (count or 0) < 2**53 for count in (whole.input_tokens, whole.output_tokens))
 
 
-@target(*(text.content for name in ("001-export", "add-export") for text in imported_texts(name).values()))
+_KIRO_SPECS = ("note-export", "lost-title")
+
+
+@target(
+    *(text.content for name in ("001-export", "add-export") for text in imported_texts(name).values()),
+    # One text is every file, so a seed needs both the criteria and the tasks that cite them.
+    *("\n".join(text.content for text in imported_texts(name).values()) for name in _KIRO_SPECS),
+)
 def imports(data):
     if (text := attempt(decode, data, "spec.md")) is None:
         return
     origin = Origin("change", "change", True, ())
-    for names in (("spec.md", "tasks.md"), ("proposal.md", "specs/a/spec.md", "design.md")):
+    kiro = ("requirements.md", "tasks.md"), ("bugfix.md", "tasks.md")
+    for names in (("spec.md", "tasks.md"), ("proposal.md", "specs/a/spec.md", "design.md"), *kiro):
         source = attempt(read_source, "change", dict.fromkeys(names, text))
         if draft := source and attempt(draft_of, source, origin):
             assert not any(entry.is_users for entry in draft.entries)
             assert len({entry.id for entry in draft.entries}) == len(draft.entries)
+            assert not list(plan_reasons(draft.plan, draft.contract)) or len(draft.plan.steps) == STEPS
             if len(data) < 20_000:
                 stored = readers.read_contract(decode(drafted_documents(source, origin, draft)["spec.md"], "spec.md"))
                 assert len(stored.acceptance_criteria) == len(draft.contract.acceptance_criteria)
