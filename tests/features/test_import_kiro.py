@@ -115,6 +115,7 @@ def test_ways_to_write_criteria(requirements):
     [
         ("### Requirement 1\n1. A\n### Requirement 1\n1. B\n", {"REQ-1.1": "A", "REQ-1_2.1": "B"}),
         ("### Requirement 1\n3. A\n5. B\n", {"REQ-1.3": "A", "REQ-1.5": "B"}),
+        ("### Requirement 7\n1. A\n### Requirement 7.1\n1. B\n", {"REQ-7.1": "A", "REQ-7.1.1": "B"}),
         ("### FR-1\n1. A\n### NFR-1\n1. B\n", {"FR-1.1": "A", "NFR-1.1": "B"}),
         ("## Requirements\n1. A\n2. B\n## Success Criteria\n- C\n", {"REQ-1": "A", "REQ-2": "B", "SC-1": "C"}),
         ("## Safety\n**REQ-A01**: A\n\n- It SHALL lock\n- It is old\n", {"REQ-A01": "A; It SHALL lock; It is old"}),
@@ -127,6 +128,12 @@ def test_ways_to_write_criteria(requirements):
 )
 def test_which_text_is_a_criterion_and_under_which_id(requirements, expected):
     assert texts(read(requirements=requirements)) == expected
+
+
+def test_a_list_between_the_story_and_the_criteria_is_listed_as_not_imported():
+    source = read(requirements="### Requirement 1\nI want it.\n- It is fast\n#### Acceptance Criteria\n1. A\n")
+    assert source.background[0].passage.text == "Requirement 1: I want it."
+    assert [(found.line, found.text) for found in source.left] == [(3, "Requirement 1")]
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,10 @@ _CHAPTER = re.compile(rf"{_REQUIREMENTS.pattern}|(?:features|user stories)$")
 
 
 def read_requirements(file: str, headings: Mapping[Node, str], names: Names) -> Iterator[Claim]:
+    # "Requirement 7.1" shares its id with a criterion of Requirement 7, but its own criteria need no suffix for that.
+    stems = Names()
     for heading, name in headings.items():
-        yield from _requirement(file, heading, names.give(name), headings, names)
+        yield from _requirement(file, heading, stems.give(name), headings, names)
 
 
 def read_other_criteria(file: str, document: Node, headings: Collection[Node], names: Names) -> Iterator[Claim]:
@@ -94,12 +96,16 @@ def _looks_like_requirement(heading: Node) -> bool:
 
 def _requirement(file: str, heading: Node, name: str, headings: Collection[Node], names: Names) -> Iterator[Claim]:
     """The requirement and then its criteria. It is a criterion itself if it has none, or has a SHALL of its own."""
-    criteria = _criteria(list(statements(heading, headings.__contains__)))
+    found = list(statements(heading, headings.__contains__))
+    criteria = _criteria(found)
     labels = {label for criterion in criteria for label in criterion.labels}
     inner = (node for node in heading.walk() if node in headings)
     end = min((node.line for node in (*(one.node for one in criteria), *labels, *inner)), default=None)
-    text = heading.take(stop_at=lambda node: end is not None and (node.line >= end or node.is_header))
-    yield Claim(name, "requirement" if end is None or "SHALL" in text else "story", passage(file, heading, text))
+    # A list above the criteria may bind as well. The user would overlook it in a fact, so it is left to be listed.
+    lists = {one.node for one in found if one.node.kind == "item" and not _is_story(one)}
+    text = heading.take(stop_at=lambda node: end is not None and (node.line >= end or node.is_header or node in lists))
+    group = names.give(name)
+    yield Claim(group, "requirement" if end is None or "SHALL" in text else "story", passage(file, heading, text))
     for label in labels:
         label.is_taken = True
     place = 0
@@ -112,7 +118,7 @@ def _requirement(file: str, heading: Node, name: str, headings: Collection[Node]
             # A list may start again under a second label, or have "1." on every line.
             place = max(place + 1, int(written or criterion.node.number))
             wanted = f"{name}.{place}"
-        yield Claim(names.give(wanted), "scenario", criterion.take(file), name, shortened(heading.plain, 80))
+        yield Claim(names.give(wanted), "scenario", criterion.take(file), group, shortened(heading.plain, 80))
 
 
 def _criteria(found: Sequence[Statement]) -> list[Statement]:
@@ -122,11 +128,15 @@ def _criteria(found: Sequence[Statement]) -> list[Statement]:
         chosen = {one.node for one in entries if one.label(ACCEPTANCE)} or {one.node for one in accepted}
         chosen |= {one.node for one in entries if one.number or (one.node.kind == "item" and _is_ears(one))}
         return [one for one in found if one.node in chosen]
-    entries = [one for one in entries if not (one.label(STORY) or STORY.search(one.node.plain[:16])) or one.is_binding]
+    entries = [one for one in entries if not _is_story(one) or one.is_binding]
     if len(entries) == 1 and entries[0].node.kind == "text" and not entries[0].number:
         return []
     numbered = [one for one in entries if one.node.is_numbered or one.number]
     return [one for one in entries if not numbered or one.node.is_numbered or one.number or one.is_binding]
+
+
+def _is_story(found: Statement) -> bool:
+    return bool(found.label(STORY) or STORY.search(found.node.plain[:16]))
 
 
 def _is_below(number: str, name: str) -> bool:
