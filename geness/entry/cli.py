@@ -100,9 +100,9 @@ def run(arguments: Sequence[str]) -> int:
     result = envelope(report)
     try:
         if output == "text" or (output is None and sys.stdout.isatty()):
-            from geness.entry.text import render
+            from geness.entry.text import render_for_user
 
-            click.echo(render(result), color=False if os.environ.get("NO_COLOR") else None)
+            click.echo(render_for_user(result), color=False if os.environ.get("NO_COLOR") else None)
         else:
             click.echo(json.dumps(result, ensure_ascii=False))
     except OSError as error:

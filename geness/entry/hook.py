@@ -14,6 +14,7 @@ from geness.hosts.dialects import Payload
 from geness.hosts.registry import HOSTS, host_named
 from geness.model.boundary import write_rule
 from geness.model.lifecycle import State
+from geness.model.wording import phrase
 from geness.store.guards import home_path, list_guards
 from geness.worktree.targets import is_inside, locate
 
@@ -118,8 +119,17 @@ def _on_error(error: Exception, host: str, payload: Payload | None, event: str) 
         )
     except OSError:
         is_guarded = False
-    trouble = f"Geness could not judge this ({error}). `geness doctor`, in a terminal, says how to mend it."
+    trouble = phrase(
+        "Geness could not judge this ({error}). `geness doctor`, in a terminal, says how to mend it.", error=error
+    )
     if not is_guarded:
         return None
     dialect = host_named(host)
-    return dialect.deny(trouble) if event == "PreToolUse" else dialect.tell(event, user=trouble)
+    if event == "PreToolUse":
+        return dialect.deny(trouble)
+    try:
+        from geness.entry.hook_events import in_users_language
+    except ImportError:
+        # The trouble may be a broken installation.
+        return dialect.tell(event, user=trouble)
+    return dialect.tell(event, user=in_users_language(trouble))

@@ -6,12 +6,13 @@ from functools import partial
 from typing import NamedTuple
 
 from geness.engine.approvals.answers import record_answer
-from geness.engine.approvals.pending import pending_about_lessons
+from geness.engine.approvals.pending import pending_about_lessons, pending_about_task
 from geness.engine.approvals.requests import requests_to_answer, stale
 from geness.engine.command.respond import respond
 from geness.engine.task.observe import observe
 from geness.engine.task.sessions import mark_shown, note_sending_back
 from geness.engine.workspace.context import Workspace
+from geness.hosts.common import ANSWER_SKILLS
 from geness.hosts.registry import host_named
 from geness.model import lifecycle
 from geness.model.approvals.requests import pending_requests
@@ -19,7 +20,8 @@ from geness.model.guidance import answering, next_steps
 from geness.model.holds.gates import holding_reasons
 from geness.model.request import Answer, Request
 from geness.model.result import Next, Result
-from geness.model.wording import listed, shortened, visible
+from geness.model.speech import retold, tr
+from geness.model.wording import listed, phrase, shortened, visible
 
 _LONGEST_NOTE = 1000
 
@@ -59,7 +61,7 @@ def stop(workspace: Workspace, chat: Chat, *, may_send_back: bool, was_sent_back
     situation = observe(workspace)
     task, caller = situation.task, workspace.caller
     is_holder = situation.lease.holder == caller
-    pending = pending_requests(situation)
+    pending = pending_about_task(workspace, situation)
     mine = [request for request in pending if is_holder or request.asked_by == caller]
     about_lessons = [request for request in pending_about_lessons(workspace) if request.asked_by == caller]
     # The task does not wait for a lesson, so that card is shown once and then left to the user.
@@ -69,11 +71,11 @@ def stop(workspace: Workspace, chat: Chat, *, may_send_back: bool, was_sent_back
     if not is_holder or task.state not in lifecycle.PLANNING | lifecycle.PLANNED:
         return Reply()
     step = next_steps(situation, pending)[0]
-    reasons = (f"{reason.code} {reason.subject}" for reason in holding_reasons(situation))
-    verdict = visible(f"Geness: {task.slug} is not done ({listed(reasons, 4) or task.state}).")
+    reasons = listed((f"{reason.code} {reason.subject}" for reason in holding_reasons(situation)), 4) or task.state
+    verdict = visible(phrase("Geness: {slug} is not done ({reason_list}).", slug=task.slug, reason_list=reasons))
     if may_send_back and step.actor == "agent" and note_sending_back(workspace, situation, step):
         return Reply(block=f"{verdict} {_told(step, pending)} If you need the user first, ask them and stop.")
-    return Reply(user=verdict) if was_sent_back else Reply()
+    return Reply(user=retold(verdict)) if was_sent_back else Reply()
 
 
 def typed_answer(workspace: Workspace, chat: Chat, verb: str, rest: str) -> Reply:
@@ -82,31 +84,44 @@ def typed_answer(workspace: Workspace, chat: Chat, verb: str, rest: str) -> Repl
     code, note = (found[1], found[2]) if found else (None, "")
     if note and answer == "approved":
         return Reply(
-            block=f"Nothing was approved. Send {chat.skill_prefix}geness:approve alone, or with the card's code."
+            block=tr(
+                "Nothing was approved. Send {command} alone, or with the card's code.",
+                command=f"{chat.skill_prefix}geness:approve",
+            )
         )
     action = partial(_answer, chat=chat, answer=answer, code=code and code.lower(), note=note)
     report = respond(verb, workspace, action, changes=True)
     result = report.result
     if result.reasons:
-        return Reply(block=f"Nothing was {answer}. {' '.join(reason.message for reason in result.reasons)}")
+        causes = (retold(reason.message) for reason in result.reasons)
+        return Reply(block=" ".join([tr("Nothing was {own_answer}.", own_answer=answer), *causes]))
     step = _told(result.next[0], report.requests) if result.next else "The task has ended."
-    return Reply(user=f"Geness: you {answer} {result.data}.", agent=f"Geness: the user {answer} {result.data}. {step}")
+    told = tr("Geness: you {own_answer} {own_card}.", own_answer=answer, own_card=result.data)
+    return Reply(user=told, agent=f"Geness: the user {answer} {result.data}. {step}")
 
 
 def _answer(workspace: Workspace, *, chat: Chat, answer: Answer, code: str | None, note: str) -> Result[str]:
     requests = requests_to_answer(workspace, code, answer)
     if not requests:
-        raise stale(code or "request", f"That card was {answer} already.")
+        raise stale(code or "request", phrase("That card was {own_answer} already.", own_answer=answer))
     in_this_chat = [item for item in requests if not item.is_about_a_lesson or item.asked_by == workspace.caller]
     request, *others = in_this_chat or requests
     if others:
-        raise stale("request", f"Several cards are waiting. Add the code of one: {listed(r.code for r in requests)}.")
+        raise stale(
+            "request",
+            phrase(
+                "Several cards are waiting. Add the code of one: {code_list}.",
+                code_list=listed(r.code for r in requests),
+            ),
+        )
     if answer == "approved" and len(request.card) > _room(chat):
-        raise stale(request.code, "This card is too long to show here. Run `geness approve` in a terminal.")
+        raise stale(request.code, phrase("This card is too long to show here. Run `geness approve` in a terminal."))
     if not code and request.shown_to != workspace.caller:
-        raise stale(request.code, "Its card has not been shown in this session. Ask the agent to resume the task.")
+        raise stale(
+            request.code, phrase("Its card has not been shown in this session. Ask the agent to resume the task.")
+        )
     record_answer(workspace, request, answer, chat.channel, note)
-    return Result(f"the {request.kind} card {request.code}")
+    return Result(phrase("the {own_kind} card {code}", own_kind=request.kind, code=request.code))
 
 
 def _cards(workspace: Workspace, chat: Chat, requests: Sequence[Request]) -> str:
@@ -114,13 +129,21 @@ def _cards(workspace: Workspace, chat: Chat, requests: Sequence[Request]) -> str
     request = requests[0]
     if not host_named(chat.channel).takes_answers:
         mark_shown(workspace, request)
-        return f"Geness: the {request.kind} card is waiting. Run `geness approve` in a terminal of your own."
+        return tr(
+            "Geness: the {own_kind} card is waiting. Run `geness approve` in a terminal of your own.",
+            own_kind=request.kind,
+        )
     if len(request.card) > _room(chat):
-        return f"Geness: the {request.kind} card is too long to show here. Run `geness approve` in a terminal."
+        return tr(
+            "Geness: the {own_kind} card is too long to show here. Run `geness approve` in a terminal.",
+            own_kind=request.kind,
+        )
     code = f" {request.code}" if len(requests) > 1 else ""
-    how = f"Type {chat.skill_prefix}geness:approve{code}, or {chat.skill_prefix}geness:reject{code} and why."
+    commands = {name: f"{chat.skill_prefix}geness:{name}{code}" for name in ANSWER_SKILLS}
+    how = tr("Type {approve}, or {reject} and why.", **commands)
     if request.shown_to == workspace.caller:
-        return f"Geness: the {request.kind} card {request.code} is still waiting. {how}"
+        waiting = tr("Geness: the {own_kind} card {code} is still waiting.", own_kind=request.kind, code=request.code)
+        return f"{waiting} {how}"
     mark_shown(workspace, request)
     return f"{request.card}\n{how}"
 

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from geness.engine.task import sessions
 from geness.engine.workspace.context import Workspace
+from geness.engine.workspace.language import users_translation
 from geness.entry import hook_chat
 from geness.entry.hook_chat import Chat, Reply
 from geness.hosts.common import Json
 from geness.hosts.dialects import Payload
 from geness.model.boundary.write_rule import Guard
+from geness.model.speech import retold, speaking, tr
 
 
 def refreshed_guard(root: str, session: str) -> Guard | None:
@@ -23,7 +25,7 @@ def answer_event(payload: Payload, roots: Sequence[str]) -> Json | None:
     """The first workspace that has something to say answers."""
     reply = Reply()
     for root in roots or [payload.cwd]:
-        with _workspace(root, payload.session) as workspace:
+        with _workspace(root, payload.session) as workspace, speaking(users_translation(os.environ)):
             reply = _reply(payload, workspace)
         if any(reply):
             break
@@ -35,9 +37,13 @@ def _reply(payload: Payload, workspace: Workspace) -> Reply:
     host = Chat(dialect.name, dialect.skill_prefix, dialect.longest_message)
     if typed := payload.typed_answer():
         if not dialect.takes_answers:
-            return Reply(block="Geness takes no answer in this chat. Run `geness approve` in a terminal of your own.")
+            return Reply(
+                block=tr("Geness takes no answer in this chat. Run `geness approve` in a terminal of your own.")
+            )
         if not payload.is_attended(os.environ):
-            return Reply(block="Geness takes no answer from an unattended session. Run `geness approve` in a terminal.")
+            return Reply(
+                block=tr("Geness takes no answer from an unattended session. Run `geness approve` in a terminal.")
+            )
         return hook_chat.typed_answer(workspace, host, *typed)
     match payload.event:
         case "SessionStart":
@@ -52,7 +58,7 @@ def _reply(payload: Payload, workspace: Workspace) -> Reply:
         case "SessionEnd":
             sessions.end_session(workspace)
         case "ConfigChange" if dialect.turns_hooks_off(payload.fields):
-            return Reply(block="Hooks stay on while a Geness task is active. Pause or finish it first.")
+            return Reply(block=tr("Hooks stay on while a Geness task is active. Pause or finish it first."))
     return Reply()
 
 
@@ -62,3 +68,8 @@ def _workspace(root: str, session: str) -> Iterator[Workspace]:
     workspace = Workspace(Path.cwd(), os.environ, session=session)
     with workspace.held:
         yield workspace
+
+
+def in_users_language(text: str) -> str:
+    with speaking(users_translation(os.environ)):
+        return retold(text)

@@ -1,9 +1,11 @@
 """Colour and wrapping. click drops the colour where the output is not a terminal."""
 
 import shutil
-import textwrap
 
 import click
+
+from geness.model.speech import retold
+from geness.model.wording import columns, padded, wrapped
 
 _COLOURS = {
     **dict.fromkeys(("CLEAR", "PASS", "COMPLETED", "current"), "green"),
@@ -27,12 +29,17 @@ def tinted(text: str, tone: str | None = None) -> str:
     return click.style(text, fg=_COLOURS.get(tone or text.strip(), "cyan"))
 
 
+def badge(word: str, width: int = 0) -> str:
+    """Returns a decision, a verdict or a state in its colour and the user's language."""
+    return tinted(padded(retold(word), width), word)
+
+
 def width() -> int:
     return min(shutil.get_terminal_size().columns, 110) - 1
 
 
 def paragraph(text: str, lead: str = "") -> list[str]:
     """Wrapped, with `lead` before the first line and as much space before the others."""
-    indent = len(click.unstyle(lead))
-    lines = textwrap.wrap(text, max(width() - indent, 20), break_long_words=False, break_on_hyphens=False)
+    indent = columns(click.unstyle(lead))
+    lines = wrapped(text, max(width() - indent, 20))
     return [(" " * indent if number else lead) + line for number, line in enumerate(lines)]

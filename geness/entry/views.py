@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from geness.entry.audit_view import audited
-from geness.entry.layout import bold, dim, paragraph, tinted
+from geness.entry.layout import badge, bold, dim, paragraph, tinted
 from geness.model.lifecycle import STAGES
-from geness.model.wording import counted, listed, shortened, visible, visible_lines
+from geness.model.speech import retold, tr
+from geness.model.wording import columns, counted, listed, padded, shortened, visible, visible_lines
 
 _MARKS = {"PASS": "✓", "FAIL": "✗", "INDETERMINATE": "?", "NOT_RUN": "·"}
 _ADDED_TO_ANY = ("request", "requests", "blocker", "lessons", "lesson", "history", "earlier_decisions")
@@ -34,11 +35,11 @@ def body(result: Any) -> Iterator[str]:
 
 def _fields(data: Any) -> Iterator[str]:
     shown = {name: value for name, value in data.items() if value not in (None, "", [])}
-    width = max(map(len, shown), default=0)
+    width = max(map(columns, shown), default=0)
     for name, value in shown.items():
         text = listed(map(str, value), 20) if isinstance(value, list) else str(value)
         text = ("yes" if value else "no") if isinstance(value, bool) else text
-        yield from paragraph(visible(text), f"{dim(name.ljust(width))}  ")
+        yield from paragraph(visible(text), f"{dim(padded(name, width))}  ")
 
 
 def _status(data: Any, result: Any) -> Iterator[str]:
@@ -46,51 +47,57 @@ def _status(data: Any, result: Any) -> Iterator[str]:
     yield from paragraph(visible(shortened(data["goal"], 300)))
     yield ""
     reached = STAGES.index(task["stage"]) + (task["state"] == "COMPLETED")
-    passed = [tinted(f"✓ {stage}", "PASS") for stage in STAGES[:reached]]
-    current = [bold(tinted(f"● {stage}", task["state"])) for stage in STAGES[reached : reached + 1]]
-    yield "  ".join([*passed, *current, *(dim(f"○ {stage}") for stage in STAGES[reached + 1 :])])
+    passed = [tinted(f"✓ {retold(stage)}", "PASS") for stage in STAGES[:reached]]
+    current = [bold(tinted(f"● {retold(stage)}", task["state"])) for stage in STAGES[reached : reached + 1]]
+    yield "  ".join([*passed, *current, *(dim(f"○ {retold(stage)}") for stage in STAGES[reached + 1 :])])
     if data["criteria"]:
-        yield from ("", bold("Criteria"), *_criteria(data, result))
+        yield from ("", bold(tr("Criteria")), *_criteria(data, result))
     if len(data["steps"]) > 1:
-        yield from ("", bold("Steps"))
+        yield from ("", bold(tr("Steps")))
         for step in data["steps"]:
             mark = tinted("✓", "PASS") if step["finished"] else dim("○")
             yield from paragraph(visible(step["outcome"]), f"  {mark} {visible(step['id'])}  ")
     holder = None if data["holder"] == "terminal" else data["holder"]
-    if facts := list(_fields({"changed": listed(data["changed"]), "writer": holder, "note": data["note"]})):
+    changed = tr("{path_list}", path_list=listed(data["changed"]))
+    if facts := list(_fields({tr("changed"): changed, tr("writer"): holder, tr("note"): data["note"]})):
         yield from ("", *facts)
 
 
 def _criteria(data: Any, _: Any) -> Iterator[str]:
     criteria = data["criteria"]
-    id_width, verdict_width = (max((len(row[name]) for row in criteria), default=0) for name in ("id", "verdict"))
+    id_width = max((columns(visible(row["id"])) for row in criteria), default=0)
+    verdict_width = max((columns(retold(row["verdict"])) for row in criteria), default=0)
     for row in criteria:
         verdict = row["verdict"]
-        mark, name = tinted(_MARKS[verdict], verdict), visible(row["id"]).ljust(id_width)
-        lead = f"  {mark} {name}  {tinted(verdict.ljust(verdict_width))}  "
-        yield from paragraph(visible(row["outcome"] or "…") + ("" if row["required"] else " (optional)"), lead)
+        mark, name = tinted(_MARKS[verdict], verdict), padded(visible(row["id"]), id_width)
+        lead = f"  {mark} {name}  {badge(verdict, verdict_width)}  "
+        yield from paragraph(visible(row["outcome"] or "…") + ("" if row["required"] else " " + tr("(optional)")), lead)
 
 
 def _progress(data: Any, _: Any) -> Iterator[str]:
-    scope = {"may change": data["allowed_scope"], "must not change": data["forbidden_scope"]}
-    yield from _fields({**scope, "finished": data["finished"]})
+    scope = {tr("may change"): data["allowed_scope"], tr("must not change"): data["forbidden_scope"]}
+    yield from _fields({**scope, tr("finished"): data["finished"]})
     if data["ready"]:
-        yield from ("", bold("Ready"))
+        yield from ("", bold(tr("Ready")))
     for step in data["ready"]:
         yield from paragraph(visible(step["outcome"]), f"  {visible(step['id'])}  ")
 
 
 def _board(data: Any, _: Any) -> Iterator[str]:
     for task in data["tasks"]:
-        yield f"  {dim(task['id'])}  {tinted(task['state'].ljust(13))}  {visible(task['slug'])}"
-        place = f"{task['worktree']}{' (removed)' * task['worktree_removed']}"
-        facts = [task["branch"] or "detached HEAD", place] if task["verified_here"] else ["a record, not verified here"]
+        yield f"  {dim(task['id'])}  {badge(task['state'], 13)}  {visible(task['slug'])}"
+        place = tr("{folder} (removed)", folder=task["worktree"]) if task["worktree_removed"] else task["worktree"]
+        facts = (
+            [task["branch"] or tr("detached HEAD"), place]
+            if task["verified_here"]
+            else [tr("a record, not verified here")]
+        )
         yield from (dim(line) for line in paragraph(visible(" · ".join([task["date"], *facts])), " " * 12))
         for card in task["cards"]:
             answer = tinted(f"geness approve {card['code']}", "command")
-            yield f"{' ' * 12}{bold(card['kind'] + ' card waits:')} {answer}"
+            yield " " * 12 + bold(tr("{own_kind} card waits:", own_kind=card["kind"])) + f" {answer}"
     if not data["tasks"]:
-        yield "  None yet."
+        yield "  " + tr("None yet.")
 
 
 def _log(data: Any, _: Any) -> Iterator[str]:
@@ -140,7 +147,9 @@ def _diagnosis(data: Any, _: Any) -> Iterator[str]:
 
 
 def _answers(data: Any, _: Any) -> Iterator[str]:
-    yield from (f"You {item['answer']} the {item['kind']} card {item['code']}." for item in data["answered"])
+    for item in data["answered"]:
+        fields = {"own_answer": item["answer"], "own_kind": item["kind"], "code": item["code"]}
+        yield tr("You {own_answer} the {own_kind} card {code}.", **fields)
 
 
 def _changes(data: Any, _: Any) -> Iterator[str]:

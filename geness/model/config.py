@@ -16,6 +16,8 @@ class Config:
     worker_max_turns: Positive = 300
     wrong_versions: Count = 3
     guarantee_seconds: Count = 120
+    # Empty where the locale decides.
+    language: str = ""
 
 
 @frozen

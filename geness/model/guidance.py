@@ -17,11 +17,13 @@ from geness.model.request import Request
 from geness.model.result import Next, Reason
 from geness.model.situation import Situation
 from geness.model.spec.ledger import brief_reasons, open_entries, user_is_due
-from geness.model.wording import listed
+from geness.model.wording import as_argument, listed, phrase
 
-START = Next("agent", "geness brief start REQUEST", "REQUEST is what the user wants, in their own words.")
+START = Next(
+    "agent", "geness brief start REQUEST", phrase("REQUEST says what is to change, word for word as it was asked for.")
+)
 _RECORD = "geness brief record FILE"
-_AS_ENTRIES = "as ledger entries in a FILE outside the project (`geness brief record --help` has the format)"
+_AS_ENTRIES = phrase("as ledger entries in a FILE outside the project (`geness brief record --help` has the format)")
 
 
 def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, ...]:
@@ -32,14 +34,17 @@ def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, 
 
 
 def answering(request: Request) -> Next:
-    do = f"Read the {request.kind} card and answer it. An agent stops here."
+    do = phrase("A person must read the {own_kind} card and answer it.", own_kind=request.kind)
     return Next("user", f"geness approve {request.code}", do)
 
 
 def after_outage(command: str, reasons: Sequence[Reason]) -> tuple[Next, ...]:
     """An agent that only tried again would never stop."""
     hosts = listed(f"`{reason.subject}`" for reason in reasons if reason.code is Code.HOST_UNAVAILABLE)
-    do = f"See that {hosts} is installed and logged in, or wait. Or change the contract's `profile` or method."
+    do = phrase(
+        "See that {host_list} is installed and logged in, or wait. Or change the contract's `profile` or method.",
+        host_list=hosts,
+    )
     return (Next("user", f"geness {command}{' --delegate' if command == 'impl' else ''}", do),) if hosts else ()
 
 
@@ -49,15 +54,24 @@ def _heeding_rejection(situation: Situation, step: Next) -> Next:
     if last is None or last.answer != "rejected":
         return step
     if last.kind == "unblock" and situation.task.state is State.BLOCKED and step.run == "geness resume":
-        return Next("user", "geness cancel", "Or change the contract, or run `geness resume` to be asked again.")
+        return Next(
+            "user", "geness cancel", phrase("Or change the contract, or run `geness resume` to be asked again.")
+        )
     if last.kind == "unconfined" and step.run in ("geness impl", "geness plan", "geness verify"):
-        return Next("user", step.run, "Mend what keeps checks from being confined first; `geness doctor` names it.")
+        return Next(
+            "user", step.run, phrase("Mend what keeps checks from being confined first; `geness doctor` names it.")
+        )
     if last.kind == "revise" and step == REVISE:
-        return Next("user", "geness cancel", "The task then stays as it was completed. Or undo the later changes.")
+        return Next(
+            "user", "geness cancel", phrase("The task then stays as it was completed. Or undo the later changes.")
+        )
     if not asks_again(last, step.run):
         return step
-    why = f": {last.note.rstrip('.')}." if last.note else ". Ask them why."
-    return Next(step.actor, step.run, f"The user rejected the last {last.kind} card{why} {step.do or ''}".strip())
+    if last.note:
+        why = phrase("The last {own_kind} card was rejected: {note}.", own_kind=last.kind, note=last.note.rstrip("."))
+    else:
+        why = phrase("The last {own_kind} card was rejected. Ask why.", own_kind=last.kind)
+    return Next(step.actor, step.run, f"{why} {step.do or ''}".strip())
 
 
 def _agents_steps(situation: Situation) -> Iterator[Next]:
@@ -69,7 +83,7 @@ def _agents_steps(situation: Situation) -> Iterator[Next]:
     if task.state is State.PAUSED:
         yield Next("agent", f"geness resume --task {task.id}")
     if any(lease_reasons(situation.lease, situation.caller)):
-        yield Next("agent", "geness resume --takeover", "Make sure that the other session has stopped.")
+        yield Next("agent", "geness resume --takeover", phrase("Make sure that the other session has stopped."))
     if task.state is State.FAILED or situation.lost:
         yield Next("agent", "geness reopen")
     for reason in document_reasons(task, situation.written):
@@ -95,10 +109,14 @@ def _document_step(situation: Situation, reason: Reason) -> Next:
     if reason.code is Code.DOCUMENT_MISSING:
         return Next("agent", "geness write-documents")
     if reason.code is Code.FORMAT_TOO_NEW:
-        return Next("user", "geness doctor", "Upgrade Geness.")
+        return Next("user", "geness doctor", phrase("Upgrade Geness."))
     path = f"{situation.task.folder}/{reason.subject.rpartition('/')[2]}"
     is_changed = reason.code in (Code.CONTRACT_CHANGED, Code.PLAN_CHANGED)
-    do = f"Restore {path}, unless the change is meant." if is_changed else f"Correct {path}."
+    do = (
+        phrase("Restore {path}, unless the change is meant.", path=path)
+        if is_changed
+        else phrase("Correct {path}.", path=path)
+    )
     if not path.endswith("plan.md") or situation.task.state in lifecycle.DRAFTING:
         return Next("agent", "geness contract", do)
     # A blocked task is not planned anew; the block comes first.
@@ -110,26 +128,54 @@ def _brief_steps(situation: Situation) -> Iterator[Next]:
     waiting = open_entries(ledger)
     for_code = [entry.id for entry in waiting if entry.meant_for == "code"]
     if for_code and not user_is_due(ledger):
-        yield Next("agent", _RECORD, f"Settle {listed(for_code)} from the code. Write the facts {_AS_ENTRIES}.")
+        yield Next(
+            "agent",
+            _RECORD,
+            phrase(
+                "Settle {name_list} from the code. Write the facts {own_form}.",
+                name_list=listed(for_code),
+                own_form=_AS_ENTRIES,
+            ),
+        )
     if waiting:
-        do = (
-            f"Answer {listed(entry.id for entry in waiting)}. An agent shows these and waits. Answers go {_AS_ENTRIES}."
+        do = phrase(
+            "A person must answer {name_list}. Write their answers {own_form}.",
+            name_list=listed(entry.id for entry in waiting),
+            own_form=_AS_ENTRIES,
         )
         yield Next("user", _RECORD, do)
     reasons = list(brief_reasons(ledger, quick=task.quick))
     if topics := listed((reason.subject for reason in reasons if reason.code is Code.TOPIC_UNCOVERED), 6):
         if user_is_due(ledger):
-            yield Next("user", _RECORD, f"Say what you want about {topics}. Answers go {_AS_ENTRIES}.")
-        do = f"Read the code, then ask the user about {topics}. Write questions and answers {_AS_ENTRIES}."
+            yield Next(
+                "user",
+                _RECORD,
+                phrase(
+                    "A person must say what they want about {topic_list}. Write their answers {own_form}.",
+                    topic_list=topics,
+                    own_form=_AS_ENTRIES,
+                ),
+            )
+        do = phrase(
+            "Read the code, then ask about {topic_list}. Write questions and answers {own_form}.",
+            topic_list=topics,
+            own_form=_AS_ENTRIES,
+        )
         yield Next("agent", _RECORD, do)
     if lanes := [reason.subject for reason in reasons if reason.code is Code.AUDIT_MISSING]:
-        do = f"Audit the interview as {listed(lanes)}. Write each audit, and each finding as a question, {_AS_ENTRIES}."
+        do = phrase(
+            "Audit the interview as {name_list}. Write each audit, and each finding as a question, {own_form}.",
+            name_list=listed(lanes),
+            own_form=_AS_ENTRIES,
+        )
         yield Next("agent", _RECORD, do)
     if reasons:
-        yield Next("agent", _RECORD, f"Restate the task for the user to confirm, {_AS_ENTRIES}.")
-    do = f"Complete the contract in {task.folder}/spec.md."
+        yield Next(
+            "agent", _RECORD, phrase("Restate the task for a person to confirm, {own_form}.", own_form=_AS_ENTRIES)
+        )
+    do = phrase("Complete the contract in {folder}/spec.md.", folder=task.folder)
     if not task.quick:
-        do += " Write the steps in plan.md now, and one approval covers both."
+        do += " " + phrase("Write the steps in plan.md now, and one approval covers both.")
     yield Next("agent", "geness contract", do)
 
 
@@ -138,7 +184,9 @@ def _plan_steps(situation: Situation) -> Iterator[Next]:
     path = f"{task.folder}/plan.md"
     if situation.written_digests == task.digests:
         yield Next("agent", "geness impl")
-    yield Next("agent", "geness plan", f"Write the steps in {path}, or leave it with none for a single step.")
+    yield Next(
+        "agent", "geness plan", phrase("Write the steps in {path}, or leave it with none for a single step.", path=path)
+    )
 
 
 def _work_steps(situation: Situation) -> Iterator[Next]:
@@ -149,23 +197,43 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
     has_steps = task.ready_steps and not task.plan.is_derived
     if situation.is_for_a_worker and (is_untouched or has_steps or task.awaits_successor):
         yield Next(
-            "agent", "geness impl --delegate", "The profile gives the work to the other agent. This takes a while."
+            "agent",
+            "geness impl --delegate",
+            phrase("The profile gives the work to the other agent. This takes a while."),
         )
     if not task.plan.is_derived:
         for step in task.ready_steps:
-            yield Next("agent", f"geness impl --finish {quote(step.id)}", f"Do {step.id}: {step.outcome}")
+            yield Next(
+                "agent",
+                f"geness impl --finish{'=' if step.id.startswith('-') else ' '}{quote(step.id)}",
+                phrase("Do {step}: {outcome}", step=step.id, outcome=step.outcome),
+            )
     holding = [standing for standing in situation.standings if standing.holds_completion]
     if failed := [standing.criterion.id for standing in holding if standing.verdict is not Verdict.NOT_RUN]:
-        yield Next("agent", "geness verify", f"Mend {listed(failed)}. `geness show {failed[0]}` has the output.")
+        yield Next(
+            "agent",
+            "geness verify",
+            phrase(
+                "Mend {name_list}. `geness show {criterion}` has the output.",
+                name_list=listed(failed),
+                criterion=as_argument(failed[0]),
+            ),
+        )
     if task.state is State.RUNNING and revision and revision.note:
-        yield Next("agent", "geness verify", f"Finish the revision, changing only {within}: {revision.note}")
+        yield Next(
+            "agent",
+            "geness verify",
+            phrase("Finish the revision, changing only {path_list}: {note}", path_list=within, note=revision.note),
+        )
     if task.state is State.RUNNING and task.plan.is_derived:
-        yield Next("agent", "geness verify", f"Finish the work, changing only {within}.")
+        yield Next("agent", "geness verify", phrase("Finish the work, changing only {path_list}.", path_list=within))
     if task.state is State.VERIFYING and all(standing.method != "mechanical" for standing in holding):
         yield from _mending_steps(situation)
     attested = (standing.criterion for standing in holding if standing.method != "mechanical")
     if missing := [path for criterion in attested for path in situation.missing_artifacts(criterion)]:
-        yield Next("agent", "geness verify", f"Make {listed(missing)}, unless a check does.")
+        yield Next(
+            "agent", "geness verify", phrase("Make {name_list}, unless a check does.", name_list=listed(missing))
+        )
     yield Next("agent", "geness verify" if holding or task.state is State.RUNNING else "geness done")
 
 
@@ -175,7 +243,7 @@ def _mending_steps(situation: Situation) -> Iterator[Next]:
         yield Next("agent", "geness verify")
     if holds := _advised(situation):
         is_for_user = any(hold.adoption for hold in holds)
-        then = " Then verify again; ask the user only for what is left." if is_for_user else ""
+        then = (" " + phrase("Then verify again, and ask for approval only for what is left.")) if is_for_user else ""
         yield Next("agent", _way_out(holds), _advice(situation, holds) + then)
 
 

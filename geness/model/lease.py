@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.values import frozen
+from geness.model.wording import phrase
 
 _WORKER = "/worker-"
 
@@ -38,5 +39,5 @@ def worker_of(caller: str, epoch: int) -> str:
 
 def lease_reasons(lease: Lease, caller: str) -> Iterator[Reason]:
     if lease.holder and lease.is_anothers(caller):
-        message = "This session holds the task. Go on there, or take over with `geness resume --takeover`."
+        message = phrase("This session holds the task. Go on there, or take over with `geness resume --takeover`.")
         yield Reason(Code.LEASE_HELD, lease.holder, message)

@@ -2,6 +2,7 @@
 
 from geness.model.codes import Code
 from geness.model.result import Refusal, refusal
+from geness.model.wording import phrase
 
 DOCUMENT_BYTES = 1024 * 1024
 # A file of lesson events is no document: it grows for as long as the project lives.
@@ -17,4 +18,8 @@ OUTPUT_BYTES = 4 * 1024 * 1024
 
 
 def exceeded(subject: str, what: str, way_out: str) -> Refusal:
-    return refusal(Code.LIMIT_EXCEEDED, subject, f"{subject} {what}. {way_out}")
+    return refusal(
+        Code.LIMIT_EXCEEDED,
+        subject,
+        phrase("{subject} {own_limit}. {own_way_out}", subject=subject, own_limit=what, own_way_out=way_out),
+    )

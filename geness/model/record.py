@@ -19,7 +19,7 @@ from geness.model.lifecycle import State
 from geness.model.spec.digest import projection
 from geness.model.spec.fields import Verbatim
 from geness.model.task import FIRST_RULES, Task
-from geness.model.wording import visible
+from geness.model.wording import phrase, visible
 
 Why = Literal["earlier", "other_task", "adopted", "set_aside", "verified"]
 
@@ -169,14 +169,16 @@ def read_record(text: Text) -> Record:
     table = unversioned(load_toml(block.body, text.source, block.line), text.source)
     record = structure(table, Record, text.source, with_newlines(block.body), block.line)
     if record.state not in list(State):
-        raise invalid(text.source, "key `state`", "this is no state of a task.")
+        raise invalid(text.source, "key `state`", phrase("this is no state of a task."))
     if record.commit and not re.fullmatch("[0-9a-f]{40,64}", record.commit):
-        raise invalid(text.source, "key `commit`", "this is no commit's id.")
+        raise invalid(text.source, "key `commit`", phrase("this is no commit's id."))
     record = _respelt(record, lambda name: unquote(name, errors="surrogateescape"))
     moved = (place.partition("::")[0] for move in record.moves for place in (move.old, move.new or move.old))
     for key, paths in (("files", (file.path for file in record.files)), ("moves", moved)):
         for path in (path for path in paths if "\0" in path or {"", ".", ".."} & set(path.split("/"))):
-            raise invalid(text.source, f"key `{key}`", f"`{path}` is not a path below the project root.")
+            raise invalid(
+                text.source, f"key `{key}`", phrase("`{path}` is not a path below the project root.", path=path)
+            )
     return record
 
 
@@ -184,7 +186,7 @@ def record_in_folder(content: bytes, source: str, task_id: str) -> Record:
     """Reads the run.md of a task's folder. It grows with the task's files, so no limit on its size applies."""
     record = read_record(text_of(content, source, "replace"))
     if record.task != task_id:
-        raise invalid(source, "", f"it is the record of another task, {record.task}.")
+        raise invalid(source, "", phrase("it is the record of another task, {task}.", task=record.task))
     return record
 
 

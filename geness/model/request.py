@@ -5,6 +5,7 @@ from typing import Literal
 from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.values import frozen
+from geness.model.wording import phrase
 
 Kind = Literal[
     "contract",
@@ -40,7 +41,11 @@ class Request:
 
     @property
     def reason(self) -> Reason:
-        return Reason(Code.APPROVAL_REQUIRED, self.code, f"The user has yet to answer the {self.kind} card.")
+        return Reason(
+            Code.APPROVAL_REQUIRED,
+            self.code,
+            phrase("The {own_kind} card is waiting for an answer.", own_kind=self.kind),
+        )
 
     @property
     def is_about_a_lesson(self) -> bool:

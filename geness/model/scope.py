@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from geness.model.wording import phrase
+
 GENESS_FOLDER = ".geness"
 PROJECT_FILE = ".geness/project.json"
 ATTRIBUTES_FILE = ".geness/.gitattributes"
@@ -17,17 +19,17 @@ def segments(pattern: str) -> list[str]:
 
 def pattern_problem(pattern: str) -> str | None:
     if not pattern.strip():
-        return "is empty"
+        return phrase("is empty")
     if pattern.startswith(("/", "~/")) or ".." in pattern.split("/"):
-        return "is not a path below the project root"
+        return phrase("is not a path below the project root")
     return None
 
 
 def misspelling(pattern: str) -> str | None:
     """What would be taken literally, and so match nothing without anyone noticing."""
     if "\\" in pattern:
-        return "has a backslash, which neither separates folders nor escapes"
-    return "starts or ends with a space" if pattern != pattern.strip() else None
+        return phrase("has a backslash, which neither separates folders nor escapes")
+    return phrase("starts or ends with a space") if pattern != pattern.strip() else None
 
 
 def matches(patterns: Iterable[str], path: str) -> bool:
@@ -53,10 +55,12 @@ def in_scope(allowed: Iterable[str], forbidden: Iterable[str], path: str) -> boo
 
 def outside_because(allowed: Iterable[str], forbidden: Iterable[str], path: str) -> str:
     if is_reserved(path):
-        return f"`{path}` is outside every scope"
+        return phrase("`{path}` is outside every scope", path=path)
     if matches(forbidden, path):
-        return f"`{path}` is in `forbidden_scope`"
-    return f"`{path}` is outside the scope ({', '.join(f'`{pattern}`' for pattern in allowed) or 'none yet'})"
+        return phrase("`{path}` is in `forbidden_scope`", path=path)
+    if not allowed:
+        return phrase("`{path}` is outside the scope (none yet)", path=path)
+    return phrase("`{path}` is outside the scope ({names})", path=path, names=", ".join(f"`{one}`" for one in allowed))
 
 
 def _composed(text: str) -> str:

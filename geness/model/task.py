@@ -22,6 +22,7 @@ from geness.model.spec.plan import Plan, Step
 from geness.model.spec.receipt import Receipt
 from geness.model.strength.outcome import Strength
 from geness.model.values import frozen
+from geness.model.wording import phrase
 
 # Which rules judge a task's work. Release 0.1.0 had the first, and left no mark of them.
 FIRST_RULES, RULES = 1, 2
@@ -253,7 +254,7 @@ class Task:
 
     def moved_to(self, target: State, *, by_user: bool = False) -> "Task":
         if not lifecycle.allows(self.state, target, by_user=by_user, paused_from=self.paused_from):
-            require_none([wrong_state(self, f"it cannot become {target}")])
+            require_none([wrong_state(self, phrase("it cannot become {own_state}", own_state=target))])
         return evolve(
             self,
             state=target,
@@ -310,8 +311,10 @@ class Event:
 
 def revision_in_words(kind: str, note: str) -> str:
     if kind == "layout":
-        return "Only the layout, or the work of others, had changed, and the checks ran again."
-    return f"The user approved a revision: {note or 'an amended contract'}".rstrip(".") + "."
+        return phrase("Only the layout, or the work of others, had changed, and the checks ran again.")
+    if not note:
+        return phrase("The user approved a revision: an amended contract.")
+    return phrase("The user approved a revision: {note}.", note=note.rstrip("."))
 
 
 def revision_in(run_document: bytes) -> int:
@@ -321,7 +324,11 @@ def revision_in(run_document: bytes) -> int:
 
 
 def wrong_state(task: Task, consequence: str) -> Reason:
-    return Reason(Code.WRONG_STATE, task.state, f"The task is {task.state}, so {consequence}.")
+    return Reason(
+        Code.WRONG_STATE,
+        task.state,
+        phrase("The task is {own_state}, so {own_consequence}.", own_state=task.state, own_consequence=consequence),
+    )
 
 
 def slug_of(request: str) -> str:

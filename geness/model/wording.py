@@ -9,6 +9,22 @@ _HIDDEN = (
 )
 
 
+# `visible` lets no NUL through.
+_SECOND_COLUMN = "\0"
+
+
+def phrase(template: str, /, **fields: object) -> str:
+    """Returns English that can be translated later, from wherever it was stored. The template is the catalogue's key.
+
+    A field is never translated, unless its name says so. One named `own_…` holds Geness's own words, and one named
+    `…_list` comes from `listed`.
+    """
+    return template.format(**fields) if fields else template
+
+
+AND_MORE = phrase("{shown} and {count} more")
+
+
 def visible(text: str) -> str:
     """One line in which nothing can hide, reorder text or drive a terminal."""
     if text.isprintable():
@@ -22,16 +38,41 @@ def visible_lines(text: str) -> list[str]:
 
 def folded(text: str, width: int) -> list[str]:
     """For a narrow screen. A line goes on further in than any line starts, so no part can pass for a new one."""
-    from textwrap import TextWrapper
+    lines = (wrapped(line, max(width, 30), " " * 8, breaks_words=True) for line in text.split("\n"))
+    return [part for parts in lines for part in parts or [""]]
 
-    wrapper = TextWrapper(max(width, 30), subsequent_indent=" " * 8, break_on_hyphens=False)
-    return [part for line in text.split("\n") for part in wrapper.wrap(line) or [""]]
+
+def wrapped(line: str, width: int, indent: str = "", *, breaks_words: bool = False) -> list[str]:
+    """Wraps a line at spaces, by the columns that it takes in a terminal. `indent` goes before each later part."""
+    from textwrap import wrap
+
+    widened = _widened(line)
+    # A word may be broken between a filler and its character, which then takes a column more on the next line.
+    width -= breaks_words and widened != line
+    parts = wrap(widened, width, subsequent_indent=indent, break_long_words=breaks_words, break_on_hyphens=False)
+    return [part.replace(_SECOND_COLUMN, "") for part in parts]
+
+
+def columns(text: str) -> int:
+    """Returns how many columns of a terminal the text takes."""
+    return len(_widened(text))
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - columns(text))
+
+
+def _widened(text: str) -> str:
+    """Puts a filler before each wide character, so that the text's length is its width."""
+    from unicodedata import east_asian_width
+
+    return "".join(_SECOND_COLUMN * (east_asian_width(character) in "WF") + character for character in text)
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
     every = list(names)
     shown = ", ".join(every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most} more"
+    return shown if len(every) <= most else phrase(AND_MORE, shown=shown, count=len(every) - most)
 
 
 def counted(number: int, noun: str) -> str:
@@ -49,5 +90,21 @@ def suggestion(given: str, choices: Iterable[str]) -> str:
     by_folded = {choice.casefold(): choice for choice in choices}
     close = get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.7)
     if close:
-        return f"Did you mean `{by_folded[close[0]]}`?"
-    return f"Use one of: {listed(by_folded.values(), 20)}." if by_folded else "Remove it."
+        return phrase("Did you mean `{choice}`?", choice=by_folded[close[0]])
+    return (
+        phrase("Use one of: {name_list}.", name_list=listed(by_folded.values(), 20))
+        if by_folded
+        else phrase("Remove it.")
+    )
+
+
+def as_argument(name: str) -> str:
+    """Returns a name as a command's last argument: quoted for the shell, and after `--` if it looks like an option."""
+    from shlex import quote
+
+    return f"-- {quote(name)}" if name.startswith("-") else quote(name)
+
+
+def as_sentence(text: str) -> str:
+    """Returns someone's note with a full stop, so that a sentence of Geness's own can follow it."""
+    return text if text.endswith((".", "?")) else f"{text}."

@@ -10,6 +10,8 @@ from geness.engine.workspace.inputs import words
 from geness.model.codes import Code
 from geness.model.request import Answer, Kind
 from geness.model.result import Reason, Result, refusal, unchanged
+from geness.model.speech import speaking
+from geness.model.wording import phrase
 
 
 @frozen
@@ -30,17 +32,22 @@ def answer_requests(
 ) -> Result[Answers]:
     channel = users_channel(workspace, scripted=scripted)
     if scripted and not code:
-        raise refusal(Code.INVALID_INPUT, "CODE", "A script must name the request. Give the card's CODE.")
+        raise refusal(Code.INVALID_INPUT, "CODE", phrase("A script must name the request. Give the card's CODE."))
     requests = requests_to_answer(workspace, code, answer)
+    question = phrase("Approve?") if answer == "approved" else phrase("Reject?")
     answered: list[Answered] = []
     left: list[Reason] = []
     for request in requests:
-        if scripted or confirm_in_terminal(request.card, "Approve?" if answer == "approved" else "Reject?"):
+        with speaking(workspace.translation):
+            is_confirmed = scripted or confirm_in_terminal(request.card, question)
+        if is_confirmed:
             record_answer(workspace, request, answer, channel, note)
             answered.append(Answered(request.kind, request.code, answer))
         else:
             left.append(request.reason)
-    notices = () if requests else (unchanged(code or "request", f"It was {answer} already."),)
+    notices = (
+        () if requests else (unchanged(code or "request", phrase("It was {own_answer} already.", own_answer=answer)),)
+    )
     return Result(Answers(channel, tuple(answered)), tuple(left), notices)
 
 

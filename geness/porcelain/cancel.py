@@ -7,6 +7,8 @@ from geness.model import lifecycle
 from geness.model.holds.gates import state_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Result, require_none, unchanged
+from geness.model.speech import speaking
+from geness.model.wording import phrase
 
 
 def cancel(workspace: Workspace) -> Result[None]:
@@ -15,7 +17,7 @@ def cancel(workspace: Workspace) -> Result[None]:
         workspace.go_to(elsewhere[0], elsewhere[1].id)
     task = workspace.task()
     if task.state is State.CANCELLED:
-        return Result(None, notices=(unchanged("task", "The task is cancelled already."),))
+        return Result(None, notices=(unchanged("task", phrase("The task is cancelled already.")),))
     require_none(state_reasons(task, lifecycle.UNFINISHED, "`cancel`"))
     return Result(None, (ask_user(workspace, "cancel"),))
 
@@ -31,6 +33,7 @@ def cli(workspace: Workspace) -> Result[None]:
     if not (asked.reasons and is_users_terminal(workspace)):
         return asked
     (request,) = requests_to_answer(workspace, asked.reasons[0].subject, "approved")
-    is_approved = confirm_in_terminal(request.card, "Cancel it?")
+    with speaking(workspace.translation):
+        is_approved = confirm_in_terminal(request.card, phrase("Cancel it?"))
     record_answer(workspace, request, "approved" if is_approved else "rejected", "terminal")
-    return Result(None, notices=() if is_approved else (unchanged("task", "The task was not cancelled."),))
+    return Result(None, notices=() if is_approved else (unchanged("task", phrase("The task was not cancelled.")),))

@@ -8,14 +8,17 @@ from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.lifecycle import State
 from geness.model.result import Next, Result, unchanged
+from geness.model.wording import phrase
 
 
 def done(workspace: Workspace) -> Result[Completion]:
     if take_turn(workspace).state is State.COMPLETED:
-        return check_completion(workspace).noting(unchanged("task", "The task is completed already."))
+        return check_completion(workspace).noting(unchanged("task", phrase("The task is completed already.")))
     begin(workspace, lifecycle.APPROVED, "completion")
     result = write_completion(workspace)
-    commit = f"Commit {workspace.task().folder} with the change. For a pull request, write the task up."
+    commit = phrase(
+        "Commit {folder} with the change. For a pull request, write the task up.", folder=workspace.task().folder
+    )
     return evolve(result, next=(Next("user", "geness report", commit),))
 
 

@@ -7,6 +7,7 @@ from geness.engine.command.decorator import command
 from geness.engine.workspace.context import Workspace
 from geness.model.codes import Code
 from geness.model.result import Next, Result, refusal
+from geness.model.speech import speaking
 
 if TYPE_CHECKING:
     from geness.features.report.review import Review
@@ -33,10 +34,11 @@ def report(workspace: Workspace, file: str | None, *, every: bool, base: str | N
             "`--all` is about every task, `--base` about a branch's and `--task` about one. Give only one of them."
         )
         raise refusal(Code.INVALID_INPUT, "usage", message, Next("agent", "geness report --all"))
-    if every:
-        content = (board_page if kind == "html" else board_markdown)(read_board(workspace))
-    else:
-        content = (review_page if kind == "html" else review_markdown)(_review(workspace, base))
+    with speaking(workspace.translation):
+        if every:
+            content = (board_page if kind == "html" else board_markdown)(read_board(workspace))
+        else:
+            content = (review_page if kind == "html" else review_markdown)(_review(workspace, base))
     if file is None:
         return Result(Published(kind, None, content))
     return Result(Published(kind, file, None), notices=write_report(workspace, file, content))

@@ -17,6 +17,7 @@ from geness.model.result import Next, Reason, Result
 from geness.model.situation import Situation
 from geness.model.task import Task
 from geness.model.values import frozen
+from geness.model.wording import phrase
 
 
 @frozen
@@ -65,11 +66,17 @@ def _without_a_task(workspace: Workspace) -> Result[Status | None]:
 
     notices, steps = [], list(ways_to_go_on(workspace))
     for root, task in tasks_elsewhere(workspace):
-        message = f"This worktree has no task. {task.slug} lives in {root}, and only work there counts for it."
+        message = phrase(
+            "This worktree has no task. {slug} lives in {root}, and only work there counts for it.",
+            slug=task.slug,
+            root=root,
+        )
         notices.append(Reason(Code.TASK_ELSEWHERE, str(root), message))
         is_callers = workspace.runtime.lease(task.id).holder == workspace.caller
         there = Next(
-            "agent", f"geness status -C {quote(str(root))}", f"To go on with {task.slug}, work in that folder."
+            "agent",
+            f"geness status -C {quote(str(root))}",
+            phrase("To go on with {slug}, work in that folder.", slug=task.slug),
         )
         steps.insert(0 if is_callers else len(steps), there)
     return Result(None, notices=tuple(notices), next=tuple(steps))

@@ -11,6 +11,7 @@ from geness.model.result import Reason, Refusal
 from geness.model.situation import Written
 from geness.model.spec.plan import Plan
 from geness.model.task import Task
+from geness.model.wording import phrase
 from geness.store import files
 
 T = TypeVar("T")
@@ -52,5 +53,9 @@ def _read(root: Path, task: Task, name: str, reader: Callable[[Text], T]) -> tup
             return reader(text), ()
     except Refusal as refused:
         return None, refused.result.reasons
-    message = f"{task.folder}/{name} is gone. Bring it back, or run `geness write-documents` to write it again."
+    message = phrase(
+        "{folder}/{name} is gone. Bring it back, or run `geness write-documents` to write it again.",
+        folder=task.folder,
+        name=name,
+    )
     return None, (Reason(Code.DOCUMENT_MISSING, name, message),)

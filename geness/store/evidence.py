@@ -7,6 +7,7 @@ from geness.model.checks.evidence import Evidence
 from geness.model.codes import Code
 from geness.model.result import refusal
 from geness.model.spec.digest import digest_of_bytes
+from geness.model.wording import phrase
 from geness.store import home
 from geness.store.database import REPAIR
 from geness.store.sealed import sealed, unsealed
@@ -49,7 +50,7 @@ def load_executed(task_folder: Path, evidence_id: str) -> list[str]:
     if not path.is_file():
         return []
     if (body := unsealed(_EXECUTED, path.read_bytes())) is None:
-        message = f"{path}, the list of the tests that ran before the work, is damaged."
+        message = phrase("{path}, the list of the tests that ran before the work, is damaged.", path=path)
         raise refusal(Code.STATE_CORRUPT, str(path), message, REPAIR)
     return body.decode().split("\0")
 

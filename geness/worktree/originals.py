@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from geness.model.boundary.tree import Baseline, Work
+from geness.model.wording import phrase
 from geness.worktree.git import Git, fetch_advice, filter_of, has_commit
 
 # A larger file is compared by its hash alone.
@@ -53,14 +54,19 @@ class Originals:
         at = self._repository_of(path)
         commit, is_dirty = self._baseline.commits[at], path in self._baseline.dirty
         if self.whole(path) is not None:
-            return f"it is larger than {_LARGEST_IN_WORDS}"
+            return phrase("it is larger than {size}", size=_LARGEST_IN_WORDS)
         if is_dirty or not commit:
-            return f"it was not committed then, and Geness keeps no copy of a file over {_LARGEST_IN_WORDS}"
+            return phrase(
+                "it was not committed then, and Geness keeps no copy of a file over {size}", size=_LARGEST_IN_WORDS
+            )
         if not has_commit(self._root / at, commit):
-            return f"the commit that the task began on ({commit[:12]}) was rewritten, and git has pruned it"
+            return phrase(
+                "the commit that the task began on ({commit}) was rewritten, and git has pruned it", commit=commit[:12]
+            )
         if filter_of(self._root / at, path[len(at) :]):
-            return "git stores it through a filter, which Geness does not run"
-        return f"git no longer has that version. {fetch_advice(self._root / at) or ''}".rstrip(". ")
+            return phrase("git stores it through a filter, which Geness does not run")
+        advice = fetch_advice(self._root / at) or ""
+        return phrase("git no longer has that version") + f". {advice}".rstrip(". ")
 
     def _repository_of(self, path: str) -> str:
         return max((prefix for prefix in self._baseline.commits if path.startswith(prefix)), key=len)

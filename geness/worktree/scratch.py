@@ -15,6 +15,7 @@ from typing import NamedTuple
 from geness.model import scope
 from geness.model.boundary.tree import DEPENDENCY_FOLDERS, is_cache
 from geness.model.spec.contract import Contract
+from geness.model.wording import phrase
 from geness.worktree.originals import LARGEST_READ
 
 _BYTECODE = "__pycache__"
@@ -108,7 +109,7 @@ class Reusable:
         for target in (self._copy.root / path for path in paths):
             # A run may have put a link where a folder was.
             if not target.parent.resolve().is_relative_to(self._copy.root):
-                raise OSError(errno.ELOOP, "a link leads out of it")
+                raise OSError(errno.ELOOP, phrase("a link leads out of it"))
             _delete(target)
             # Python trusts its bytecode by size and second, and two versions may share both.
             compiled = target.parent / _BYTECODE

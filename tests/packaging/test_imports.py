@@ -11,7 +11,7 @@ from prepared import running_task
 
 STATUS_LIBRARIES = """
     attrs cattrs click rfc8785
-    array bisect fcntl fnmatch gc hashlib json pathlib shlex signal sqlite3 subprocess tomllib unicodedata zlib
+    array bisect contextvars fcntl fnmatch gc hashlib json pathlib shlex signal sqlite3 subprocess tomllib unicodedata zlib
 """.split()
 # The modules of each package.
 STATUS_MODULES = {
@@ -19,11 +19,11 @@ STATUS_MODULES = {
     "engine.checks": "criteria",
     "engine.command": "decorator respond tab_completion",
     "engine.task": "away changed_tests history observe others shortcuts trees",
-    "engine.workspace": "context tree_cache writer",
+    "engine.workspace": "context language tree_cache writer",
     "entry": "cli completion envelope main progress",
     "hosts": "caller claude codex common gemini placeholders profiles registry",
     "model": """
-        codes config guidance lease lifecycle limits redaction request result scope shell_words situation task
+        codes config guidance lease lifecycle limits redaction request result scope shell_words situation speech task
         values wording
     """,
     "model.approvals": "requests",
@@ -49,7 +49,7 @@ HOOK_LIBRARIES = ["collections.abc", "enum", "functools", "json", "re"]
 HOOK_MODULES = {
     "entry": "hook hook_context",
     "hosts": "caller claude codex common dialects gemini places registry",
-    "model": "codes lifecycle scope",
+    "model": "codes lifecycle scope wording",
     "model.boundary": "write_rule",
     "store": "guards",
     "worktree": "gits_view targets",

@@ -19,7 +19,7 @@ from geness.hosts.streams import Stream
 from geness.model.codes import Code
 from geness.model.result import Refusal, refusal
 from geness.model.task import Task, Usage
-from geness.model.wording import counted, shortened
+from geness.model.wording import counted, phrase, shortened
 from geness.store import home
 from geness.worktree.runner import run_program
 from geness.worktree.targets import trusted_folders, trusted_program
@@ -60,7 +60,10 @@ def run_session(
     # The host runs outside the sandbox, so neither it nor what it looks up may be the agent's to replace.
     program, config = trusted_program(host), workspace.config
     if program is None:
-        raise unavailable(host, f"`{host}` is not on PATH, outside the project and the temporary folders. Install it.")
+        raise unavailable(
+            host,
+            phrase("`{host}` is not on PATH, outside the project and the temporary folders. Install it.", host=host),
+        )
     path = dict.fromkeys([*trusted_folders(), *os.get_exec_path()])
     environment = fresh_environment(workspace.environment) | {"PATH": os.pathsep.join(path), **(variables or {})}
     seconds = config.worker_timeout_seconds if role == "worker" else config.verifier_timeout_seconds
@@ -95,13 +98,26 @@ def run_session(
     session = session._replace(seconds=round(time.monotonic() - started, 3))
     limit = "worker" if role == "worker" else "verifier"
     if ending is None or stream.is_out_of_turns:
-        return session._replace(cause="turns", detail=f"It was stopped after {turns} turns (`{limit}_max_turns`).")
+        return session._replace(
+            cause="turns",
+            detail=phrase("It was stopped after {turns} turns (`{limit}_max_turns`).", turns=turns, limit=limit),
+        )
     if ending.timed_out:
-        detail = f"It was stopped after {counted(seconds, 'second')} (`{limit}_timeout_seconds`)."
+        detail = phrase(
+            "It was stopped after {own_count} (`{limit}_timeout_seconds`).",
+            own_count=counted(seconds, "second"),
+            limit=limit,
+        )
         return session._replace(cause="timeout", detail=detail)
     if stream.error or not stream.has_ended:
-        ended = f"signal {-ending.exit_status}" if ending.exit_status < 0 else f"status {ending.exit_status}"
-        said = stream.error or f"It ended with {ended} before it answered. {stream.noise}"
+        ended = (
+            phrase("signal {number}", number=-ending.exit_status)
+            if ending.exit_status < 0
+            else phrase("status {number}", number=ending.exit_status)
+        )
+        said = stream.error or phrase(
+            "It ended with {own_ending} before it answered. {noise}", own_ending=ended, noise=stream.noise
+        )
         return session._replace(cause="outage", detail=shortened(workspace.portable(said), 500))
     return session
 
@@ -119,5 +135,10 @@ def unavailable(host: str, cause: str) -> Refusal:
 
 
 def outage(session: Session) -> Refusal:
-    cause = f"`{session.host}` could not serve as the {session.role}: {session.detail}"
-    return unavailable(session.host, f"{cause} This cost no attempt.")
+    cause = phrase(
+        "`{host}` could not serve as the {own_role}: {own_detail}",
+        host=session.host,
+        own_role=session.role,
+        own_detail=session.detail,
+    )
+    return unavailable(session.host, phrase("{own_cause} This cost no attempt.", own_cause=cause))

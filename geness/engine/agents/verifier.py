@@ -19,6 +19,7 @@ from geness.model.result import Reason, Refusal, Result
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion
 from geness.model.task import Task
+from geness.model.wording import phrase
 from geness.store.evidence import save_output
 from geness.worktree.outputs import artifact_digests
 
@@ -42,7 +43,9 @@ def observe_criterion(workspace: Workspace, criterion: Criterion) -> Evidence:
             return _record(workspace, before, criterion, session, started_at)
         record_usage(workspace, session, f"{host} could not observe {criterion.id}.")
         outages += outage(session).result.reasons
-    raise Refusal(Result(None, tuple(outages) or (Reason(Code.HOST_UNAVAILABLE, "verifier", "No host is installed."),)))
+    raise Refusal(
+        Result(None, tuple(outages) or (Reason(Code.HOST_UNAVAILABLE, "verifier", phrase("No host is installed.")),))
+    )
 
 
 def _record(
@@ -53,7 +56,11 @@ def _record(
     written = paths_between(before.work.difference, after.work.difference)
     judgement = judge_observation(stream.answer, stream.seen, written)
     if session.cause and not written:
-        judgement = Judgement(Verdict.INDETERMINATE, session.cause, f"The verifier did not finish. {session.detail}")
+        judgement = Judgement(
+            Verdict.INDETERMINATE,
+            session.cause,
+            phrase("The verifier did not finish. {own_detail}", own_detail=session.detail),
+        )
     output = workspace.portable(plain(transcript(stream.seen))).encode("utf-8", "replace").decode()
     lines = [line[:200] for line in output.splitlines()]
     lines[_EXCERPT_LINES // 2 : -_EXCERPT_LINES // 2] = ["…"] if len(lines) > _EXCERPT_LINES else []

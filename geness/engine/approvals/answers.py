@@ -21,6 +21,7 @@ from geness.model.approvals.terms import with_plan_receipt
 from geness.model.request import Answer, Request
 from geness.model.situation import Situation
 from geness.model.task import Task
+from geness.model.wording import phrase
 from geness.store import home
 from geness.store.evidence import evidence_folder
 
@@ -36,7 +37,9 @@ def record_answer(workspace: Workspace, request: Request, answer: Answer, channe
     with workspace.transaction():
         situation = observe(workspace)
         if all(pending.code != request.code for pending in pending_requests(situation)):
-            raise stale(request.code, f"What the {request.kind} card showed has changed since.")
+            raise stale(
+                request.code, phrase("What the {own_kind} card showed has changed since.", own_kind=request.kind)
+            )
         note = workspace.portable(note)
         effect = task_card(request.kind).answered(situation, answer, Reply(request, channel, timestamp()))
         task = _carry_out(workspace, situation, request, effect, note)
@@ -45,12 +48,20 @@ def record_answer(workspace: Workspace, request: Request, answer: Answer, channe
             workspace,
             task,
             "answer",
-            f"The user {answer}: {request.label} ({request.code}, {channel}). {note}".strip(),
+            _summary(request, answer, channel, note),
         )
 
 
 def with_plan_approved(situation: Situation, task: Task, actor: str, channel: str) -> Task:
     return with_plan_receipt(situation, task, actor, channel, timestamp())
+
+
+def _summary(request: Request, answer: Answer, channel: str, note: str) -> str:
+    about = request.label.removeprefix(request.kind)
+    fields = {"own_kind": request.kind, "about": about, "code": request.code, "channel": channel, "note": note}
+    return phrase(
+        "The user {own_answer}: {own_kind}{about} ({code}, {channel}). {note}", own_answer=answer, **fields
+    ).strip()
 
 
 def _carry_out(workspace: Workspace, situation: Situation, request: Request, effect: Effect, note: str) -> Task:

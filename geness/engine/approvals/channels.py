@@ -10,21 +10,24 @@ from geness.hosts.caller import host_variables
 from geness.hosts.mcp_clients import may_be_attended
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
-from geness.model.wording import folded
+from geness.model.speech import retold, tr
+from geness.model.wording import folded, phrase
 from geness.worktree.runner import CHECK_VARIABLE
 
 
 def users_channel(workspace: Workspace, *, scripted: bool) -> str:
     if variables := host_variables(workspace.environment):
-        raise _refused(f"This command came from a coding agent's session ({variables[0]} is set).")
+        raise _refused(
+            phrase("This command came from a coding agent's session ({variable} is set).", variable=variables[0])
+        )
     if workspace.environment.get(CHECK_VARIABLE):
-        raise _refused("This command came from a check.")
+        raise _refused(phrase("This command came from a check."))
     if scripted:
         if not workspace.config.scripted_approvals:
-            raise _refused("--scripted needs `scripted_approvals = true` in config.toml in GENESS_HOME.")
+            raise _refused(phrase("--scripted needs `scripted_approvals = true` in config.toml in GENESS_HOME."))
         return "script"
     if not (sys.stdin and sys.stdin.isatty()):
-        raise _refused("There is no terminal to ask in.")
+        raise _refused(phrase("There is no terminal to ask in."))
     return "terminal"
 
 
@@ -45,10 +48,16 @@ def confirm_in_terminal(card: str, question: str) -> bool:
     screen = (sys.stderr if sys.stderr.isatty() else sys.stdin).fileno()
     with open(os.dup(screen), "w", encoding="utf-8") as output:
         lines = folded(card, (os.get_terminal_size(screen).columns or 80) - 1)
-        output.write("\n".join([*lines, "", f"{question} [y/N] "]))
-    return sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")
+        output.write("\n".join([*lines, "", f"{retold(question)} [y/N] "]))
+    return sys.stdin.buffer.readline().decode(errors="replace").strip().lower() in (
+        "y",
+        "yes",
+        *tr("y, yes").split(", "),
+    )
 
 
 def _refused(cause: str) -> Refusal:
-    ask = Next("user", "geness approve", "Answer in a terminal of your own.")
-    return refusal(Code.USER_REQUIRED, "approval", f"Only the user can answer a request. {cause}", ask)
+    ask = Next("user", "geness approve", phrase("Answer in a terminal of your own."))
+    return refusal(
+        Code.USER_REQUIRED, "approval", phrase("Only the user can answer a request. {own_cause}", own_cause=cause), ask
+    )

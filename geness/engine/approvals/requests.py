@@ -1,16 +1,15 @@
 """Putting a request before the user, and finding it again."""
 
-from attrs import evolve
-
 from geness.engine.approvals.pending import pending_about_lessons
 from geness.engine.task.changes import note_event
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model.approvals.requests import card, pending_requests, request_code
+from geness.model.approvals.requests import pending_requests, request_code, with_card
 from geness.model.codes import Code
 from geness.model.request import NO_TASK, Answer, Kind, Request
 from geness.model.result import Reason, Refusal, refusal
-from geness.model.situation import Situation
+from geness.model.speech import speaking
+from geness.model.wording import phrase
 
 
 def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
@@ -19,8 +18,9 @@ def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
     task = situation.task
     code = request_code(situation, kind, about)
     if code is None:
-        raise stale(kind, "What this was to ask changed meanwhile. Run the command again.")
-    request = _with_card(situation, Request(kind, code, "", about, asked_by=workspace.caller))
+        raise stale(kind, phrase("What this was to ask changed meanwhile. Run the command again."))
+    with speaking(None):
+        request = with_card(situation, Request(kind, code, "", about, asked_by=workspace.caller))
     with workspace.transaction():
         unanswered = [other for other in runtime.requests(task.id) if other.answer is None]
         for other in unanswered:
@@ -46,15 +46,16 @@ def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -
     if code:
         task_id = workspace.runtime.task_that_asked(workspace.id, code) or _go_to_asker(workspace, code)
         if task_id is None or (workspace.selector and workspace.task().id != task_id):
-            raise stale(code, "No request has this code. `geness status --all` shows what is pending.")
+            raise stale(code, phrase("No request has this code. `geness status --all` shows what is pending."))
         workspace.select(task_id)
     situation = observe(workspace)
     pending = [request for request in pending_requests(situation) if code in (None, request.code)]
     if pending or about_lessons:
-        return [*(_with_card(situation, request) for request in pending), *about_lessons]
+        with speaking(workspace.translation):
+            return [*(with_card(situation, request) for request in pending), *about_lessons]
     last = next((request for request in reversed(situation.requests) if code in (None, request.code)), None)
     if last is None:
-        raise stale("request", "Nothing awaits the user.")
+        raise stale("request", phrase("No card is waiting."))
     return _answered_already(last, answer)
 
 
@@ -68,15 +69,17 @@ def _go_to_asker(workspace: Workspace, code: str) -> str | None:
 
 def _answered_already(last: Request, answer: Answer) -> list[Request]:
     if last.answer is None:
-        raise stale(last.code, f"What the {last.kind} card showed has changed since. It must be asked again.")
+        raise stale(
+            last.code,
+            phrase("What the {own_kind} card showed has changed since. It must be asked again.", own_kind=last.kind),
+        )
     if last.answer != answer:
-        raise stale(last.code, f"The {last.kind} request was {last.answer} already.")
+        raise stale(
+            last.code,
+            phrase("The {own_kind} request was {own_answer} already.", own_kind=last.kind, own_answer=last.answer),
+        )
     return []
 
 
 def stale(subject: str, message: str) -> Refusal:
     return refusal(Code.REQUEST_STALE, subject, message)
-
-
-def _with_card(situation: Situation, request: Request) -> Request:
-    return evolve(request, card=card(situation, request.kind, request.about, request.code))

@@ -29,14 +29,18 @@ from geness.model.runners.results import Results
 from geness.model.situation import Situation
 from geness.model.spec.contract import Contract, Criterion
 from geness.model.task import Task
-from geness.model.wording import listed, suggestion
+from geness.model.wording import listed, phrase, suggestion
 
 
 def criteria_named(contract: Contract, names: Sequence[str]) -> list[Criterion]:
     by_id = {criterion.id: criterion for criterion in contract.acceptance_criteria}
     for name in names:
         if name not in by_id:
-            raise refusal(Code.INVALID_INPUT, name, f"The contract has no criterion {name}. {suggestion(name, by_id)}")
+            raise refusal(
+                Code.INVALID_INPUT,
+                name,
+                phrase("The contract has no criterion {name}. {own_hint}", name=name, own_hint=suggestion(name, by_id)),
+            )
     return [by_id[name] for name in dict.fromkeys(names)]
 
 
@@ -76,7 +80,7 @@ def write_block(workspace: Workspace, task: Task, blocker: Blocker) -> None:
         workspace,
         evolve(task, blocker=blocker),
         State.BLOCKED,
-        f"Blocked ({blocker.category}): {blocker.note}",
+        phrase("Blocked ({category}): {own_note}", category=blocker.category, own_note=blocker.note),
     )
 
 
@@ -164,12 +168,13 @@ def _conclude(
         if verified != task:
             record(workspace, verified, "tree", "The tree was compared with the evidence.")
         return None
-    outcome = f"failed {listed(attempt.failed)}" if attempt.failed else "passed"
     task = record(
         workspace,
         evolve(verified, attempts=(*task.attempts, attempt)),
         "attempt",
-        f"Attempt {attempt.number} {outcome}.",
+        phrase("Attempt {number} failed {name_list}.", number=attempt.number, name_list=listed(attempt.failed))
+        if attempt.failed
+        else phrase("Attempt {number} passed.", number=attempt.number),
     )
     if blocker := task.blocker_due:
         write_block(workspace, task, blocker)

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from geness.engine.task.changed_tests import ChangedTests
 from geness.model.spec.contract import Contract, Mechanical
+from geness.model.wording import phrase
 from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
 
 
@@ -14,12 +15,12 @@ class NoBaselineError(Exception):
 
 
 def why_no_copy(error: OSError) -> str:
-    return f"no scratch copy could be made ({error.strerror})"
+    return phrase("no scratch copy could be made ({own_error})", own_error=error.strerror)
 
 
 def require_no_install(check: Mechanical) -> None:
     if re.search(INSTALLS, check.command):
-        raise NoBaselineError("the check installs packages, which a scratch copy must not do")
+        raise NoBaselineError(phrase("the check installs packages, which a scratch copy must not do"))
 
 
 @contextmanager
@@ -29,7 +30,13 @@ def baseline_copy(name: str, contract: Contract, tests: ChangedTests) -> Iterato
     for path in tests.changes:
         kind, content = tests.old_kind(path), tests.originals.whole(path)
         if kind and content is None:
-            raise NoBaselineError(f"what `{path}` was before is not at hand, since {tests.originals.why_missing(path)}")
+            raise NoBaselineError(
+                phrase(
+                    "what `{path}` was before is not at hand, since {own_cause}",
+                    path=path,
+                    own_cause=tests.originals.why_missing(path),
+                )
+            )
         old_files[path] = File(kind, content) if kind and content is not None else None
     with ExitStack() as held:
         try:

@@ -19,6 +19,7 @@ from geness.model.lifecycle import State
 from geness.model.result import Result
 from geness.model.situation import Situation
 from geness.model.task import Task
+from geness.model.wording import phrase
 
 _MOST_KEPT = 1000
 
@@ -48,12 +49,16 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
         write_projections(workspace)
         situation = observe(workspace)
         task = _for_later_tasks(workspace, situation)
-        summary = "Renewed" if task.is_renewing else "Completed"
+        summary = (
+            phrase("Renewed, on fresh evidence for every required criterion.")
+            if task.is_renewing
+            else phrase("Completed, on fresh evidence for every required criterion.")
+        )
         task = evolve(task.with_revision_closed(now := timestamp()), completed_at=task.completed_at or now)
         # The user may edit them before any commit has them.
         keep_files(workspace, task.id, dict(islice(task.verified_changes.items(), _MOST_KEPT)))
         keep_moved_originals(workspace, task.id, situation.work)
-        change_state(workspace, task, State.COMPLETED, f"{summary}, on fresh evidence for every required criterion.")
+        change_state(workspace, task, State.COMPLETED, summary)
         learn_from_completion(workspace, task)
     if task.findings:
         from geness.engine.guarantees.last_results import note_results

@@ -31,16 +31,16 @@ from geness.model.guarantees.shared import Part, Shared, shared_checks
 from geness.model.runners.results import TestResult
 from geness.model.spec.contract import Contract, Execution, Mechanical
 from geness.model.testguard.roles import is_collected, may_hold_tests
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 from geness.worktree.scratch import INSTALLS, Copy, scratch_copy
 
 # Even at the end of the time, a check gets this many times what it once took, and these seconds more.
 _SLOWER, _GRACE_SECONDS = 3, 5
-_OUT_OF_TIME = "The time for guarantees ran out (`guarantee_seconds`), so this is left to `geness audit`."
-_WITHOUT_A_GRANT = "It seems to need something that its sandbox denies."
-_EXCUSED = (
+_OUT_OF_TIME = phrase("The time for guarantees ran out (`guarantee_seconds`), so this is left to `geness audit`.")
+_WITHOUT_A_GRANT = phrase("It seems to need something that its sandbox denies.")
+_EXCUSED = phrase(
     "It fails in a copy of the code without the work too, so it does not hold this task. "
-    "Tell the user: a task can mend it, or name it in `supersedes`."
+    "Another task can mend it, or name it in `supersedes`."
 )
 
 
@@ -139,7 +139,10 @@ class GuaranteeTrial:
         try:
             before = self._on_baseline(shared, ran) if self.work else None
         except NoBaselineError as error:
-            before, lack = None, f" It could not be tried without the work, since {error}."
+            before, lack = (
+                None,
+                (" " + phrase("It could not be tried without the work, since {own_cause}.", own_cause=error)),
+            )
         if before:
             is_cut_short = ran.seen.run.timed_out and ran.check.timeout_seconds < shared.check.timeout_seconds
             if is_cut_short and before.seen.run.seconds * 2 > ran.check.timeout_seconds:
@@ -162,7 +165,12 @@ class GuaranteeTrial:
                 *(ran.is_confined, seen.artifacts, (), seen.executed),
             )
         )
-        said = f"Now `{shortened(ran.check.command, 200)}` does not pass. {judgement.detail} {ran.advice}".strip()
+        said = phrase(
+            "Now `{command}` does not pass. {own_detail} {own_advice}",
+            command=shortened(ran.check.command, 200),
+            own_detail=judgement.detail,
+            own_advice=ran.advice,
+        ).strip()
         detail = self.workspace.portable(f"{said}{remark}\n{excerpt(seen.run.output, passed=False)}".rstrip())
         return _finding(fate, parts, detail, evidence_id)
 
@@ -175,7 +183,7 @@ class GuaranteeTrial:
         if len(before.failing(shared.parts)) == len(shared.parts) and before.ending != now.ending:
             control = self._run(shared, check, f"{shared.title} (on a copy of today's code)", self._copy)
             if control.ending != now.ending:
-                raise NoBaselineError("the check does not work in a scratch copy")
+                raise NoBaselineError(phrase("the check does not work in a scratch copy"))
         return before
 
     def _run(self, shared: Shared, check: Mechanical, title: str, copy: Copy | None) -> _Ran:

@@ -23,9 +23,9 @@ from geness.model.guarantees.picking import unpacked
 from geness.model.result import Reason
 from geness.model.runners.results import Results
 from geness.model.situation import Situation
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
-_ENDED = "The user agreed to delete its tests, so it ends when this task is completed."
+_ENDED = phrase("The user agreed to delete its tests, so it ends when this task is completed.")
 
 
 def write_findings(workspace: Workspace, just_run: Mapping[str, Results]) -> None:
@@ -60,7 +60,10 @@ def write_findings(workspace: Workspace, just_run: Mapping[str, Results]) -> Non
     ]
     after = observe(workspace).work
     if written := paths_between(work.difference, after.difference):
-        message = f"The check of a guarantee wrote {listed(written)}. If that is its output, list it in `generated`."
+        message = phrase(
+            "The check of a guarantee wrote {name_list}. If that is its output, list it in `generated`.",
+            name_list=listed(written),
+        )
         workspace.notices.append(Reason(Code.CHECK_WRITES_FILES, "guarantees", message))
     findings = _merged(findings)
     checked = evolve(workspace.task(), findings=tuple(findings), findings_tree=work.tree)

@@ -10,6 +10,7 @@ from geness.engine.workspace.context import Workspace
 from geness.model.checks.tolerance import OnBaseline, Tolerance, tolerance_of
 from geness.model.runners.results import Results, TestResult
 from geness.model.spec.contract import Contract, Mechanical
+from geness.model.wording import phrase
 from geness.worktree.originals import present_bytes
 from geness.worktree.scratch import Copy
 
@@ -60,7 +61,7 @@ def try_on_baseline(
     except OSError as error:
         return OnBaseline(lack=why_no_copy(error))
     if seen.run.timed_out or not seen.results.are_known:
-        return OnBaseline(lack="in a scratch copy, the check did not get as far as a report of its tests")
+        return OnBaseline(lack=phrase("in a scratch copy, the check did not get as far as a report of its tests"))
     return OnBaseline(failing_in(workspace, seen.results))
 
 

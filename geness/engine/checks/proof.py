@@ -36,7 +36,7 @@ from geness.model.runners.results import Outcome as TestOutcome
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Mechanical
 from geness.model.testguard.changes import Comparison
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 from geness.store import baselines
 from geness.worktree.scratch import Copy
 
@@ -80,18 +80,27 @@ def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]
     """Runs checks that ought to fail, since the code is still the baseline's. It is no attempt."""
     situation = observe(workspace)
     if code := TaskTests(workspace, situation.task, situation.contract, situation.work).changed_code:
-        message = (
-            f"{listed(code)} changed already, so a failure now would show nothing. `geness verify` tries by itself."
+        message = phrase(
+            "{name_list} changed already, so a failure now would show nothing. `geness verify` tries by itself.",
+            name_list=listed(code),
         )
         reasons = tuple(Reason(Code.NEVER_FAILED, criterion.id, message) for criterion in criteria)
         return Result(None, reasons, next=(Next("agent", "geness verify"),))
     runs = [run_and_record(workspace, item, item.check, "red") for item in criteria if item.check]
     held = tuple(
-        Reason(Code.NEVER_FAILED, run.criterion, f"It did not fail on the old code: {run.verdict}. {run.detail}")
+        Reason(
+            Code.NEVER_FAILED,
+            run.criterion,
+            phrase(
+                "It did not fail on the old code: {own_verdict}. {own_detail}",
+                own_verdict=run.verdict,
+                own_detail=run.detail,
+            ),
+        )
         for run in runs
         if not is_failure(run)
     )
-    again = Next("agent", "geness verify --red", "Write a test that the old code fails.")
+    again = Next("agent", "geness verify --red", phrase("Write a test that the old code fails."))
     return Result(None, held, next=(again,) if held else ())
 
 
@@ -120,7 +129,7 @@ def _prove(workspace: Workspace, rig: Rig, criterion: Criterion, runs: Sequence[
             return proved(proof, failure, finding.weakness)
         lack = lack_after(finding, shown and record_run(workspace, shown, "proof"))
     except OSError as error:
-        lack = Lack(f"No scratch copy could be made ({error.strerror}).")
+        lack = Lack(phrase("No scratch copy could be made ({own_error}).", own_error=error.strerror))
     if earlier and not lack.is_settled:
         return proved(proof, earlier, Weakness.NOT_TRIED)
     return lacking(proof, lack._replace(cause=workspace.portable(lack.cause)))

@@ -24,6 +24,7 @@ from geness.model.lifecycle import State
 from geness.model.result import Reason, Refusal, Result, refusal
 from geness.model.strength.outcome import Strength
 from geness.model.task import Task
+from geness.model.wording import phrase
 from geness.store.documents import read_written
 
 
@@ -86,6 +87,6 @@ def _work_now(workspace: Workspace, task: Task) -> Work:
     require_within_reach(workspace, task)
     work = compare_tree(workspace, task, task.contract)
     if work is None:
-        message = "The task's baseline is gone, as after `geness gc`, so later changes need a new task."
+        message = phrase("The task's baseline is gone, as after `geness gc`, so later changes need a new task.")
         raise refusal(Code.RECORD_LOST, "baseline", message, START)
     return work

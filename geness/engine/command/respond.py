@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from geness.engine.approvals.pending import pending_about_lessons
+from geness.engine.approvals.pending import pending_about_lessons, pending_about_task
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
-from geness.model.approvals.requests import pending_requests
 from geness.model.codes import Code, exit_status
 from geness.model.guidance import START, after_outage, answering, next_steps
 from geness.model.lifecycle import State
 from geness.model.request import Request
 from geness.model.result import Next, Reason, Refusal, Result, refusal
 from geness.model.task import Task
+from geness.model.wording import phrase
 from geness.store.documents import projections_lag
 from geness.store.files import remove_leftovers
+
+_DETACHED = "a detached HEAD"
 
 
 class Report(NamedTuple):
@@ -78,10 +80,14 @@ def _completed(report: Report, workspace: Workspace, *, changes: bool) -> Report
     situation = observe(workspace)
     is_under_way = task.state in lifecycle.UNFINISHED and not situation.written.way_back
     if is_under_way and (branch := workspace.repository.branch) != task.branch:
-        message = f"The task began on {task.branch or 'a detached HEAD'}, and this is {branch or 'a detached HEAD'}."
+        message = phrase(
+            "The task began on {first}, and this is {now}.",
+            first=task.branch or _DETACHED,
+            now=branch or _DETACHED,
+        )
         result = result.noting(Reason(Code.BRANCH_CHANGED, branch or "HEAD", message))
     raised = [reason.subject for reason in result.reasons if reason.code is Code.APPROVAL_REQUIRED]
-    requests = sorted(pending_requests(situation), key=lambda request: request.code not in raised)
+    requests = sorted(pending_about_task(workspace, situation), key=lambda request: request.code not in raised)
     if report.command in ("approve", "reject"):
         # The user only answered; what comes next is for the session that has the task.
         situation = evolve(situation, caller=situation.lease.holder or situation.caller)
@@ -94,7 +100,7 @@ def _of_a_removed_worktree(report: Report, workspace: Workspace, task: Task) -> 
 
     unlist_removed(workspace, task)
     write_guard(workspace)
-    requests = tuple(pending_requests(observe(workspace)))
+    requests = tuple(pending_about_task(workspace, observe(workspace)))
     steps = tuple(map(answering, requests)) or (Next("agent", "geness status --all"),)
     return report._replace(result=evolve(report.result, next=steps), requests=requests)
 
@@ -102,7 +108,7 @@ def _of_a_removed_worktree(report: Report, workspace: Workspace, task: Task) -> 
 def _as_last_seen(report: Report, workspace: Workspace) -> Report:
     """For when the state cannot be read any more, as after a commit that a full disk cut short."""
     if report.exit_status == 1 and not report.result.next:
-        again = Next("agent", "geness status", "Mend what the notices name.")
+        again = Next("agent", "geness status", phrase("Mend what the notices name."))
         report = report._replace(result=evolve(report.result, next=(again,)))
     return report._replace(task=report.task or workspace.last_seen)
 
@@ -140,5 +146,9 @@ def naming_io_errors() -> Iterator[None]:
         yield
     except OSError as error:
         place = str(error.filename or "a file")
-        message = f"Geness could not use {place}: {error.strerror or error}. Mend that and run the command again."
+        message = phrase(
+            "Geness could not use {place}: {strerror}. Mend that and run the command again.",
+            place=place,
+            strerror=error.strerror or error,
+        )
         raise refusal(Code.IO_FAILED, place, message) from error

@@ -9,9 +9,11 @@ from geness.model.approvals.card import Reply
 from geness.model.approvals.kinds import lesson_card
 from geness.model.approvals.requests import lesson_request
 from geness.model.codes import Code
+from geness.model.guidance import answering
 from geness.model.memory.events import LessonEvent, ending_at
 from geness.model.request import NO_TASK, Answer, Request
-from geness.model.result import Next, Result, refusal
+from geness.model.result import Result, refusal
+from geness.model.wording import phrase
 
 
 def ask_about_lesson(workspace: Workspace, request: Request) -> Result[None]:
@@ -22,8 +24,7 @@ def ask_about_lesson(workspace: Workspace, request: Request) -> Result[None]:
             if other.answer is None and other.about[0] == request.about[0]:
                 runtime.drop_request(NO_TASK, other.code)
         runtime.save_request(NO_TASK, request)
-    step = Next("user", f"geness approve {request.code}", f"Read the {request.kind} card and answer it.")
-    return Result(None, (request.reason,), next=(step,))
+    return Result(None, (request.reason,), next=(answering(request),))
 
 
 def still_pending(workspace: Workspace, requests: list[Request]) -> list[Request]:
@@ -38,7 +39,11 @@ def answer_lesson_request(workspace: Workspace, request: Request, answer: Answer
         stored = workspace.runtime.requests(NO_TASK)
         is_open = any(other.code == request.code and other.answer is None for other in stored)
         if not (is_open and _as_of_now(workspace, request)):
-            raise refusal(Code.REQUEST_STALE, request.code, f"What the {request.kind} card showed has changed since.")
+            raise refusal(
+                Code.REQUEST_STALE,
+                request.code,
+                phrase("What the {own_kind} card showed has changed since.", own_kind=request.kind),
+            )
         lesson, reply = lesson_named(workspace, request.about[0]), Reply(request, channel, timestamp())
         add_events(workspace, lesson_card(request.kind).answered(lesson, answer, reply))
         workspace.runtime.save_request(NO_TASK, evolve(request, answer=answer, note=workspace.portable(note)))

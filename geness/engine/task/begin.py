@@ -12,6 +12,7 @@ from geness.model.lease import lease_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Next, Reason, Result, require_none
 from geness.model.situation import Situation
+from geness.model.wording import phrase
 
 
 def begin(workspace: Workspace, allowed: Collection[State], action: str) -> Situation:
@@ -21,7 +22,12 @@ def begin(workspace: Workspace, allowed: Collection[State], action: str) -> Situ
     take_lease(workspace).require()
     situation = observe(workspace)
     if situation.lost and task.state is not State.FAILED:
-        change_state(workspace, situation.task, State.FAILED, f"The task's {situation.lost[0].subject} was lost.")
+        change_state(
+            workspace,
+            situation.task,
+            State.FAILED,
+            phrase("The task's {own_part} was lost.", own_part=situation.lost[0].subject),
+        )
         require_none(() if State.FAILED in allowed else situation.lost)
         return observe(workspace)
     return situation
@@ -31,6 +37,12 @@ def check_no_active_task(workspace: Workspace) -> Result[None]:
     active = workspace.active_task()
     if active is None:
         return Result(None)
-    message = f"{active.slug} is active in this workspace. Finish, pause or cancel it, or use another git worktree."
-    pause = Next("agent", f"geness pause --task {active.id}", f"Ask the user whether {active.slug} should wait.")
+    message = phrase(
+        "{slug} is active in this workspace. Finish, pause or cancel it, or use another git worktree.", slug=active.slug
+    )
+    pause = Next(
+        "agent",
+        f"geness pause --task {active.id}",
+        phrase("Pause {slug} only if whoever asked for it agrees.", slug=active.slug),
+    )
     return Result(None, (Reason(Code.TASK_ACTIVE, active.id, message),), next=(pause,))

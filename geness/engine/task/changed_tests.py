@@ -15,6 +15,7 @@ from geness.model.task import RULES, Task
 from geness.model.testguard.changes import Change, Comparison
 from geness.model.testguard.check_scripts import check_scripts
 from geness.model.testguard.roles import Role, is_read_beside_tests, may_have_doctests, role_of
+from geness.model.wording import phrase
 from geness.store import baselines
 from geness.store.comparisons import load_comparison, save_comparison
 from geness.worktree.originals import Originals, present_bytes
@@ -94,9 +95,12 @@ class ChangedTests(ABC):
     def _explained(self, change: Change, old: bytes | None) -> Change:
         if old is None:
             return change._replace(
-                diff=f"Its old version is not at hand, since {self.originals.why_missing(change.path)}."
+                diff=phrase(
+                    "Its old version is not at hand, since {own_cause}.",
+                    own_cause=self.originals.why_missing(change.path),
+                )
             )
-        return change._replace(diff="It is too large now, or is no plain file.")
+        return change._replace(diff=phrase("It is too large now, or is no plain file."))
 
     @cached_property
     def changed(self) -> dict[str, str]:

@@ -11,7 +11,10 @@ from geness.model.checks.verdict import Judgement
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Observed
 from geness.model.spec.digest import PROFILE
+from geness.model.wording import phrase
 from geness.worktree import outputs
+
+_ATTESTED, _REJECTED = phrase("The user attested it."), phrase("The user rejected it.")
 
 
 def record_attestation(
@@ -19,7 +22,7 @@ def record_attestation(
 ) -> None:
     """`about` is the criterion, and then "acting" where the user stands in for a verifier."""
     criterion = next(item for item in situation.contract.acceptance_criteria if item.id == about[0])
-    detail = f"The user {'attested' if passed else 'rejected'} it. {note}".strip()
+    detail = f"{_ATTESTED if passed else _REJECTED} {note}".strip()
     judgement = Judgement(Verdict.PASS if passed else Verdict.FAIL, "user", detail)
     artifacts = outputs.artifact_digests(workspace.root, criterion.artifacts)
     methods: dict[Method, Observed | None] = {

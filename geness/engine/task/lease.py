@@ -14,7 +14,7 @@ from geness.model.holds.gates import state_reasons
 from geness.model.lease import Lease, lease_reasons
 from geness.model.result import Next, Result, refusal, require_none
 from geness.model.task import Task
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 from geness.store import locks
 
 
@@ -41,7 +41,7 @@ def take_lease(workspace: Workspace, *, takeover: bool = False) -> Result[Tenure
     """Makes the caller the task's writer, unless another session is. A `takeover` gets a lease that has lapsed."""
     with workspace.transaction():
         task = workspace.task()
-        require_none(state_reasons(task, lifecycle.ACTIVE, "taking the lease"))
+        require_none(state_reasons(task, lifecycle.ACTIVE, phrase("taking the lease")))
         lease = workspace.runtime.lease(task.id)
         held = tuple(lease_reasons(lease, workspace.caller))
         if held and not (takeover and lease.has_lapsed(lease_time(), workspace.config.lease_grace_seconds)):
@@ -55,7 +55,7 @@ def hand_lease(workspace: Workspace, task: Task, holder: str) -> Lease:
     runtime = workspace.runtime
     before = runtime.lease(task.id)
     if before.is_anothers(holder):
-        note_event(workspace, task, "takeover", "Another session took the task over.")
+        note_event(workspace, task, "takeover", phrase("Another session took the task over."))
     lease = before.held_by(holder, lease_time())
     runtime.save_lease(task.id, lease)
     runtime.claim_workspace(workspace.root)
@@ -68,7 +68,7 @@ def renew_lease(workspace: Workspace) -> Result[Tenure]:
         require_tenure(workspace, task)
         lease = workspace.runtime.lease(task.id)
         if lease.holder is None:
-            message = "Nobody holds the lease, so there is nothing to renew."
+            message = phrase("Nobody holds the lease, so there is nothing to renew.")
             raise refusal(Code.LEASE_MISSING, "lease", message, Next("agent", "geness resume"))
         held = tuple(lease_reasons(lease, workspace.caller))
         if not held:

@@ -19,6 +19,7 @@ from geness.model.situation import Situation, Written
 from geness.model.spec.contract import Contract
 from geness.model.task import Task
 from geness.model.testguard.changes import Comparison
+from geness.model.wording import phrase
 from geness.store.evidence import evidence_folder, load_output
 from geness.worktree.outputs import artifact_digests
 
@@ -98,11 +99,21 @@ def _beyond_layout(workspace: Workspace, task: Task, work: Work | None) -> tuple
 
 
 def _losses(workspace: Workspace, task: Task, work: Work | None, evidence: Sequence[Evidence]) -> Iterator[Reason]:
-    way_out = "is gone from GENESS_HOME or damaged. Only the user can reopen the task, with `geness reopen`."
+    way_out = phrase("Run `geness reopen` to ask for approval to go on.")
     if work is None:
-        yield Reason(Code.RECORD_LOST, "baseline", f"The task's baseline {way_out}")
+        yield Reason(
+            Code.RECORD_LOST,
+            "baseline",
+            phrase("The task's baseline is gone from GENESS_HOME or damaged. {own_way_out}", own_way_out=way_out),
+        )
     elif (
         any(item.output_digest for item in evidence)
         and not evidence_folder(workspace.runtime.task_folder(task.id)).is_dir()
     ):
-        yield Reason(Code.RECORD_LOST, "evidence", f"All of the task's evidence {way_out}")
+        yield Reason(
+            Code.RECORD_LOST,
+            "evidence",
+            phrase(
+                "All of the task's evidence is gone from GENESS_HOME or damaged. {own_way_out}", own_way_out=way_out
+            ),
+        )

@@ -45,8 +45,9 @@ def end_session(workspace: Workspace) -> None:
 def mark_shown(workspace: Workspace, request: Request) -> None:
     with workspace.transaction():
         task_id = NO_TASK if request.is_about_a_lesson else workspace.task().id
-        if any(other.code == request.code and not other.answer for other in workspace.runtime.requests(task_id)):
-            workspace.runtime.save_request(task_id, evolve(request, shown_to=workspace.caller))
+        for stored in workspace.runtime.requests(task_id):
+            if stored.code == request.code and not stored.answer:
+                workspace.runtime.save_request(task_id, evolve(stored, shown_to=workspace.caller))
 
 
 def note_sending_back(workspace: Workspace, situation: Situation, step: Next) -> bool:

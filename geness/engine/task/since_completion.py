@@ -8,6 +8,7 @@ from geness.model.boundary.manifest import ABSENT, paths_between
 from geness.model.boundary.tree import Work
 from geness.model.languages.layout import why_not_layout
 from geness.model.task import Task
+from geness.model.wording import phrase
 from geness.worktree.originals import Originals, present_bytes
 from geness.worktree.upstream import merged
 
@@ -26,15 +27,15 @@ def _how(workspace: Workspace, task: Task, work: Work, originals: Originals, pat
     then = work.before[path] if verified is None else verified
     now = work.changes.get(path, was_before)
     if ABSENT in (then, now):
-        return "was deleted" if then else "was added"
+        return phrase("was deleted") if then else phrase("was added")
     if "g" not in (then[0], now[0]) and (then[0] != now[0] or now[0] == "l"):
-        return "changed its mode, or is a link that changed,"
+        return phrase("changed its mode, or is a link that changed,")
     if not task.contract.execution.covers(path):
-        return "is outside the scope, and changed"
+        return phrase("is outside the scope, and changed")
     present = present_bytes(workspace.root, path)
     old = originals.get(path) if verified is None else bytes_of(workspace, task, [(path, then)]).get((path, then))
     if old is None or present is None:
-        return "is too large to compare, or its verified version is gone. It changed"
+        return phrase("is too large to compare, or its verified version is gone. It changed")
     how = why_not_layout(path, old, present)
     if how and verified and work.before.get(path) != was_before:
         # What the task began from has moved on, so its work is to be expected on top of that.

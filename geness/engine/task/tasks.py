@@ -18,7 +18,7 @@ from geness.model.ledger_batch import new_entries
 from geness.model.lifecycle import State
 from geness.model.spec.ledger import Entry, request_entry
 from geness.model.task import RULES, Task, slug_of
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 from geness.store.defaults import load_defaults
 from geness.worktree.manifests import suggested_commands
 from geness.worktree.targets import temporary_folders
@@ -73,7 +73,7 @@ def write_pause(workspace: Workspace, task: Task) -> None:
     with workspace.transaction():
         agent = workspace.caller if host_variables(workspace.environment) else None
         task = evolve(task, paused_at_event=workspace.runtime.last_event_number(), paused_by=agent)
-        change_state(workspace, task, State.PAUSED, "Paused.")
+        change_state(workspace, task, State.PAUSED, phrase("Paused."))
 
 
 def end_pause(workspace: Workspace) -> None:

@@ -7,6 +7,7 @@ from geness.engine.workspace.context import Workspace
 from geness.model import lifecycle
 from geness.model.lifecycle import State
 from geness.model.task import Task
+from geness.model.wording import phrase
 
 
 def begin_work(workspace: Workspace, task: Task) -> Task:
@@ -27,13 +28,13 @@ def lift_dependency(workspace: Workspace, task: Task) -> Task:
 
 
 def withdraw_approval(workspace: Workspace, task: Task) -> Task:
-    return change_state(workspace, evolve(task, approval_withdrawn=True), State.REOPENED, "Reopened.")
+    return change_state(workspace, evolve(task, approval_withdrawn=True), State.REOPENED, phrase("Reopened."))
 
 
 def reopen_for_amendment(workspace: Workspace, task: Task) -> Task:
     if task.state not in lifecycle.APPROVED:
         return task
-    return change_state(workspace, task, State.REOPENED, "The contract was changed.")
+    return change_state(workspace, task, State.REOPENED, phrase("The contract was changed."))
 
 
 def reopen_interview(workspace: Workspace, task: Task) -> Task:

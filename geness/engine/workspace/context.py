@@ -8,6 +8,7 @@ from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING
 
+from geness.engine.workspace.language import require_known, translation_for
 from geness.engine.workspace.tree_cache import TreeCache
 from geness.engine.workspace.writer import Writer
 from geness.hosts.caller import caller
@@ -18,7 +19,7 @@ from geness.model.guidance import START
 from geness.model.result import Next, Reason, refusal
 from geness.model.scope import PROJECT_FILE
 from geness.model.task import Task
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 from geness.store import home
 from geness.store.guards import home_path
 from geness.store.project import load_project
@@ -29,6 +30,7 @@ from geness.worktree.targets import find_root, is_linked_worktree
 if TYPE_CHECKING:
     from geness.engine.workspace.redactor import Redactor
     from geness.engine.workspace.worktrees import Worktree
+    from geness.model.translation import Translation
 
 # A line of progress, and whether the next one may overwrite it.
 Progress = Callable[[str, bool], None]
@@ -91,7 +93,10 @@ class Workspace:
             return None
         self._remembered = found.project
         if found.was_written:
-            message = f"{PROJECT_FILE} was gone while a task is unfinished, so it was written again. Commit it."
+            message = phrase(
+                "{project_file} was gone while a task is unfinished, so it was written again. Commit it.",
+                project_file=PROJECT_FILE,
+            )
             self.notices.append(Reason(Code.REPAIRED, PROJECT_FILE, message))
         return found.root
 
@@ -102,9 +107,9 @@ class Workspace:
     def root(self) -> Path:
         root = self.find_root()
         if root is None:
-            message = "There is no Geness project here or above. Run `geness setup` in a git repository."
+            message = phrase("There is no Geness project here or above. Run `geness setup` in a git repository.")
             if (top_level := self.enclosing_repository()) and is_linked_worktree(top_level):
-                message += " This is a linked worktree: a task that began in another one goes on there."
+                message += " " + phrase("This is a linked worktree: a task that began in another one goes on there.")
             raise refusal(Code.NOT_A_PROJECT, str(self.folder), message, Next("user", "geness setup"))
         return root
 
@@ -115,7 +120,14 @@ class Workspace:
 
     @cached_property
     def config(self) -> Config:
-        return home.load_config(self.home)
+        config = home.load_config(self.home)
+        require_known(config.language, str(self.home / "config.toml"))
+        return config
+
+    @cached_property
+    def translation(self) -> "Translation | None":
+        """The translation into the user's language, or None for English."""
+        return translation_for(self.config.language, self.environment)
 
     @property
     def repository(self) -> Repository:
@@ -158,7 +170,9 @@ class Workspace:
         self.project, self.folder, self.root = self.project, worktree.root, worktree.root
         self.tree_cache.forget()
         self.__dict__.pop("redactor", None)
-        self.notices.append(Reason(Code.TASK_ELSEWHERE, str(worktree.root), f"The task lives in {worktree.root}."))
+        self.notices.append(
+            Reason(Code.TASK_ELSEWHERE, str(worktree.root), phrase("The task lives in {root}.", root=worktree.root))
+        )
 
     def other_worktrees(self) -> "list[Worktree]":
         from geness.engine.workspace.worktrees import other_worktrees
@@ -189,7 +203,7 @@ class Workspace:
     def task(self) -> Task:
         task = self.find_task()
         if task is None:
-            message = "This workspace has no task yet. Start one with `geness brief start`."
+            message = phrase("This workspace has no task yet. Start one with `geness brief start`.")
             raise refusal(Code.NO_TASK, "task", message, START)
         return task
 
@@ -219,13 +233,20 @@ class Workspace:
         listing = Next("agent", "geness status --all")
         if not tasks and (found := self.named_elsewhere()):
             other, task = found
-            message = f"This task lives in another worktree, {other.root}{', which was removed' * other.is_removed}."
+            message = (
+                phrase("This task lives in another worktree, {root}, which was removed.", root=other.root)
+                if other.is_removed
+                else phrase("This task lives in another worktree, {root}.", root=other.root)
+            )
             there = Next("agent", f"geness status -C {quote(str(other.root))} --task {task.id}")
             gone = Next("user", f"geness cancel --task {task.id}") if task.state in lifecycle.UNFINISHED else listing
             raise refusal(Code.NO_TASK, name, message, gone if other.is_removed else there)
         if not tasks:
-            raise refusal(Code.NO_TASK, name, "No task of this workspace has this id or slug.", listing)
-        message = f"Several tasks have this slug. Name one by its id: {listed(task.id for task in tasks)}."
+            raise refusal(Code.NO_TASK, name, phrase("No task of this workspace has this id or slug."), listing)
+        message = phrase(
+            "Several tasks have this slug. Name one by its id: {name_list}.",
+            name_list=listed(task.id for task in tasks),
+        )
         raise refusal(Code.INVALID_INPUT, name, message, listing)
 
     if not TYPE_CHECKING:

@@ -1,32 +1,42 @@
 """A card as a form, and what counts as an answer to one."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mcp import types
 
+from geness.engine.workspace.language import users_translation
 from geness.entry.mcp.answers import FormAnswer
 from geness.model.codes import Code
 from geness.model.request import Answer
+from geness.model.speech import retold, speaking, tr
+from geness.model.wording import phrase
 
-_ANSWERS: dict[str, Answer] = {"Approve": "approved", "Reject": "rejected"}
-# No default, and the harmless choice first: a host that answers by itself, or a stray Enter, approves nothing.
-_ANSWER = {"type": "string", "title": "Your answer", "enum": ["Decide later", *_ANSWERS]}
-_NOTE = {"type": "string", "title": "Note", "description": "Your reason, for the agent and the record."}
+_ANSWERS: dict[str, Answer] = {phrase("Approve"): "approved", phrase("Reject"): "rejected"}
 Form = types.ElicitRequestFormParams
 
 
 def form_of(pages: Sequence[str]) -> Form:
-    """A card of several pages gets a field for each, since such a client shows one field at a time."""
+    """Returns the form for a card. Each of several pages gets a field, since such a client shows one at a time."""
     *earlier, last = pages
-    # Named so that they are in order also for a client that sorts them.
-    fields = {
-        f"about_{number}": {"type": "string", "title": f"Page {number}", "description": page, "enum": ["Read on"]}
-        for number, page in enumerate(earlier, 1)
-    }
-    fields["answer"] = _ANSWER | {"description": last} if earlier else _ANSWER
-    schema = {"type": "object", "properties": fields | {"note": _NOTE}, "required": list(fields)}
-    return Form(message="Geness asks:" if earlier else last, requested_schema=schema)
+    with speaking(users_translation(os.environ)):
+        # Named so that they are in order also for a client that sorts them.
+        fields = {
+            f"about_{number}": _choice(tr("Page {count}", count=number), [tr("Read on")]) | {"description": page}
+            for number, page in enumerate(earlier, 1)
+        }
+        # No default, and the harmless choice first: a host that answers by itself, or a stray Enter, approves nothing.
+        answer = _choice(tr("Your answer"), [tr("Decide later"), *map(retold, _ANSWERS)])
+        note = {"type": "string", "title": tr("Note"), "description": tr("Your reason, for the agent and the record.")}
+        message = tr("Geness asks:") if earlier else last
+    fields["answer"] = answer | {"description": last} if earlier else answer
+    schema = {"type": "object", "properties": fields | {"note": note}, "required": list(fields)}
+    return Form(message=message, requested_schema=schema)
+
+
+def _choice(title: str, choices: list[str]) -> dict[str, object]:
+    return {"type": "string", "title": title, "enum": choices}
 
 
 def raised_cards(result: Mapping[str, Any]) -> dict[str, str]:
@@ -43,5 +53,7 @@ def raised_cards(result: Mapping[str, Any]) -> dict[str, str]:
 def answer_in(code: str, reply: object) -> FormAnswer:
     content = reply.content if isinstance(reply, types.ElicitResult) and reply.action == "accept" else None
     choice, note = ((content or {}).get(name) for name in ("answer", "note"))
-    answer = _ANSWERS.get(choice) if isinstance(choice, str) else None
+    with speaking(users_translation(os.environ)):
+        answers = _ANSWERS | {retold(label): answer for label, answer in _ANSWERS.items()}
+    answer = answers.get(choice) if isinstance(choice, str) else None
     return FormAnswer(code, answer, note if isinstance(note, str) else "")

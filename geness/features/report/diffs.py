@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from geness.features.report.review import Diff, Line
 from geness.model.redaction import MARK
+from geness.model.speech import tr
 
 _SECRET_FILE = (
     r"(?i)(?:^|/)(?:\.env(?:rc)?(?:\.(?!example$|sample$|template$)[^/]*)?|[^/]*\.(?:env|pem|key|p12|pfx|jks|tfvars)"
@@ -23,21 +24,31 @@ def is_secret_file(path: str) -> bool:
 
 def diff(old: bytes, new: bytes, most_lines: int) -> Diff:
     if old == new:
-        return Diff(gap="Only its mode changed." if old else "It is empty.")
+        return Diff(gap=tr("Only its mode changed.") if old else tr("It is empty."))
     if b"\0" in old or b"\0" in new:
-        return Diff(gap=f"It is binary: {len(old):,} bytes before, {len(new):,} after.")
+        return Diff(
+            gap=tr("It is binary: {before} bytes before, {after} after.", before=f"{len(old):,}", after=f"{len(new):,}")
+        )
     before, after = _lines(old), _lines(new)
     if before == after:
-        return Diff(gap="Only its line endings changed.")
+        return Diff(gap=tr("Only its line endings changed."))
     start = _shared(before, after)
     end = _shared(before[start:][::-1], after[start:][::-1])
     start, end = max(start - _CONTEXT, 0), max(end - _CONTEXT, 0)
     middles = before[start : len(before) - end], after[start : len(after) - end]
     if min(map(len, middles)) > _MOST_COMPARED:
-        return Diff(gap=f"It is too long to compare: {len(before):,} lines before, {len(after):,} after.")
+        return Diff(
+            gap=tr(
+                "It is too long to compare: {before} lines before, {after} after.",
+                before=f"{len(before):,}",
+                after=f"{len(after):,}",
+            )
+        )
     lines = list(_hunks(SequenceMatcher(None, *middles), start, _without_keys(before), _without_keys(after)))
     added, removed = (sum(line.sign == sign for line in lines) for sign in "+-")
-    gap = f"{len(lines) - most_lines:,} more lines are left out." if len(lines) > most_lines else ""
+    gap = (
+        tr("{count} more lines are left out.", count=f"{len(lines) - most_lines:,}") if len(lines) > most_lines else ""
+    )
     return Diff(tuple(lines[:most_lines]), added, removed, gap)
 
 

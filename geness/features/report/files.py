@@ -13,13 +13,15 @@ from geness.model import scope
 from geness.model.boundary.manifest import ABSENT
 from geness.model.boundary.tree import Baseline
 from geness.model.situation import Situation
+from geness.model.speech import retold, tr
+from geness.model.wording import phrase
 from geness.store import baselines
 from geness.worktree.originals import Originals
 from geness.worktree.versions import Version, in_git, is_blob_id, on_disk
 
 _MOST_FILES = 300
 _LINES_OF_A_FILE, _LINES_IN_ALL = 1_500, 20_000
-_WITHHELD = "Its text is withheld: the file is forbidden, or of a kind that holds secrets."
+_WITHHELD = phrase("Its text is withheld: the file is forbidden, or of a kind that holds secrets.")
 
 
 def file_reviews(workspace: Workspace, situation: Situation, baseline: Baseline | None) -> Iterator[FileReview]:
@@ -37,18 +39,20 @@ def file_reviews(workspace: Workspace, situation: Situation, baseline: Baseline 
     for path in sorted(after):
         old, new = found.get((path, before.get(path, ABSENT))), found.get((path, after[path]))
         if path in withheld:
-            shown = Diff(gap=_WITHHELD)
+            shown = Diff(gap=retold(_WITHHELD))
         elif path in before and path not in compared:
-            shown = Diff(gap=f"Only the first {_MOST_FILES} files are compared.")
+            shown = Diff(gap=tr("Only the first {count} files are compared.", count=_MOST_FILES))
         elif old is None or new is None or path not in before:
-            which = "as the task left it" if new is None and path in before else "as it was before the task"
-            shown = Diff(gap=f"The file {which} can no longer be read, here or in git, so there is no diff.")
+            which = tr("as the task left it") if new is None and path in before else tr("as it was before the task")
+            shown = Diff(
+                gap=tr("The file {which} can no longer be read, here or in git, so there is no diff.", which=which)
+            )
         else:
             shown = diff(old, new, min(room, _LINES_OF_A_FILE))
             room -= len(shown.lines)
         change = "deleted" if after[path] == ABSENT else "added" if before.get(path) == ABSENT else "changed"
         is_stray = task.contract_receipt and not execution.covers(path)
-        flag = "adopted" if path not in work.changes else "outside the scope" if is_stray else ""
+        flag = tr("adopted") if path not in work.changes else tr("outside the scope") if is_stray else ""
         yield FileReview(path, change, shown, flag)
 
 
@@ -61,14 +65,14 @@ def files_between(
     room = _LINES_IN_ALL
     for number, (path, (before, after)) in enumerate(sorted(sides.items())):
         if is_secret_file(path) or scope.matches(forbidden, path):
-            shown = Diff(gap=_WITHHELD)
+            shown = Diff(gap=retold(_WITHHELD))
         elif number >= _MOST_FILES:
-            shown = Diff(gap=f"Only the first {_MOST_FILES} files are compared.")
+            shown = Diff(gap=tr("Only the first {count} files are compared.", count=_MOST_FILES))
         else:
             old, new = read(path)
             if old is None or new is None:
                 shown = Diff(
-                    gap="No commit here has the versions that the record names, as after a rebase or a squash."
+                    gap=tr("No commit here has the versions that the record names, as after a rebase or a squash.")
                 )
             else:
                 shown = diff(old, new, min(room, _LINES_OF_A_FILE))

@@ -22,7 +22,9 @@ from geness.model.boundary.tree import Baseline
 from geness.model.lifecycle import State
 from geness.model.redaction import MARK
 from geness.model.situation import Situation
+from geness.model.speech import retold, tr
 from geness.model.task import Task
+from geness.model.wording import phrase
 from geness.store.baselines import load_baseline
 from geness.store.evidence import load_output
 from geness.worktree.originals import LARGEST_READ
@@ -30,7 +32,7 @@ from geness.worktree.versions import on_disk
 
 # A shorter name given in GENESS_SESSION is an ordinary word as well.
 _SHORTEST_SESSION = 8
-DRIFT = "Changed since completion"
+DRIFT = phrase("Changed since completion")
 
 
 def read_review(workspace: Workspace) -> Review:
@@ -40,13 +42,13 @@ def read_review(workspace: Workspace) -> Review:
     folder = workspace.runtime.task_folder(task.id)
     baseline = load_baseline(folder, task.baseline_digest)
     drift = listing(
-        DRIFT,
-        "The evidence and the diffs are about the files as they were then.",
+        retold(DRIFT),
+        tr("The evidence and the diffs are about the files as they were then."),
         map(Item, _changed_since(workspace, task) if task.state is State.COMPLETED else ()),
     )
     dirty = listing(
-        "Changed before the task",
-        "These had uncommitted changes when it began, which it does not answer for.",
+        tr("Changed before the task"),
+        tr("These had uncommitted changes when it began, which it does not answer for."),
         (Item(path) for path in (baseline.dirty if baseline else ()) if not scope.is_reserved(path)),
     )
     review = account.review(
@@ -72,7 +74,7 @@ def read_board(workspace: Workspace) -> Board:
     catalog = read_catalog(workspace)
     spec, skipped = (
         living_spec(catalog, last_results(workspace)),
-        tuple(Item(*pair) for pair in catalog.damaged.items()),
+        tuple(Item(folder, retold(cause)) for folder, cause in catalog.damaged.items()),
     )
     board = Board(workspace.project.display_name, lanes, tuple(unrecorded), spec, skipped)
     return cleaned(board, _portable(workspace, situations))
@@ -93,12 +95,14 @@ def _changed_since(workspace: Workspace, task: Task) -> list[str]:
 
 def _gaps(task: Task, baseline: Baseline | None) -> Iterator[str]:
     if task.state is State.CANCELLED:
-        yield "The task was cancelled. Work that was done after its last `verify` is not recorded."
+        yield tr("The task was cancelled. Work that was done after its last `verify` is not recorded.")
     if baseline is None and task.state in lifecycle.ENDED:
         yield (
-            "The task's baseline is gone, as after `geness gc`. Verdicts and excerpts remain, and diffs where the "
-            "files or git still have both sides. Only the task's own files were examined for later changes, and "
-            "those that had uncommitted changes before it are no longer known."
+            tr(
+                "The task's baseline is gone, as after `geness gc`. Verdicts and excerpts remain, and diffs where "
+                "the files or git still have both sides. Only the task's own files were examined for later changes,"
+                " and those that had uncommitted changes before it are no longer known."
+            )
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from attrs import frozen
 
 from geness.features.report.review import LOOKS, Review, Tone
+from geness.model.wording import phrase
 
 _LONGEST_UNMERGED = 12
 
@@ -54,7 +55,12 @@ def graph(review: Review) -> Graph:
     edges = [(f"d{other}", f"c{at}") for at, item in enumerate(review.criteria) for other in item.decisions]
     edges += [(f"c{other}", f"s{at}") for at, item in enumerate(review.steps) for other in item.criteria]
     edges += [(f"s{at}", f"f{other}") for at, item in enumerate(review.steps) for other in item.files]
-    columns = {"Decisions": decisions, "Criteria": criteria, "Steps": steps, "Files": files}
+    columns = {
+        phrase("Decisions"): decisions,
+        phrase("Criteria"): criteria,
+        phrase("Steps"): steps,
+        phrase("Files"): files,
+    }
     for title in ("Criteria", "Files", "Decisions", "Steps"):
         if len(columns[title]) > _LONGEST_UNMERGED:
             columns[title], edges = _merged(columns[title], edges, keeps_text=title == "Files")

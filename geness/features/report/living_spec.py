@@ -7,6 +7,7 @@ from geness.features.report.review import Chapter, Item, Promise
 from geness.model.checks.evidence import Verdict
 from geness.model.guarantees.catalog import Catalog
 from geness.model.guarantees.guarantee import ENDINGS, Decided, Guarantee
+from geness.model.speech import tr
 from geness.model.wording import shortened
 
 _MOST_FILES = 12
@@ -34,7 +35,7 @@ def _promise(guarantee: Guarantee, last: LastResult | None, slugs: Mapping[str, 
         checks=tuple(filter(None, (guarantee.command, *guarantee.examples))),
         procedures=guarantee.procedures,
         decisions=tuple(map(_decision, guarantee.decisions)),
-        files=(*guarantee.files[:_MOST_FILES], *[f"and {more:,} more"] * (more > 0)),
+        files=(*guarantee.files[:_MOST_FILES], *[tr("and {count} more", count=f"{more:,}")] * (more > 0)),
         result=result,
         verdict=verdict,
         has_ended=bool(guarantee.ended_by),
@@ -43,18 +44,25 @@ def _promise(guarantee: Guarantee, last: LastResult | None, slugs: Mapping[str, 
 
 def _result(guarantee: Guarantee, last: LastResult | None, slugs: Mapping[str, str]) -> tuple[Verdict, str]:
     if ender := guarantee.ended_by:
-        return Verdict.NOT_RUN, f"{ENDINGS[guarantee.ended_how]} under task {ender}, {slugs.get(ender, '')}".rstrip(
-            ", "
-        )
+        task = ", ".join(filter(None, [ender, slugs.get(ender)]))
+        return Verdict.NOT_RUN, tr("{own_ending} under task {task}", own_ending=ENDINGS[guarantee.ended_how], task=task)
     if not guarantee.is_runnable:
-        return Verdict.NOT_RUN, f"Unchecked since it was observed on {guarantee.time[:10]}"
+        return Verdict.NOT_RUN, tr("Unchecked since it was observed on {day}", day=guarantee.time[:10])
     if last is None:
-        return Verdict.PASS, f"Passed on {guarantee.time[:10]}, says its task's record"
-    verdict = Verdict.PASS if last.has_passed else Verdict.FAIL
-    return verdict, f"{'Passed' if last.has_passed else 'Failed'} here on {last.time[:10]}"
+        return Verdict.PASS, tr("Passed on {day}, says its task's record", day=guarantee.time[:10])
+    if last.has_passed:
+        return Verdict.PASS, tr("Passed here on {day}", day=last.time[:10])
+    return Verdict.FAIL, tr("Failed here on {day}", day=last.time[:10])
 
 
 def _decision(decided: Decided) -> Item:
-    asked = f" to “{shortened(decided.question, 200)}”" if decided.question else ""
-    said = f"The user {'said' if decided.statement else 'asked'}: “{decided.words}”{asked}" if decided.words else ""
-    return Item(decided.statement, said)
+    words, question = decided.words, shortened(decided.question, 200)
+    if question:
+        said = tr("The user said: “{words}” to “{question}”", words=words, question=question)
+    else:
+        said = (
+            tr("The user said: “{words}”", words=words)
+            if decided.statement
+            else tr("The user asked: “{words}”", words=words)
+        )
+    return Item(decided.statement, said if words else "")

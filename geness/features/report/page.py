@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from geness.features.report.graph import graph
 from geness.features.report.picture import SIZES, picture
 from geness.features.report.review import LOOKS, Board, Review
+from geness.model.speech import retold, spoken_language, tr
 from geness.model.wording import counted, shortened
 
 if TYPE_CHECKING:
@@ -34,7 +35,12 @@ def _template(name: str) -> "Template":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["looks"] = LOOKS
+    environment.globals |= {"looks": LOOKS, "tr": tr, "language": spoken_language()}
     # Of the pieces that `spans` gives, every second one stood between backticks.
-    environment.filters |= {"counted": counted, "shortened": shortened, "spans": re.compile("`([^`\n]+)`").split}
+    environment.filters |= {
+        "counted": counted,
+        "retold": retold,
+        "shortened": shortened,
+        "spans": re.compile("`([^`\n]+)`").split,
+    }
     return environment.get_template(name)

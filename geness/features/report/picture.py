@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from geness.features.report.graph import Graph, Node, neighbours_in
+from geness.model.speech import retold, tr
 
 
 class Size(NamedTuple):
@@ -83,7 +84,7 @@ def picture(graph: Graph, size: Size) -> Picture:
         size,
         max(box.y + box.height for box in boxes.values()) + 5,
         line_height,
-        list(zip(lefts, titles, strict=True)),
+        list(zip(lefts, map(retold, titles), strict=True)),
         sorted(boxes.values(), key=lambda box: (box.x, box.y)),
         {(left, right): _curve(boxes[left], boxes[right]) for left, right in graph.edges},
     )
@@ -114,7 +115,7 @@ def _curve(left: Box, right: Box) -> str:
 def _lines(node: Node, size: Size, ems: float) -> tuple[list[str], list[str]]:
     # A label is bold, which takes more room.
     label = _wrapped(f"{node.mark} {node.label}".strip(), ems / 1.08, 2 if size.shows_text else 3)
-    more = f"+{node.others}{' more' * size.shows_text}" if node.others else ""
+    more = "" if not node.others else tr("+{count} more", count=node.others) if size.shows_text else f"+{node.others}"
     text = ": ".join(filter(None, [more, node.text if size.shows_text else ""]))
     return label, _wrapped(text, ems, 2)
 

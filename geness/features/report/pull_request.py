@@ -9,13 +9,14 @@ from typing import NamedTuple
 from geness.features.report.graph import Graph, Node, graph
 from geness.features.report.review import LOOKS, MARKER, Board, CriterionReview, FileReview, Item, Point, Review, Run
 from geness.model.documents.markdown import block, bullets, code, document, inline, section, table
-from geness.model.wording import counted, shortened
+from geness.model.speech import retold, tr
+from geness.model.wording import counted, phrase, shortened
 
 MOST_CHARACTERS = 65_536
 _MOST_NODES, _MOST_EDGES = 80, 200
 _DIFF_LINES = 150
 _STROKES = {"good": "#2da44e", "bad": "#e5534b", "doubt": "#bf8700"}
-_WHOLE = "`geness report --output report.html` has more room."
+_WHOLE = phrase("`geness report --output report.html` has more room.")
 # As code, a forge neither notifies a name nor follows a link.
 _AS_CODE = r"`([^`]+)`|((?<![A-Za-z0-9])@[\w/-]+|(?:#|\bGH-)\d+\b|(?:https?://|www\.)[^\s`]+|:[a-z_+]+:)"
 
@@ -37,9 +38,13 @@ def review_markdown(review: Review) -> str:
     left = MOST_CHARACTERS - _size(top + end) - 500
     diffs = [_file(file) for file in sorted(review.files, key=lambda file: not file.flag)]
     runs = [_evidence(item) for _, item in review.worst_first if item.runs]
-    evidence = _within(runs, max(left // 2, left - _size("\n\n".join(diffs))), "The evidence of", "criteria")
-    changes = _within(diffs, left - _size(evidence), "The diffs of", "files")
-    return document(top, section("### Evidence", evidence), section("### Changes", changes), end)
+    evidence = _within(
+        runs,
+        max(left // 2, left - _size("\n\n".join(diffs))),
+        phrase("The evidence of {omitted} of {every} criteria did not fit."),
+    )
+    changes = _within(diffs, left - _size(evidence), phrase("The diffs of {omitted} of {every} files did not fit."))
+    return document(top, section(_heading(tr("Evidence")), evidence), section(_heading(tr("Changes")), changes), end)
 
 
 def board_markdown(board: Board) -> str:
@@ -74,8 +79,12 @@ def _size(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
+def _heading(title: str) -> str:
+    return f"### {title}"
+
+
 def _more(count: int) -> list[str]:
-    return [f"and {count:,} more"] if count > 0 else []
+    return [tr("and {count} more", count=f"{count:,}")] if count > 0 else []
 
 
 def _items(items: Sequence[Item], room: _Room) -> list[str]:
@@ -89,12 +98,12 @@ def _point(point: Point, room: _Room) -> str:
 
 def _overview(review: Review, room: _Room) -> str:
     summary = review.summary
-    facts = [summary.tally, f"{counted(len(review.files), 'file')} changed"]
-    facts += [] if summary.unverified else [counted(summary.attempts, "attempt")]
+    facts = [summary.tally, tr("{own_count} changed", own_count=counted(len(review.files), "file"))]
+    facts += [] if summary.unverified else [retold(counted(summary.attempts, "attempt"))]
     rows = [
         [
-            f"{LOOKS[item.verdict].mark} {LOOKS[item.verdict].word}",
-            _name(item.id, 40) + ("" if item.required else " (optional)"),
+            f"{LOOKS[item.verdict].mark} {retold(LOOKS[item.verdict].word)}",
+            _name(item.id, 40) + ("" if item.required else " " + tr("(optional)")),
             prose(item.outcome, room.characters),
             prose(item.basis, room.characters),
         ]
@@ -104,20 +113,20 @@ def _overview(review: Review, room: _Room) -> str:
         f"{MARKER}\n## {summary.verdict}: {prose(summary.title, 120)}",
         f"**{facts[0]}** · {' · '.join(facts[1:])}",
         prose(review.goal, 600) if review.goal != summary.title else "",
-        section("### Tasks", bullets(_items(review.tasks, room._replace(items=room.rows)))),
-        section("### What holds it", bullets(_items(review.holds, room))),
+        section(_heading(tr("Tasks")), bullets(_items(review.tasks, room._replace(items=room.rows)))),
+        section(_heading(tr("What holds it")), bullets(_items(review.holds, room))),
         section(
-            "### For you to judge",
-            bullets(_point(point, room) for point in summary.points) or "Nothing was waived, adopted or attested.",
+            _heading(tr("For you to judge")),
+            bullets(_point(point, room) for point in summary.points) or tr("Nothing was waived, adopted or attested."),
         ),
-        section("### What can no longer be shown", bullets(review.gaps)),
+        section(_heading(tr("What can no longer be shown")), bullets(review.gaps)),
         section(
-            "### Criteria",
-            table(["Verdict", "Criterion", "Outcome", "Basis"], rows),
+            _heading(tr("Criteria")),
+            table([tr("Verdict"), tr("Criterion"), tr("Outcome"), tr("Basis")], rows),
             *_more(len(review.criteria) - room.rows),
             review.strength,
         ),
-        section("### From decision to file", _mermaid(graph(review), room)),
+        section(_heading(tr("From decision to file")), _mermaid(graph(review), room)),
     ).rstrip()
 
 
@@ -128,15 +137,22 @@ def _ending(review: Review, room: _Room) -> str:
         for item in review.timeline[-room.rows :]
     ]
     earlier = len(review.timeline) - len(timeline)
-    decisions = Point("Decisions", "", tuple(Item(item.id, item.statement) for item in review.decisions))
-    steps = Point("Steps", "", tuple(Item(item.id, item.outcome) for item in review.steps))
-    noun = "tasks" if len(review.tasks) > 1 else "task"
-    terms = (decisions, steps, *review.terms, Point("Digests", "", review.digests))
+    decisions = Point(tr("Decisions"), "", tuple(Item(item.id, item.statement) for item in review.decisions))
+    steps = Point(tr("Steps"), "", tuple(Item(item.id, item.outcome) for item in review.steps))
+    fields = {"own_source": review.source, "task": prose(review.summary.id)}
+    origin = tr("Geness wrote this from {own_source} of task {task}.", **fields)
+    if len(review.tasks) > 1:
+        origin = tr("Geness wrote this from {own_source} of tasks {task}.", **fields)
+    terms = (decisions, steps, *review.terms, Point(tr("Digests"), "", review.digests))
     return document(
-        "### Record",
-        _fold("Timeline (UTC)", f"{counted(earlier, 'earlier event')} left out." if earlier else "", bullets(timeline)),
-        _fold("Contract and plan", bullets(_point(point, room) for point in terms if point.items)),
-        f"<sub>Geness wrote this from {review.source} of {noun} {prose(review.summary.id)}.</sub>",
+        _heading(tr("Record")),
+        _fold(
+            tr("Timeline (UTC)"),
+            tr("{own_count} left out.", own_count=counted(earlier, "earlier event")) if earlier else "",
+            bullets(timeline),
+        ),
+        _fold(tr("Contract and plan"), bullets(_point(point, room) for point in terms if point.items)),
+        f"<sub>{origin}</sub>",
     ).rstrip()
 
 
@@ -148,27 +164,28 @@ def _tag(text: str) -> str:
     return f"<code>{html.escape(shortened(text, 200))}</code>"
 
 
-def _within(folds: Sequence[str], room: int, what: str, nouns: str) -> str:
+def _within(folds: Sequence[str], room: int, note: str) -> str:
     kept = []
     for fold in folds:
         if (size := _size(fold) + 2) <= room:
             kept.append(fold)
             room -= size
     if omitted := len(folds) - len(kept):
-        kept.append(f"{what} {omitted:,} of {len(folds):,} {nouns} did not fit. {_WHOLE}")
+        kept.append(tr(note, omitted=f"{omitted:,}", every=f"{len(folds):,}") + " " + retold(_WHOLE))
     return "\n\n".join(kept)
 
 
 def _evidence(criterion: CriterionReview) -> str:
     look = LOOKS[criterion.verdict]
     parts = (part for run in criterion.runs for part in _run(run))
-    return _fold(f"{look.mark} {_tag(criterion.id)} {look.word}", *parts)
+    return _fold(f"{look.mark} {_tag(criterion.id)} {retold(look.word)}", *parts)
 
 
 def _run(run: Run) -> Iterator[str]:
-    yield f"**{run.title}: {LOOKS[run.verdict].word.lower()}.** {prose(run.detail)} <sub>{prose(run.facts)}</sub>"
+    verdict = retold(LOOKS[run.verdict].word).lower()
+    yield f"**{run.title}: {verdict}.** {prose(run.detail)} <sub>{prose(run.facts)}</sub>"
     if run.procedure:
-        yield f"Procedure: {prose(run.procedure, 1000)}"
+        yield f"{tr('Procedure:')} {prose(run.procedure, 1000)}"
     if transcript := "\n".join(filter(None, [run.command and f"$ {run.command}", run.excerpt])):
         yield block(transcript, "console")
     yield bullets(_items(run.artifacts, _ROOMS[0]))
@@ -179,9 +196,11 @@ def _file(file: FileReview) -> str:
     counts = f" +{diff.added} -{diff.removed}" if diff.added or diff.removed else ""
     lines = "\n".join(line.sign + line.text for line in diff.lines[:_DIFF_LINES])
     return _fold(
-        f"{_tag(file.path)} {file.change}{counts}" + (f" <b>{file.flag}</b>" if file.flag else ""),
+        f"{_tag(file.path)} {retold(file.change)}{counts}" + (f" <b>{file.flag}</b>" if file.flag else ""),
         block(lines, "diff") if lines else "",
-        f"Only the first {_DIFF_LINES} lines are here. {_WHOLE}" if len(diff.lines) > _DIFF_LINES else diff.gap,
+        tr("Only the first {count} lines are here. {own_advice}", count=_DIFF_LINES, own_advice=_WHOLE)
+        if len(diff.lines) > _DIFF_LINES
+        else diff.gap,
     )
 
 
@@ -192,7 +211,7 @@ def _mermaid(drawn: Graph, room: _Room) -> str:
     lines = ["flowchart LR"]
     for column in drawn.columns:
         lines += [
-            f"  subgraph {column.title}",
+            f'  subgraph {column.title}["{retold(column.title)}"]',
             *(f'    {node.anchor}["{_label(node)}"]' for node in column.nodes),
             "  end",
         ]
@@ -202,7 +221,7 @@ def _mermaid(drawn: Graph, room: _Room) -> str:
             lines += [f"  classDef {tone} stroke:{colour},stroke-width:2px", f"  class {toned} {tone}"]
     source = block("\n".join(lines), "mermaid")
     if len(nodes) > _MOST_NODES or len(drawn.edges) > _MOST_EDGES or _size(source) > 2_000 * room.items:
-        return f"The picture is too large for a pull request. {_WHOLE}"
+        return tr("The picture is too large for a pull request. {own_advice}", own_advice=_WHOLE)
     return source
 
 
@@ -222,13 +241,15 @@ def _board(board: Board, most: int) -> str:
         section(
             f"### {lane.title} ({len(lane.tasks):,})",
             table(
-                ["Task", "Id", "State", "Passed", "To judge", "Branch", "Began"],
+                [tr("Task"), tr("Id"), tr("State"), tr("Passed"), tr("To judge"), tr("Branch"), tr("Began")],
                 (
                     [
                         prose(task.title, 100),
                         code(task.id),
-                        task.state,
-                        f"{task.passed} of {task.required}" if task.required else "",
+                        retold(task.state),
+                        tr("{passed} of {required}", passed=task.passed, required=task.required)
+                        if task.required
+                        else "",
                         "; ".join(point.title for point in task.points),
                         _name(task.branch, 60),
                         task.began,
@@ -242,12 +263,12 @@ def _board(board: Board, most: int) -> str:
     )
     unrecorded = bullets([*map(_name, board.unrecorded[:most]), *_more(len(board.unrecorded) - most)])
     return document(
-        f"{MARKER}\n## Tasks of {prose(board.project, 100)}",
-        "" if board.lanes or board.unrecorded else "There is no task yet.",
+        f"{MARKER}\n## " + tr("Tasks of {project}", project=prose(board.project, 100)),
+        "" if board.lanes or board.unrecorded else tr("There is no task yet."),
         *lanes,
-        section("### Living spec", *_living_spec(board, most)),
-        section("### Skipped folders", bullets(_items(board.skipped, _Room(most, most, 300)))),
-        section("### Not recorded on this machine", unrecorded),
+        section(_heading(tr("Living spec")), *_living_spec(board, most)),
+        section(_heading(tr("Skipped folders")), bullets(_items(board.skipped, _Room(most, most, 300)))),
+        section(_heading(tr("Not recorded on this machine")), unrecorded),
     )
 
 
@@ -263,6 +284,9 @@ def _living_spec(board: Board, most: int) -> Iterator[str]:
             ]
             for item in chapter.promises[: max(room, 0)]
         )
-        yield section(f"#### {_name(chapter.folder)}", table(["Last known", "Guarantee", "Outcome", "Decision"], rows))
+        yield section(
+            f"#### {_name(chapter.folder)}",
+            table([tr("Last known"), tr("Guarantee"), tr("Outcome"), tr("Decision")], rows),
+        )
         room -= len(chapter.promises)
-    yield from (f"{more}. {_WHOLE}" for more in _more(-room))
+    yield from (f"{more}. {retold(_WHOLE)}" for more in _more(-room))

@@ -30,8 +30,9 @@ from geness.model.result import Next, refusal
 from geness.model.spec.contract import Contract, Criterion
 from geness.model.spec.digest import contract_digest
 from geness.model.spec.receipt import Receipt
+from geness.model.speech import retold, tr
 from geness.model.task import revision_in_words
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 from geness.store.records import TaskFolder, task_folders
 from geness.worktree.versions import in_git
 
@@ -43,7 +44,10 @@ def named_record(workspace: Workspace) -> TaskFolder | None:
         return None
     found = [folder for folder in task_folders(workspace.root) if name in (folder.name, folder.id, folder.slug)]
     if len(found) > 1:
-        message = f"Several tasks have this slug. Name one by its id: {listed(folder.id for folder in found)}."
+        message = phrase(
+            "Several tasks have this slug. Name one by its id: {name_list}.",
+            name_list=listed(folder.id for folder in found),
+        )
         raise refusal(Code.INVALID_INPUT, name, message, Next("agent", "geness status --all"))
     return next(iter(found), None)
 
@@ -58,7 +62,7 @@ def recorded_review(workspace: Workspace, folder: TaskFolder, *, with_diffs: boo
         state=State(record.state),
         branch="",
         began=(receipt.time if receipt else record.time)[:10],
-        verdict=f"Recorded as {record.state.lower().replace('_', ' ')}",
+        verdict=tr("Recorded as {state}", state=retold(record.state).lower().replace("_", " ")),
         tone="doubt",
         passed=0,
         required=required,
@@ -87,55 +91,67 @@ def recorded_review(workspace: Workspace, folder: TaskFolder, *, with_diffs: boo
         files=files,
         timeline=tuple(_timeline(record, receipt)),
         gaps=(),
-        digests=tuple(Item(*pair) for pair in (("Contract", record.contract), ("Plan", record.plan)) if pair[1]),
-        source="the repository's records",
+        digests=tuple(
+            Item(*pair) for pair in ((tr("Contract"), record.contract), (tr("Plan"), record.plan)) if pair[1]
+        ),
+        source=phrase("the repository's records"),
     )
     return cleaned(review, workspace.portable)
 
 
 def _criterion(record: Record, contract: Contract, criterion: Criterion) -> CriterionReview:
-    how = f"`{criterion.check.command}`" if criterion.check else "Observed by a person or a verifier"
+    how = f"`{criterion.check.command}`" if criterion.check else tr("Observed by a person or a verifier")
     changed = (file.path for file in record.files if file.why in ("verified", "adopted"))
     has_passed = record.state == State.COMPLETED and criterion.required
-    basis = f"{'Passed, says the record. ' * has_passed}{how}"
+    basis = (tr("Passed, says the record.") + " ") * has_passed + how
     return CriterionReview(
         *(criterion.id, criterion.outcome, criterion.required, Verdict.NOT_RUN),
-        basis=basis if criterion.applies_to(changed) else criterion.why_not_needed,
+        basis=basis if criterion.applies_to(changed) else retold(criterion.why_not_needed),
         runs=(),
         decisions=tuple(at for at, item in enumerate(contract.decisions) if item.id in criterion.source_refs),
     )
 
 
 def _points(record: Record, contract: Contract, receipt: Receipt | None) -> Iterator[Point]:
-    why = "This machine did not verify it: it is a record from the repository. `geness audit` runs its checks again."
-    yield Point("Not verified here", why)
+    why = tr(
+        "This machine did not verify it: it is a record from the repository. `geness audit` runs its checks again."
+    )
+    yield Point(tr("Not verified here"), why)
     if record.contract and record.contract != contract_digest(contract):
-        yield Point("Another contract", "spec.md is not the contract that the record names.")
+        yield Point(tr("Another contract"), tr("spec.md is not the contract that the record names."))
     if receipt and receipt.channel == "script":
-        yield Point("Approved by a script", "It may be that nobody read the contract.")
-    revisions = (Item("", revision_in_words(item.kind, item.note)) for item in record.revisions)
-    yield from listing("Revisions", "The task was opened again after its completion.", revisions)
+        yield Point(tr("Approved by a script"), tr("It may be that nobody read the contract."))
+    revisions = (Item("", retold(revision_in_words(item.kind, item.note))) for item in record.revisions)
+    yield from listing(tr("Revisions"), tr("The task was opened again after its completion."), revisions)
     yield from listing(
-        "Never seen to fail", "The user waived the proof.", (Item(item.criterion) for item in record.waived_proofs)
+        tr("Never seen to fail"),
+        tr("The user waived the proof."),
+        (Item(item.criterion) for item in record.waived_proofs),
     )
     tests = dict.fromkeys(test.subject for test in record.adopted_tests)
-    yield from listing("Changed tests", "The user accepted changes to these tests.", map(Item, tests))
+    yield from listing(tr("Changed tests"), tr("The user accepted changes to these tests."), map(Item, tests))
     yield from listing(
-        "Tests that were free to change", "The contract names them.", map(Item, contract.execution.test_changes)
+        tr("Tests that were free to change"), tr("The contract names them."), map(Item, contract.execution.test_changes)
     )
     if record.adopted_shortcuts:
-        yield Point("Code that looks like a shortcut", "The user accepted some. verification.md lists it.")
-    yield from listing(GIVEN_UP, GIVEN_UP_WHY, map(Item, (*contract.supersedes, *record.given_up)))
+        yield Point(tr("Code that looks like a shortcut"), tr("The user accepted some. verification.md lists it."))
+    yield from listing(retold(GIVEN_UP), retold(GIVEN_UP_WHY), map(Item, (*contract.supersedes, *record.given_up)))
     adopted = (Item(file.path) for file in record.files if file.why == "adopted")
-    yield from listing("Adopted files", "The user accepted these changes outside the scope.", adopted)
+    yield from listing(tr("Adopted files"), tr("The user accepted these changes outside the scope."), adopted)
 
 
 def _timeline(record: Record, receipt: Receipt | None) -> Iterator[Moment]:
-    moments = [Moment(moment(receipt.time), f"The {receipt.actor} approved the contract.")] if receipt else []
+    moments = (
+        [Moment(moment(receipt.time), tr("The {own_actor} approved the contract.", own_actor=receipt.actor))]
+        if receipt
+        else []
+    )
     state = State.COMPLETED if record.revisions else record.state
-    moments.append(Moment(moment(record.time), f"The task was {state}."))
+    moments.append(Moment(moment(record.time), tr("The task was {own_state}.", own_state=state)))
     moments += (
-        Moment(moment(item.time), revision_in_words(item.kind, item.note)) for item in record.revisions if item.time
+        Moment(moment(item.time), retold(revision_in_words(item.kind, item.note)))
+        for item in record.revisions
+        if item.time
     )
     return iter(sorted(moments, key=lambda item: item.at))
 

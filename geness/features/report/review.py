@@ -6,6 +6,8 @@ from attrs import frozen
 
 from geness.model.checks.evidence import Verdict
 from geness.model.lifecycle import State
+from geness.model.speech import tr
+from geness.model.wording import phrase
 
 # Every report has this near its start, so that a later one may replace it.
 MARKER = "<!-- geness report -->"
@@ -21,10 +23,10 @@ class Look(NamedTuple):
 
 # From the worst to the best.
 LOOKS = {
-    Verdict.FAIL: Look("Failed", "✗", "bad"),
-    Verdict.INDETERMINATE: Look("Unclear", "?", "doubt"),
-    Verdict.NOT_RUN: Look("No fresh evidence", "○", "plain"),
-    Verdict.PASS: Look("Passed", "✓", "good"),
+    Verdict.FAIL: Look(phrase("Failed"), "✗", "bad"),
+    Verdict.INDETERMINATE: Look(phrase("Unclear"), "?", "doubt"),
+    Verdict.NOT_RUN: Look(phrase("No fresh evidence"), "○", "plain"),
+    Verdict.PASS: Look(phrase("Passed"), "✓", "good"),
 }
 
 
@@ -142,11 +144,17 @@ class Summary:
 
     @property
     def tally(self) -> str:
-        noun = "criterion" if self.required == 1 else "criteria"
-        if self.unverified:
-            passed = f"{self.passed} passed and {self.unverified} " if self.unverified < self.required else ""
-            return f"{self.required} required {noun}, {passed}not verified here"
-        return f"{self.passed} of {self.required} required {noun} passed" if self.required else "No criteria yet"
+        if not self.required:
+            return tr("No criteria yet")
+        required = phrase("{count} required criterion", count=1)
+        if self.required > 1:
+            required = phrase("{count} required criteria", count=self.required)
+        fields = {"own_required": required, "passed": self.passed, "unverified": self.unverified}
+        if not self.unverified:
+            return tr("{passed} of {own_required} passed", **fields)
+        if self.unverified < self.required:
+            return tr("{own_required}, {passed} passed and {unverified} not verified here", **fields)
+        return tr("{own_required}, not verified here", **fields)
 
 
 @frozen
@@ -167,7 +175,7 @@ class Review:
     # Of a branch's report: its tasks, each by the name that its criteria carry.
     tasks: tuple[Item, ...] = ()
     # Completes "Geness wrote this from".
-    source: str = "its own records"
+    source: str = phrase("its own records")
 
     @property
     def worst_first(self) -> list[tuple[int, CriterionReview]]:

@@ -18,7 +18,8 @@ from geness.model.codes import Code
 from geness.model.lifecycle import State
 from geness.model.result import Next, refusal
 from geness.model.scope import TASKS_FOLDER, matches
-from geness.model.wording import counted
+from geness.model.speech import retold, tr
+from geness.model.wording import counted, phrase
 from geness.store.records import task_folders
 
 
@@ -37,16 +38,23 @@ def read_branch(workspace: Workspace, ref: str) -> Review:
             read_review(workspace) if name in own else recorded_review(workspace, folders[name], with_diffs=False)
         )
     if not reviews:
-        message = f"HEAD adds no task to `{ref}`. Give the branch that this one is to be merged into."
+        message = phrase("HEAD adds no task to `{ref}`. Give the branch that this one is to be merged into.", ref=ref)
         raise refusal(Code.NO_TASK, ref, message, Next("agent", "geness status --all"))
     files = BranchFiles(workspace, branch, committed)
     reasons = (*documents.reasons, *files.scope_findings().reasons)
-    holds = [Item("" if f"`{item.subject}`" in item.message else item.subject, item.message) for item in reasons]
-    holds += (Item(f"{TASKS_FOLDER}/{name}", "This task is not committed yet.") for name in uncommitted)
+    holds = [
+        Item("" if f"`{item.subject}`" in item.message else item.subject, retold(item.message)) for item in reasons
+    ]
+    holds += (Item(f"{TASKS_FOLDER}/{name}", tr("This task is not committed yet.")) for name in uncommitted)
     patterns = [pattern for task in committed for pattern in task.contract.execution.forbidden_scope]
     forbidden = [path for path in files.changed if matches(patterns, path) and not files.claims.covering(path)]
     changes = cleaned(tuple(_files(files, reviews, forbidden)), workspace.portable)
-    title = f"{counted(len(reviews), 'task')} on {workspace.repository.branch or branch.head[:12]}, against {ref}"
+    title = tr(
+        "{own_count} on {branch}, against {ref}",
+        own_count=counted(len(reviews), "task"),
+        branch=workspace.repository.branch or branch.head[:12],
+        ref=ref,
+    )
     return _joined(cleaned(title, workspace.portable), reviews, changes, cleaned(tuple(holds), workspace.portable))
 
 
@@ -56,7 +64,7 @@ def _files(files: BranchFiles, reviews: Sequence[Review], forbidden: Sequence[st
     for file in files_between(
         sides, lambda path: (branch.old_bytes(path) or b"", branch.new_bytes(path) or b""), forbidden
     ):
-        yield evolve(file, flag=flags.get(file.path, "" if file.path.startswith(".geness/") else "no task's work"))
+        yield evolve(file, flag=flags.get(file.path, "" if file.path.startswith(".geness/") else tr("no task's work")))
 
 
 def _joined(title: str, reviews: Sequence[Review], files: tuple[FileReview, ...], holds: tuple[Item, ...]) -> Review:
@@ -81,7 +89,9 @@ def _joined(title: str, reviews: Sequence[Review], files: tuple[FileReview, ...]
             Item(label, f"{item.title.rstrip('.')}. {item.verdict}: {item.tally}. `{item.id}`")
             for label, item in zip(labelled, summaries, strict=True)
         ),
-        source=" and ".join(dict.fromkeys(review.source for review in reviews)),
+        source=reviews[0].source
+        if len({review.source for review in reviews}) == 1
+        else phrase("its own records and the repository's records"),
     )
     for label, review in labelled.items():
         joined = _with_task(joined, label, review)
@@ -125,7 +135,11 @@ def _summary(title: str, every: Sequence[Summary], points: tuple[Point, ...], ho
         state=State.COMPLETED if is_completed else State.VERIFYING,
         branch="",
         began=min(item.began for item in every),
-        verdict="Not completed" if not is_completed else "Recorded as completed" if unverified else "Completed",
+        verdict=tr("Not completed")
+        if not is_completed
+        else tr("Recorded as completed")
+        if unverified
+        else tr("Completed"),
         tone="good" if is_completed and not unverified else "doubt",
         passed=sum(item.passed for item in counting),
         required=sum(item.required for item in counting),
@@ -139,7 +153,7 @@ def _points(by_task: dict[str, tuple[Point, ...]]) -> tuple[Point, ...]:
     """Each kind once. What changed after a task is mostly the next one's work; the rest is among the holds."""
     merged: dict[tuple[str, str], list[Item]] = {}
     for label, points in by_task.items():
-        for point in (point for point in points if point.title != DRIFT):
+        for point in (point for point in points if point.title != retold(DRIFT)):
             items = [Item(f"{label} {item.name}".strip(), item.text) for item in point.items] or [Item(label)]
             merged.setdefault((point.title, point.why), []).extend(items)
     return tuple(Point(title, why, tuple(items)) for (title, why), items in merged.items())

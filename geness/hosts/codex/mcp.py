@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Any
-from unicodedata import east_asian_width
 
 from geness.hosts.codex import CODEX
 from geness.hosts.common import identifier
@@ -36,12 +35,8 @@ def is_headless(environment: Mapping[str, str]) -> bool:
 def form_pages(client: str, card: str) -> list[str] | None:
     if not client.startswith("codex"):
         return None
-    rows = [row for line in card.split("\n") for row in folded(line, _COLUMNS // _widest_character(line))]
+    rows = [row for line in card.split("\n") for row in folded(line, _COLUMNS)]
     count = ceil(len(rows) / _ROWS)
     if count > _MOST_PAGES:
         return []
     return ["\n".join(rows[len(rows) * page // count : len(rows) * (page + 1) // count]) for page in range(count)]
-
-
-def _widest_character(line: str) -> int:
-    return 2 if any(east_asian_width(character) in "WF" for character in line) else 1

@@ -13,6 +13,7 @@ from geness.hosts.confinement.stand_ins import leaving_no_stand_in
 from geness.model.codes import Code
 from geness.model.confinement.limits import Limits
 from geness.model.result import Next, Refusal, refusal
+from geness.model.wording import phrase
 
 
 class Backend(NamedTuple):
@@ -32,13 +33,13 @@ class Started(NamedTuple):
 
 class NoBackend(Refusal):
     def __init__(self, cause: str) -> None:
-        message = f"Checks must run confined here, and cannot. {cause}"
+        message = phrase("Checks must run confined here, and cannot. {own_cause}", own_cause=cause)
         way_out = Next("user", "geness doctor", cause)
         super().__init__(refusal(Code.CONFINEMENT_UNAVAILABLE, "confinement", message, way_out).result)
         self.cause = cause
 
 
-BUBBLEWRAP = Backend("bwrap", bubblewrap.arguments, bubblewrap.remedy, "Install the package `bubblewrap`.")
+BUBBLEWRAP = Backend("bwrap", bubblewrap.arguments, bubblewrap.remedy, phrase("Install the package `bubblewrap`."))
 SEATBELT = Backend(seatbelt.PROGRAM, seatbelt.arguments)
 # The last resort, since a check cannot even use its own loopback in it.
 CODEX = Backend("codex", codex_sandbox.arguments)
@@ -58,7 +59,7 @@ def within(
     for backend in backends:
         program = backend.name if os.path.isabs(backend.name) else find(backend.name)
         if program is None:
-            causes.append(f"{backend.name}: it is not installed.")
+            causes.append(phrase("{name}: it is not installed.", name=backend.name))
             remedies.append(backend.how_to_install)
             continue
         with ExitStack() as held:
@@ -68,7 +69,7 @@ def within(
                 wrapper = held.enter_context(wrap(limits))
                 require_start(wrapper, limits.root, environment)
             except CannotConfine as failure:
-                causes.append(f"{backend.name}: {str(failure).rstrip('.')}.")
+                causes.append(phrase("{name}: {own_cause}.", name=backend.name, own_cause=str(failure).rstrip(".")))
                 remedies.append(backend.remedy(str(failure)))
                 continue
             yield Started(program, wrapper)

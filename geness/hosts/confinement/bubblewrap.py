@@ -10,6 +10,7 @@ from geness.hosts.confinement import stand_ins
 from geness.hosts.confinement.inside import script
 from geness.hosts.confinement.listeners import listeners
 from geness.model.confinement.limits import Access, Limits, folders_above
+from geness.model.wording import phrase
 
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 # Yarn stops at one that it may not open.
@@ -42,9 +43,10 @@ def remedy(cause: str) -> str:
     with suppress(OSError):
         is_denied = "Permission denied" in cause or "not permitted" in cause
         if is_denied and APPARMOR_SWITCH.read_text().strip() == "1":
-            return (
-                f"AppArmor keeps bubblewrap from making namespaces (`kernel.{APPARMOR_SWITCH.name}` is 1). "
-                "Give `bwrap` an AppArmor profile that allows `userns`."
+            return phrase(
+                "AppArmor keeps bubblewrap from making namespaces (`kernel.{name}` is 1). Give `bwrap` an AppArmor "
+                "profile that allows `userns`.",
+                name=APPARMOR_SWITCH.name,
             )
     return ""
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from geness.hosts.confinement.self_test import CannotConfine
 from geness.hosts.confinement.stand_ins import absent_paths
 from geness.model.confinement.limits import Access, Limits
+from geness.model.wording import phrase
 
 _RIGHTS = {Access.NONE: "deny", Access.READ: "read", Access.WRITE: "write"}
 
@@ -15,7 +16,7 @@ _RIGHTS = {Access.NONE: "deny", Access.READ: "read", Access.WRITE: "write"}
 @contextmanager
 def arguments(limits: Limits) -> Iterator[list[str]]:
     if limits.ports and not limits.network:
-        raise CannotConfine("it cannot open single ports")
+        raise CannotConfine(phrase("it cannot open single ports"))
     absent = absent_paths(limits)
     # It gives the folder that it starts in no rights unless that is named.
     paths = {**dict.fromkeys(limits.pinned, Access.WRITE), limits.root: limits.access_at(limits.root), **limits.access}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from geness.hosts.confinement.inside import script
 from geness.model.confinement.limits import Access, Limits
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 
 _PATIENCE_SECONDS = 60
 
@@ -32,14 +32,14 @@ def self_test(wrap: Callable[[Limits], AbstractContextManager[list[str]]], envir
             writes = (str(place / "made") for place in (root, guarded, folder))
             said = _run([*wrapper, *script("probe"), *writes, str(denied), str(port)], str(root), environment).split()
         faults = {
-            "could not write its own folder": not (root / "made").exists() or "ended" not in said,
-            "wrote outside its folder": (folder / "made").exists(),
-            "wrote a protected folder": (guarded / "made").exists(),
-            "read a denied file": "read" in said,
-            "reached a server outside": "connected" in said,
+            phrase("could not write its own folder"): not (root / "made").exists() or "ended" not in said,
+            phrase("wrote outside its folder"): (folder / "made").exists(),
+            phrase("wrote a protected folder"): (guarded / "made").exists(),
+            phrase("read a denied file"): "read" in said,
+            phrase("reached a server outside"): "connected" in said,
         }
     if found := [fault for fault, is_found in faults.items() if is_found]:
-        raise CannotConfine(f"it failed its self-test, in which a check {', and '.join(found)}")
+        raise CannotConfine(phrase("it failed its self-test, in which a check {own_fault}", own_fault=found[0]))
 
 
 def require_start(wrapper: Sequence[str], root: str, environment: Mapping[str, str]) -> None:
@@ -52,7 +52,9 @@ def _listen(listener: socket.socket) -> int:
         listener.bind(("127.0.0.1", 0))
         listener.listen()
     except OSError as error:
-        raise CannotConfine(f"its self-test cannot listen on loopback ({error.strerror})") from error
+        raise CannotConfine(
+            phrase("its self-test cannot listen on loopback ({strerror})", strerror=error.strerror)
+        ) from error
     return int(listener.getsockname()[1])
 
 
@@ -62,9 +64,11 @@ def _run(words: Sequence[str], root: str, environment: Mapping[str, str]) -> str
             words, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
         )
     except subprocess.TimeoutExpired as error:
-        raise CannotConfine(f"it did not start within {_PATIENCE_SECONDS} seconds") from error
+        raise CannotConfine(
+            phrase("it did not start within {patience_seconds} seconds", patience_seconds=_PATIENCE_SECONDS)
+        ) from error
     except OSError as error:
-        raise CannotConfine(error.strerror or "it did not start") from error
+        raise CannotConfine(error.strerror or phrase("it did not start")) from error
     if ran.returncode:
         said = ran.stderr.decode(errors="replace").strip().split("\n")[-1].removeprefix("bwrap: ")
         raise CannotConfine(shortened(said, 300) or f"exit {ran.returncode}")

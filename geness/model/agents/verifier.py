@@ -7,7 +7,7 @@ from typing import NamedTuple
 from geness.model.checks.evidence import Verdict
 from geness.model.checks.verdict import Judgement
 from geness.model.spec.contract import Criterion
-from geness.model.wording import listed, shortened
+from geness.model.wording import listed, phrase, shortened
 
 SCHEMA = {
     "type": "object",
@@ -53,21 +53,31 @@ def judge_observation(answer: object, seen: Sequence[Seen], written: Sequence[st
         return Judgement(Verdict.INDETERMINATE, cause, detail)
 
     if written:
-        return refused("tree_changed", f"The tree changed while the verifier ran: {listed(written)}. Undo that.")
+        return refused(
+            "tree_changed",
+            phrase("The tree changed while the verifier ran: {name_list}. Undo that.", name_list=listed(written)),
+        )
     match answer:
         case {"verdict": "PASS" | "FAIL" | "INDETERMINATE" as word, "observed": str(said), "commands": list(cited)}:
             verdict, said = Verdict(word), shortened(said, 1000)
         case None:
-            return refused("no_verdict", "The verifier gave no verdict in the form that it was asked for.")
+            return refused("no_verdict", phrase("The verifier gave no verdict in the form that it was asked for."))
         case _:
-            return refused("malformed", "The verifier's verdict is malformed.")
+            return refused("malformed", phrase("The verifier's verdict is malformed."))
     if verdict is Verdict.INDETERMINATE:
-        return refused("undecided", f"The verifier could not tell: {said}")
+        return refused("undecided", phrase("The verifier could not tell: {said}", said=said))
     if not cited:
-        return refused("uncited", f"The verifier said {verdict}, and cited no command.")
+        return refused("uncited", phrase("The verifier said {own_verdict}, and cited no command.", own_verdict=verdict))
     if unseen := [f"`{shortened(str(command), 100)}`" for command in cited if not was_run(command, seen)]:
-        return refused("uncited", f"The verifier said {verdict}, and cited {listed(unseen)}, which it never ran.")
-    return Judgement(verdict, "observed", f"The verifier saw: {said}")
+        return refused(
+            "uncited",
+            phrase(
+                "The verifier said {own_verdict}, and cited {name_list}, which it never ran.",
+                own_verdict=verdict,
+                name_list=listed(unseen),
+            ),
+        )
+    return Judgement(verdict, "observed", phrase("The verifier saw: {said}", said=said))
 
 
 def was_run(cited: object, seen: Sequence[Seen]) -> bool:

@@ -10,6 +10,7 @@ from geness.model import lifecycle
 from geness.model.request import Answer, Kind, Request
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line
+from geness.model.speech import speaking, tr
 from geness.model.task import Task
 from geness.model.wording import visible
 
@@ -67,8 +68,10 @@ class Card(ABC, Generic[Facts, Outcome]):
     def code(self, facts: Facts, kind: Kind, about: About) -> str | None:
         """Returns a digest of the subject, so that a changed subject makes the request stale."""
         identity = self.identity(facts)
-        if identity is None or not (subject := self.subject(facts, about)):
-            return None
+        # A subject may quote the card's lines, and its code is the same in every language.
+        with speaking(None):
+            if identity is None or not (subject := self.subject(facts, about)):
+                return None
         return hashlib.sha256(json.dumps([kind, *identity, about, subject], sort_keys=True).encode()).hexdigest()[:8]
 
     def text(self, facts: Facts, about: About, code: str) -> str:
@@ -77,7 +80,7 @@ class Card(ABC, Generic[Facts, Outcome]):
             [str(question), self.heading(facts)],
             [line for line in body if isinstance(line, str)],
             [f"! {line.text}" for line in body if isinstance(line, Caution)],
-            [f"Code: {code}"],
+            [tr("Code: {code}", code=code)],
         )
         return "\n\n".join("\n".join(map(visible, lines)) for lines in sections if lines)
 
@@ -90,7 +93,7 @@ class TaskCard(Card[Situation, Effect]):
     asked_by: ClassVar[str | None] = None
 
     def heading(self, situation: Situation) -> str:
-        return f"Task: {situation.task.slug}"
+        return tr("Task: {slug}", slug=situation.task.slug)
 
     def identity(self, situation: Situation) -> list[str] | None:
         return None if situation.task.state in lifecycle.ENDED else [situation.task.id]

@@ -11,8 +11,9 @@ from geness.model.lifecycle import State
 from geness.model.situation import Situation
 from geness.model.spec import card_lines
 from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.speech import retold, tr
 from geness.model.task import Task
-from geness.model.wording import listed, shortened
+from geness.model.wording import listed, phrase, shortened
 
 
 class TakeoverCard(TaskCard):
@@ -22,9 +23,11 @@ class TakeoverCard(TaskCard):
         return situation.lease.epoch if situation.lease.is_anothers(about[0]) else None
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
-        yield "Hand this task to another session?"
-        yield from indented([f"from {situation.lease.holder}", f"to   {about[0]}"])
-        yield Caution("The first session was active a moment ago. What it still brings back will be refused.")
+        yield tr("Hand this task to another session?")
+        yield from indented(
+            [tr("from {session}", session=situation.lease.holder), tr("to   {session}", session=about[0])]
+        )
+        yield Caution(tr("The first session was active a moment ago. What it still brings back will be refused."))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         return Effect(situation.task, new_holder=reply.request.about[0])
@@ -41,14 +44,14 @@ class UnblockCard(TaskCard):
         return [task.blocker.category, task.blocker.note, len(task.attempts)]
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
-        yield "Unblock this task and let the work go on?"
+        yield tr("Unblock this task and let the work go on?")
         if blocker := situation.task.blocker:
-            yield f"{blocker.category}: {blocker.note}"
+            yield f"{blocker.category}: {retold(blocker.note)}"
             for evidence in situation.evidence:
                 if evidence.id in blocker.evidence_ids:
-                    yield f"{evidence.criterion} ({evidence.id}): {evidence.detail}"
+                    yield f"{evidence.criterion} ({evidence.id}): {retold(evidence.detail)}"
                     yield from indented(evidence.excerpt.splitlines())
-        yield Caution("Approving restarts the counts of attempts.")
+        yield Caution(tr("Approving restarts the counts of attempts."))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         return Effect(situation.task.with_counts_restarted().moved_to(State.RUNNING))
@@ -64,9 +67,11 @@ class ReopenCard(TaskCard):
         return situation.task.baseline_digest if situation.task.state is State.FAILED else None
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
-        yield "Reopen this failed task on a new baseline?"
-        yield "Its baseline or evidence was lost. The contract will come back to you for approval."
-        yield Caution("Changes made so far can no longer be compared with the scope. Review them first (`git status`).")
+        yield tr("Reopen this failed task on a new baseline?")
+        yield tr("Its baseline or evidence was lost. The contract will come back to you for approval.")
+        yield Caution(
+            tr("Changes made so far can no longer be compared with the scope. Review them first (`git status`).")
+        )
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         # The work so far becomes part of the baseline, where no comparison can see it.
@@ -89,10 +94,10 @@ class ReviseCard(TaskCard):
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
         task = situation.task
-        yield "Revise this completed task, under the same contract?"
-        yield f"Why: {about[0]}"
-        yield f"Goal: {shortened(task.contract.goal, 400)}"
-        yield f"May change: {listed(task.contract.execution.allowed_scope, MOST_NAMED)}"
+        yield tr("Revise this completed task, under the same contract?")
+        yield tr("Why: {note}", note=about[0])
+        yield tr("Goal: {goal}", goal=shortened(task.contract.goal, 400))
+        yield tr("May change: {name_list}", name_list=listed(task.contract.execution.allowed_scope, MOST_NAMED))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         task = situation.task.with_revision("revise", reply.request.about[0]).with_counts_restarted()
@@ -117,11 +122,13 @@ class CancelCard(TaskCard):
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
         completed, changes = situation.task.as_completed, situation.work.changes
         yield (
-            "Cancel this revision? The task stays completed, as it was." if completed else "Cancel this task for good?"
+            tr("Cancel this revision? The task stays completed, as it was.")
+            if completed
+            else tr("Cancel this task for good?")
         )
-        yield from card_lines.whole({"Request": {"": [shortened(situation.ledger[0].text, 400)]}})
+        yield from card_lines.whole({phrase("Request"): {"": [shortened(situation.ledger[0].text, 400)]}})
         if unverified := paths_between(completed.verified_changes if completed else {}, changes):
-            yield Caution(f"These changes stay, unverified: {listed(unverified, MOST_NAMED)}")
+            yield Caution(tr("These changes stay, unverified: {name_list}", name_list=listed(unverified, MOST_NAMED)))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         if situation.task.as_completed:

@@ -10,6 +10,7 @@ from geness.model.memory.events import ENFORCEMENT, LessonEvent, ending_at
 from geness.model.memory.guards import guard_criterion
 from geness.model.memory.retrieval import one_line
 from geness.model.spec.card_lines import Caution, Line, criterion_lines, indented
+from geness.model.speech import tr
 from geness.model.wording import counted
 
 
@@ -17,7 +18,7 @@ class LessonCard(Card[Lesson, Sequence[LessonEvent]]):
     """An answer to one leads to events, which the engine records."""
 
     def heading(self, lesson: Lesson) -> str:
-        return f"Lesson: {lesson.lesson_id}"
+        return tr("Lesson: {lesson}", lesson=lesson.lesson_id)
 
     def identity(self, lesson: Lesson) -> list[str] | None:
         return None if lesson.guard is None else []
@@ -28,14 +29,14 @@ class EnforceCard(LessonCard):
         return list(_body(lesson)) if lesson.status is Status.VERIFIED else None
 
     def lines(self, lesson: Lesson, about: About) -> Iterator[Line]:
-        yield "Enforce this lesson?"
+        yield tr("Enforce this lesson?")
         yield from _body(lesson)
         if not any(event.reproducible and event.guard == lesson.guard for event in lesson.events):
-            occurred = f"The failure occurred in {counted(len(lesson.failed_runs), 'task')}."
-            yield Caution(f"{occurred} Geness has not seen this guard fail twice and then pass twice.")
+            occurred = tr("The failure occurred in {own_count}.", own_count=counted(len(lesson.failed_runs), "task"))
+            yield Caution(occurred + " " + tr("Geness has not seen this guard fail twice and then pass twice."))
         if lesson.guard and lesson.guard.unconfined:
-            yield Caution("The guard runs unconfined.")
-        yield Caution("The guard joins every later contract whose scope touches these paths.")
+            yield Caution(tr("The guard runs unconfined."))
+        yield Caution(tr("The guard joins every later contract whose scope touches these paths."))
 
     def approved(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
         name = lesson.lesson_id
@@ -55,10 +56,13 @@ class RetireCard(LessonCard):
 
     def lines(self, lesson: Lesson, about: About) -> Iterator[Line]:
         _, status, reason, successor = about
-        yield f"Mark this enforced lesson as {status}{f' by {successor}' if successor else ''}?"
+        if successor:
+            yield tr("Mark this enforced lesson as superseded by {successor}?", successor=successor)
+        else:
+            yield tr("Mark this enforced lesson as {own_status}?", own_status=status)
         yield from _body(lesson)
-        yield Caution(f'The reason given: "{reason}"')
-        yield Caution("Its guard will join no more contracts.")
+        yield Caution(tr('The reason given: "{reason}"', reason=reason))
+        yield Caution(tr("Its guard will join no more contracts."))
 
     def approved(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
         return [ending_at(reply.time, *reply.request.about)._replace(channel=reply.channel)]
@@ -68,7 +72,7 @@ class RetireCard(LessonCard):
 
 
 def _body(lesson: Lesson) -> Iterator[str]:
-    yield from ("It says, in words that Geness has not checked", f'  "{one_line(lesson.text)}"')
-    yield from ("Paths", *indented(lesson.paths))
-    guard = evolve(guard_criterion(lesson), outcome="required, and run by `verify`")
-    yield from ("Guard", *indented(criterion_lines(guard)))
+    yield from (tr("It says, in words that Geness has not checked"), f'  "{one_line(lesson.text)}"')
+    yield from (tr("Paths"), *indented(lesson.paths))
+    guard = evolve(guard_criterion(lesson), outcome=tr("required, and run by `verify`"))
+    yield from (tr("Guard"), *indented(criterion_lines(guard)))

@@ -5,6 +5,8 @@ The kinds of card are imported on first use, since most commands meet no request
 
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from geness.model.request import Kind, Request
 from geness.model.situation import Situation
 
@@ -31,6 +33,11 @@ def card(situation: Situation, kind: Kind, about: tuple[str, ...], code: str) ->
     from geness.model.approvals.kinds import task_card
 
     return task_card(kind).text(situation, about, code)
+
+
+def with_card(situation: Situation, request: Request) -> Request:
+    """Returns the request with its card as of now, in the language that is spoken."""
+    return evolve(request, card=card(situation, request.kind, request.about, request.code))
 
 
 def asks_again(request: Request, command: str) -> bool:

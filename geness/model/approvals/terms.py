@@ -19,8 +19,9 @@ from geness.model.spec.digest import PROFILE
 from geness.model.spec.plan import Plan
 from geness.model.spec.plan_gate import plan_reasons
 from geness.model.spec.receipt import Receipt
+from geness.model.speech import retold, tr
 from geness.model.task import Task
-from geness.model.wording import listed, shortened
+from geness.model.wording import listed, phrase, shortened
 
 
 class ContractCard(TaskCard):
@@ -37,12 +38,12 @@ class ContractCard(TaskCard):
         task, plan = situation.task, plan_for_card(situation)
         now = _outline(situation, situation.contract, task.offered)
         if task.contract_receipt is None:
-            yield f"Approve this contract{' and its plan' if plan else ''}?"
-            yield from card_lines.whole({"Request": {"": [shortened(situation.ledger[0].text, 400)]}, **now})
+            yield tr("Approve this contract and its plan?") if plan else tr("Approve this contract?")
+            yield from card_lines.whole({phrase("Request"): {"": [shortened(situation.ledger[0].text, 400)]}, **now})
         else:
-            yield "Approve this change to the contract?"
+            yield tr("Approve this change to the contract?")
             changes = list(card_lines.difference(_outline(situation, task.contract, task.keeping), now))
-            yield from changes or ["The contract is the one that you approved before it was reopened."]
+            yield from changes or [tr("The contract is the one that you approved before it was reopened.")]
         if plan:
             yield from _plan_lines(task, plan, situation.contract)
         yield from map(Caution, (*_contract_cautions(situation), *_changed_already(situation)))
@@ -73,8 +74,8 @@ class PlanCard(TaskCard):
         return situation.written_digests[1] if is_ready else None
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
-        yield "Approve this plan?"
-        yield from card_lines.whole({"Goal": {"": [situation.contract.goal]}})
+        yield tr("Approve this plan?")
+        yield from card_lines.whole({phrase("Goal"): {"": [situation.contract.goal]}})
         yield from _plan_lines(situation.task, situation.written.plan or Plan(), situation.contract)
         yield from map(Caution, _changed_already(situation))
 
@@ -103,7 +104,11 @@ def with_plan_receipt(situation: Situation, task: Task, actor: str, channel: str
 
 def missing_program_notices(task: Task) -> Iterator[Reason]:
     for criterion, program in task.missing_programs:
-        message = f"{criterion} runs `{program}`, which is not on PATH. Install it, or name it by its path."
+        message = phrase(
+            "{criterion} runs `{program}`, which is not on PATH. Install it, or name it by its path.",
+            criterion=criterion,
+            program=program,
+        )
         yield Reason(Code.CHECK_CANNOT_RUN, criterion, message)
 
 
@@ -123,36 +128,50 @@ def _contract_cautions(situation: Situation) -> Iterator[str]:
     task, contract = situation.task, situation.contract
     if task.quick and task.contract_receipt is None:
         was_asked = any(entry.is_users for entry in situation.ledger[1:])
-        yield f"{'The interview was not audited' if was_asked else 'No questions were asked'}: this is a quick task."
+        yield (
+            tr("The interview was not audited: this is a quick task.")
+            if was_asked
+            else tr("No questions were asked: this is a quick task.")
+        )
     for criterion in contract.acceptance_criteria:
         is_new = criterion not in task.contract.acceptance_criteria
         if is_new and criterion.mechanical and criterion.mechanical.unconfined:
-            yield f"{criterion.id} runs unconfined."
+            yield tr("{criterion} runs unconfined.", criterion=criterion.id)
     yield from pick_cautions(unpacked(task.offered), unpacked(task.keeping), contract)
-    yield from (notice.message for notice in missing_program_notices(task))
+    yield from (retold(notice.message) for notice in missing_program_notices(task))
     yield from departures(task.defaults, contract)
     if task.blocker:
-        yield f"Approving also lifts a block ({task.blocker.category}): {task.blocker.note}"
+        yield tr(
+            "Approving also lifts a block ({category}): {own_note}",
+            category=task.blocker.category,
+            own_note=task.blocker.note,
+        )
 
 
 def _plan_lines(task: Task, plan: Plan, contract: Contract) -> Iterator[Line]:
     now = card_lines.plan_outline(plan.steps_for(contract))
     if plan.is_derived:
-        yield "Plan: the whole contract in one step."
+        yield tr("Plan: the whole contract in one step.")
     elif task.plan_receipt and not task.plan.is_derived:
-        yield from list(card_lines.difference(card_lines.plan_outline(task.steps), now)) or ["Plan: as before."]
+        yield from list(card_lines.difference(card_lines.plan_outline(task.steps), now)) or [tr("Plan: as before.")]
     else:
         yield from card_lines.whole(now)
-    yield from (Caution(f"{step.id} declares: {', '.join(step.effects)}.") for step in plan.steps if step.effects)
+    yield from (
+        Caution(tr("{step} declares: {names}.", step=step.id, names=", ".join(step.effects)))
+        for step in plan.steps
+        if step.effects
+    )
 
 
 def _changed_already(situation: Situation) -> Iterator[str]:
     strays = violations(situation.work, situation.contract)
     if inside := sorted(situation.work.changes.keys() - set(strays)):
-        yield f"Already changed: {listed(inside, MOST_NAMED)}"
+        yield tr("Already changed: {name_list}", name_list=listed(inside, MOST_NAMED))
     if strays:
-        yield f"Already changed, outside the scope: {listed(strays, MOST_NAMED)}"
+        yield tr("Already changed, outside the scope: {name_list}", name_list=listed(strays, MOST_NAMED))
     inherited = situation.task.inherited
     for other in sorted(set(inherited.values())):
         paths = (path for path, slug in inherited.items() if slug == other)
-        yield f"Changed under the unfinished task {other}: {listed(paths, MOST_NAMED)}"
+        yield tr(
+            "Changed under the unfinished task {other}: {name_list}", other=other, name_list=listed(paths, MOST_NAMED)
+        )

@@ -11,6 +11,7 @@ from geness.model.guarantees.picking import unpacked
 from geness.model.guarantees.shared import shared_checks
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, criterion_lines, indented
+from geness.model.speech import retold, tr
 
 
 class UnconfinedCard(TaskCard):
@@ -21,16 +22,16 @@ class UnconfinedCard(TaskCard):
         return task.digests[0] if task.state in lifecycle.APPROVED and not task.may_run_unconfined else None
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
-        yield "Run this task's checks unconfined?"
-        yield "Nothing on this machine can confine them. If you mend that instead, this card goes away."
-        yield from indented(about)
-        yield "Checks"
+        yield tr("Run this task's checks unconfined?")
+        yield tr("Nothing on this machine can confine them. If you mend that instead, this card goes away.")
+        yield from indented(map(retold, about))
+        yield tr("Checks")
         for criterion in situation.contract.acceptance_criteria:
             if criterion.check and not criterion.check.unconfined:
                 yield from indented(criterion_lines(criterion))
         for shared in shared_checks(unpacked(situation.task.keeping).to_run):
-            yield from indented([shared.title, *command_lines(shared)])
-        yield Caution("They run the agent's code with all your permissions: your files, your keys and the network.")
+            yield from indented([retold(shared.title), *command_lines(shared)])
+        yield Caution(tr("They run the agent's code with all your permissions: your files, your keys and the network."))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         return Effect(evolve(situation.task, may_run_unconfined=True))

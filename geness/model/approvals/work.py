@@ -11,6 +11,7 @@ from geness.model.holds.table import adoptions
 from geness.model.situation import Situation
 from geness.model.spec import card_lines
 from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.speech import tr
 
 
 class AdoptCard(TaskCard):
@@ -25,11 +26,11 @@ class AdoptCard(TaskCard):
 
     def lines(self, situation: Situation, paths: About) -> Iterator[Line]:
         if paths:
-            yield "Set these paths aside for other work?"
+            yield tr("Set these paths aside for other work?")
             yield from indented(paths)
-            yield Caution("Changes there, now and later, will not be held against this task.")
+            yield Caution(tr("Changes there, now and later, will not be held against this task."))
             return
-        yield "Accept these, as they are now?"
+        yield tr("Accept these, as they are now?")
         for adoption in adoptions(situation):
             yield from adoption.lines(situation)
 
@@ -56,11 +57,11 @@ class AttestCard(TaskCard):
         return [task.digests, situation.work.tree, [built.get(path) for item in criteria for path in item.artifacts]]
 
     def lines(self, situation: Situation, about: About) -> Iterator[Line]:
-        yield f"Did you follow the procedure and see that {about[0]} holds?"
+        yield tr("Did you follow the procedure and see that {criterion} holds?", criterion=about[0])
         for criterion in situation.contract.acceptance_criteria:
             if criterion.id == about[0]:
                 yield from card_lines.criterion_lines(criterion)
-        yield Caution("Approving records a pass on the present files; rejecting, a failure.")
+        yield Caution(tr("Approving records a pass on the present files; rejecting, a failure."))
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         return Effect(situation.task, has_passed=True)

@@ -7,6 +7,7 @@ from geness.model.boundary.manifest import ABSENT, Contents, Manifest
 from geness.model.spec.contract import Contract
 from geness.model.task import Task
 from geness.model.values import frozen
+from geness.model.wording import phrase
 
 CACHE_NAMES = frozenset(
     {
@@ -75,7 +76,8 @@ class Work:
     origins: dict[str, str | bytes] = Factory(dict)
 
     def what_happened(self, path: str) -> str:
-        return "added" if path in self.added else "deleted" if self.changes[path] == ABSENT else "changed"
+        is_gone = self.changes.get(path) == ABSENT
+        return phrase("added") if path in self.added else phrase("deleted") if is_gone else phrase("changed")
 
 
 def is_cache(name: str) -> bool:

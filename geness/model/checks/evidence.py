@@ -10,7 +10,7 @@ from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.spec.contract import Criterion
 from geness.model.values import frozen
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
 # An acting criterion is "observed", and a manual one "attested".
 Method = Literal["mechanical", "observed", "attested"]
@@ -150,7 +150,9 @@ def _standing(
         return not_run(*_why_not_fresh(method, history, present))
     newest = fresh[-1]
     if newest.id in present.damaged:
-        return not_run(Code.EVIDENCE_MISSING, f"The stored output of {newest.id} is lost or was altered.")
+        return not_run(
+            Code.EVIDENCE_MISSING, phrase("The stored output of {evidence} is lost or was altered.", evidence=newest.id)
+        )
     if newest.verdict is not Verdict.PASS:
         code = Code.CRITERION_FAILED if newest.verdict is Verdict.FAIL else Code.CRITERION_INDETERMINATE
         message = "\n".join(filter(None, [newest.detail, newest.excerpt]))
@@ -158,10 +160,17 @@ def _standing(
     if present.artifacts is not None:
         recorded = newest.artifacts if built is None else built
         if changed := [path for path in newest.artifacts if present.artifacts.get(path) != recorded[path]]:
-            return not_run(Code.EVIDENCE_STALE, f"The artifact {listed(changed)} changed after it was checked.")
+            return not_run(
+                Code.EVIDENCE_STALE,
+                phrase("The artifact {name_list} changed after it was checked.", name_list=listed(changed)),
+            )
     passes = _passes_since_failure(newest, history) if newest.observer != USER else None
     if passes is not None and passes < PASSES_AFTER_FAILURE:
-        message = f"It failed on this same tree, and has passed {passes} of {PASSES_AFTER_FAILURE} times since."
+        message = phrase(
+            "It failed on this same tree, and has passed {passes} of {needed} times since.",
+            passes=passes,
+            needed=PASSES_AFTER_FAILURE,
+        )
         return not_run(Code.EVIDENCE_MISSING, message, flaky=True)
     return Standing(criterion, method, Verdict.PASS, newest, flaky=passes is not None)
 
@@ -169,12 +178,18 @@ def _standing(
 def _why_not_fresh(method: Method, history: Sequence[Evidence], present: Present) -> tuple[Code, str]:
     earlier = [item for item in history if item.purpose == "verify"]
     if not earlier:
-        what = "The user has not attested it yet." if method == "attested" else "It has not been checked yet."
+        what = (
+            phrase("The user has not attested it yet.")
+            if method == "attested"
+            else phrase("It has not been checked yet.")
+        )
         return Code.EVIDENCE_MISSING, what
     if earlier[-1].tree == present.tree:
-        return Code.EVIDENCE_STALE, "The contract or the plan changed after it was checked."
-    paths = listed(present.changed_since.get(earlier[-1].tree, ())) or "Files"
-    return Code.EVIDENCE_STALE, f"{paths} changed after it was checked."
+        return Code.EVIDENCE_STALE, phrase("The contract or the plan changed after it was checked.")
+    paths = listed(present.changed_since.get(earlier[-1].tree, ()))
+    return Code.EVIDENCE_STALE, phrase(
+        "{path_list} changed after it was checked.", path_list=paths
+    ) if paths else phrase("Files changed after it was checked.")
 
 
 def _passes_since_failure(newest: Evidence, history: Sequence[Evidence]) -> int | None:

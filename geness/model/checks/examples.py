@@ -1,17 +1,18 @@
 """Whether an example that the user approved holds."""
 
 from geness.model.spec.contract import Example
-from geness.model.wording import shortened, visible
+from geness.model.wording import phrase, shortened, visible
 
 
 def unmet(example: Example, exit_status: int, printed: str) -> str:
     """Returns a sentence on how the example failed, or nothing if it held."""
-    subject = f"The example `{shortened(example.run, 120)}`"
+    run = shortened(example.run, 120)
     if exit_status:
-        return f"{subject} exited with {exit_status}, not 0."
+        return phrase("The example `{run}` exited with {status}, not 0.", run=run, status=exit_status)
     given, wanted = (text.replace("\r\n", "\n").strip() for text in (printed, example.prints))
-    return "" if given == wanted else f"{subject} should print {_quoted(wanted)}, and printed something else."
-
-
-def _quoted(text: str) -> str:
-    return f"`{visible(text)[:200]}`" if text else "nothing"
+    if given == wanted:
+        return ""
+    if not wanted:
+        return phrase("The example `{run}` should print nothing, and printed something else.", run=run)
+    text = visible(wanted)[:200]
+    return phrase("The example `{run}` should print `{text}`, and printed something else.", run=run, text=text)

@@ -13,11 +13,11 @@ from geness.model.spec.contract import Mechanical
 from geness.model.spec.digest import digest_of, projection
 from geness.model.testguard.changes import Comparison
 from geness.model.testguard.roles import Role, is_collected, role_of
-from geness.model.wording import listed, shortened
+from geness.model.wording import listed, phrase, shortened
 
-_BY_HAND = (
-    "To show it by hand, put the old code back with today's tests, and run `geness verify --red`. "
-    "Or run `geness adopt` to ask the user to waive the proof."
+_BY_HAND = phrase(
+    "To show it by hand, put the old code back with today's tests, and run `geness verify --red`. Or "
+    "run `geness adopt` to ask for a waiver."
 )
 
 
@@ -39,13 +39,13 @@ class Trial(NamedTuple):
 class Weakness(StrEnum):
     """Why a failure on the old code has to do, in place of a test that fails on the hollow code."""
 
-    OTHER_LANGUAGE = "Geness makes no hollow code in this language."
-    UNPARSED = "Geness could not parse the changed source."
-    UNBUILT = "No test got to run and fail on the hollow code."
-    NO_TESTS = "Geness could not see a test run."
-    NOT_TRIED = "It could not be tried on the hollow code."
-    NOTHING_TO_EMPTY = "It passes on the hollow code, since it is about declarations and uses no new function."
-    EXPECTS_ZERO = "It passes on the hollow code, since it expects only zero values. It fails on other values."
+    OTHER_LANGUAGE = phrase("Geness makes no hollow code in this language.")
+    UNPARSED = phrase("Geness could not parse the changed source.")
+    UNBUILT = phrase("No test got to run and fail on the hollow code.")
+    NO_TESTS = phrase("Geness could not see a test run.")
+    NOT_TRIED = phrase("It could not be tried on the hollow code.")
+    NOTHING_TO_EMPTY = phrase("It passes on the hollow code, since it is about declarations and uses no new function.")
+    EXPECTS_ZERO = phrase("It passes on the hollow code, since it expects only zero values. It fails on other values.")
 
 
 class Finding(NamedTuple):
@@ -71,7 +71,7 @@ class Lack(NamedTuple):
     is_settled: bool = False
 
 
-WAIVED = Lack("The user waived the proof.", "", is_settled=True)
+WAIVED = Lack(phrase("The user waived the proof."), "", is_settled=True)
 
 
 def is_proof_due(standing: Standing, known: Proof | None, *, has_just_run: bool) -> bool:
@@ -127,7 +127,10 @@ def still_proves(
 
 def passes_on_hollow_code(emptied: Sequence[str]) -> str:
     names = listed(f"`{name}`" for name in emptied if name)
-    return f"It passes on the hollow code too, where {names or 'new code'} only returns a zero value."
+    return phrase(
+        "It passes on the hollow code too, where {own_names} only returns a zero value.",
+        own_names=names or phrase("new code"),
+    )
 
 
 def lack_after(finding: Finding, last_run: Evidence | None) -> Lack:
@@ -136,29 +139,39 @@ def lack_after(finding: Finding, last_run: Evidence | None) -> Lack:
     assert trial.outcome is not Outcome.FAILS_WITHOUT_THE_WORK
     match trial.outcome:
         case Outcome.PASSES_ON_HOLLOW_CODE:
-            way_out = (
-                "Add a test that calls the real code, with no mock of it, and asserts what it returns or does, "
-                "with nothing that catches the failure. If none can, run `geness adopt` to ask the user."
+            way_out = phrase(
+                "Add a test that calls the real code, with no mock of it, and asserts what it returns or does, with"
+                " nothing that catches the failure. If none can, run `geness adopt` to ask for approval."
             )
             return Lack(passes_on_hollow_code(finding.emptied), way_out, is_settled=True)
         case Outcome.PASSES_WITHOUT_THE_WORK:
-            way_out = (
-                "Add a test that the old code fails. "
-                "If it is meant to pass on both, mark it `regression = true`, or run `geness adopt` to ask the user."
+            way_out = phrase(
+                "Add a test that the old code fails. If it is meant to pass on both, mark it `regression = true`, "
+                "or run `geness adopt` to ask for approval."
             )
-            return Lack("It passes on the baseline's code too, with today's tests.", way_out, is_settled=True)
+            return Lack(phrase("It passes on the baseline's code too, with today's tests."), way_out, is_settled=True)
         case Outcome.ONLY_TESTS_CHANGED:
-            way_out = "If that is the whole task, mark it `regression = true`, or run `geness adopt`."
-            return Lack("Only tests have changed, so there is no old code for it to fail on.", way_out)
+            way_out = phrase("If that is the whole task, mark it `regression = true`, or run `geness adopt`.")
+            return Lack(phrase("Only tests have changed, so there is no old code for it to fail on."), way_out)
         case Outcome.FAILS_IN_ANY_COPY:
             assert last_run
             said = shortened(f"{last_run.detail} {last_run.excerpt}", 300)
-            return Lack(f"It does not pass in a scratch copy of today's files ({last_run.id}: {said}).")
+            return Lack(
+                phrase(
+                    "It does not pass in a scratch copy of today's files ({evidence}: {own_detail}).",
+                    evidence=last_run.id,
+                    own_detail=said,
+                )
+            )
         case Outcome.INSTALLS_PACKAGES:
-            return Lack("It installs packages, which a scratch copy must not do to your environment.")
+            return Lack(phrase("It installs packages, which a scratch copy must not do to your environment."))
         case Outcome.OLD_CODE_MISSING:
-            cause = f"What `{trial.missing_path}` was before the task is not at hand, since {finding.why_missing}."
-            return Lack(cause, "No edit mends that: run `geness adopt` to ask the user.")
+            cause = phrase(
+                "What `{path}` was before the task is not at hand, since {own_cause}.",
+                path=trial.missing_path,
+                own_cause=finding.why_missing,
+            )
+            return Lack(cause, phrase("No edit mends that: run `geness adopt` to ask for approval."))
 
 
 def proved(proof: Proof, failure: Evidence, weakness: Weakness | None) -> Proof:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from geness.model.values import frozen
-from geness.model.wording import counted, listed
+from geness.model.wording import counted, listed, phrase
 
 RAISED_CATEGORIES = ("dependency", "decision", "authority")
 _REPEATS = 3
@@ -43,25 +43,41 @@ def blocker_after(attempts: Sequence[Attempt], max_successors: int) -> Blocker |
         return None
     failed = listed(latest.failed)
     if _returned_to_a_failed_tree(attempts):
-        category, note = "oscillation", f"The work went back to a tree that had already failed {failed}."
+        category, note = (
+            "oscillation",
+            phrase("The work went back to a tree that had already failed {failed_list}.", failed_list=failed),
+        )
     elif [attempt.fingerprint for attempt in attempts[-_REPEATS:]] == [latest.fingerprint] * _REPEATS:
-        category, note = "repeated_failure", f"{failed} failed in the same way {_REPEATS} times in a row."
+        category, note = (
+            "repeated_failure",
+            phrase(
+                "{failed_list} failed in the same way {repeats} times in a row.", failed_list=failed, repeats=_REPEATS
+            ),
+        )
     elif successors_spent(attempts) >= max_successors:
         category, note = (
             "budget_exhausted",
-            f"{failed} still failed after {counted(max_successors, 'successor')}.",
+            phrase(
+                "{failed_list} still failed after {own_count}.",
+                failed_list=failed,
+                own_count=counted(max_successors, "successor"),
+            ),
         )
     else:
         return None
-    action = "Read the last failure. Then allow more attempts, change the contract, or cancel the task."
+    action = phrase("Read the last failure. Then allow more attempts, change the contract, or cancel the task.")
     return Blocker(category, "user", action, note, latest.evidence_ids)
 
 
 def raised_blocker(category: str, note: str, evidence_ids: tuple[str, ...]) -> Blocker:
     if category == "dependency":
-        return Blocker(category, "agent", "Resume once the dependency is there.", note, evidence_ids)
-    need = "Make the decision" if category == "decision" else "Grant what is needed"
-    return Blocker(category, "user", f"{need} and unblock the task, or cancel it.", note, evidence_ids)
+        return Blocker(category, "agent", phrase("Resume once the dependency is there."), note, evidence_ids)
+    action = (
+        phrase("Make the decision and unblock the task, or cancel it.")
+        if category == "decision"
+        else phrase("Grant what is needed and unblock the task, or cancel it.")
+    )
+    return Blocker(category, "user", action, note, evidence_ids)
 
 
 def _returned_to_a_failed_tree(attempts: Sequence[Attempt]) -> bool:

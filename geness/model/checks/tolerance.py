@@ -11,7 +11,7 @@ from geness.model.checks.evidence import Evidence
 from geness.model.runners.commands import is_one_program, is_one_runner, may_start_tests
 from geness.model.runners.results import Outcome, Results, TestResult
 from geness.model.spec.contract import Mechanical
-from geness.model.wording import counted, listed
+from geness.model.wording import counted, listed, phrase
 
 _MOST_SUGGESTED = 20
 
@@ -80,16 +80,20 @@ def tolerance_of(
     if not results.are_known:
         return Tolerance(objection=_UNKNOWN)
     if not failures:
-        return Tolerance(objection="No failed test explains that, so `known_failures` does not apply.")
+        return Tolerance(objection=phrase("No failed test explains that, so `known_failures` does not apply."))
     if others := [test for test in failures if not is_listed(check.known_failures, test)]:
-        return _objection(map(id_of, others), "failed, and `known_failures` does not cover that")
+        return _objection(map(id_of, others), phrase("`known_failures` does not cover that"))
     if changed := [test for test in failures if not is_unchanged(test)]:
-        return _objection(map(id_of, changed), "failed, and a test that is new or was changed is not tolerated")
+        return _objection(map(id_of, changed), phrase("a test that is new or was changed is not tolerated"))
     baseline, failing = on_baseline(), Counter(map(id_of, failures))
     if baseline.lack:
-        return Tolerance(objection=f"Its `known_failures` could not be confirmed on the baseline: {baseline.lack}.")
+        return Tolerance(
+            objection=phrase(
+                "Its `known_failures` could not be confirmed on the baseline: {own_lack}.", own_lack=baseline.lack
+            )
+        )
     if fresh := failing - Counter(baseline.failing):
-        return _objection(fresh, "failed, and Geness did not see that on the baseline")
+        return _objection(fresh, phrase("Geness did not see that on the baseline"))
     objection = "" if is_explained(check, exit_status, results) else _why_unexplained(check, results)
     # Where a later step failed, that is a failure of its own.
     return Tolerance(tuple(sorted(failing)), objection, not objection or bool(results.trouble))
@@ -97,7 +101,11 @@ def tolerance_of(
 
 def tolerance_of_none(results: Results) -> Tolerance:
     """For a run that only asks which tests fail. It may have exited with 0, but that is no pass."""
-    return Tolerance(objection=f"{counted(len(results.failures), 'test')} failed." if results.failures else "")
+    return Tolerance(
+        objection=phrase("{own_count} failed.", own_count=counted(len(results.failures), "test"))
+        if results.failures
+        else ""
+    )
 
 
 def seen_on_baseline(
@@ -114,19 +122,29 @@ def seen_on_baseline(
 
 def before_work(check: Mechanical, exit_status: int, results: Results, id_of: Callable[[TestResult], str]) -> str:
     """Says why a regression check fails before any work, and what would help. It is given a whole run."""
-    failures, otherwise = results.failures, "If the work is to mend that, remove `regression = true`."
+    failures, otherwise = results.failures, phrase("If the work is to mend that, remove `regression = true`.")
     if not failures or check.expect.exit_code != 0:
         unknown = "" if results.are_known or not may_start_tests(check.command) else f" {_UNKNOWN}"
-        return f"Mend the cause, or narrow the command to what passes. {otherwise}{unknown}"
+        return (
+            phrase("Mend the cause, or narrow the command to what passes. {own_otherwise}", own_otherwise=otherwise)
+            + unknown
+        )
     names = listed(f"`{id_of(test)}`" if test.id else "a build" for test in failures)
     if not (is_explained(check, exit_status, results) and all(map(_can_be_listed, failures))):
-        why = results.trouble or "they may not be all that fails"
-        return (
-            f"Failed: {names}. `known_failures` cannot help, since {why}. Mend that, or change the command. {otherwise}"
+        why = results.trouble or phrase("they may not be all that fails")
+        return phrase(
+            "Failed: {test_list}. `known_failures` cannot help, since {own_why}. Mend that, or change the command. "
+            "{own_otherwise}",
+            test_list=names,
+            own_why=why,
+            own_otherwise=otherwise,
         )
-    return (
-        f"Failed: {names}. To let that stay as it is, set `{amendment(check, failures, id_of)}` "
-        f"in the criterion's `mechanical` table, and run `geness contract`. {otherwise}"
+    return phrase(
+        "Failed: {test_list}. To let that stay as it is, set `{amendment}` in the criterion's `mechanical` "
+        "table, and run `geness contract`. {own_otherwise}",
+        test_list=names,
+        amendment=amendment(check, failures, id_of),
+        own_otherwise=otherwise,
     )
 
 
@@ -144,23 +162,25 @@ def _can_be_listed(test: TestResult) -> bool:
     return bool(test.id) and not scope.pattern_problem(test.id.partition("::")[0])
 
 
-_UNKNOWN = (
-    "Geness could not tell which tests failed, so `known_failures` does not apply. "
-    "Have the command write a JUnit report, and name it in `junit`."
+_UNKNOWN = phrase(
+    "Geness could not tell which tests failed, so `known_failures` does not apply. Have the command "
+    "write a JUnit report, and name it in `junit`."
 )
 
 
 def _objection(ids: Iterable[str], what: str) -> Tolerance:
-    names = listed(f"`{name}`" if name else "A build" for name in dict.fromkeys(ids))
-    return Tolerance(objection=f"{names} {what}.")
+    names = listed(f"`{name}`" if name else phrase("A build") for name in dict.fromkeys(ids))
+    return Tolerance(objection=phrase("{own_tests} failed, and {own_what}.", own_tests=names, own_what=what))
 
 
 def _why_unexplained(check: Mechanical, results: Results) -> str:
     if results.trouble:
-        return f"The tests that failed are known failures, but {results.trouble}."
+        return phrase("The tests that failed are known failures, but {own_trouble}.", own_trouble=results.trouble)
     if not results.sessions:
-        return "The tests that failed are known failures, but more was to run after them. Make that another criterion."
-    return "Its known failures do not explain that: something else in the command failed."
+        return phrase(
+            "The tests that failed are known failures, but more was to run after them. Make that another criterion."
+        )
+    return phrase("Its known failures do not explain that: something else in the command failed.")
 
 
 def _names(pattern: str, test: TestResult) -> bool:

@@ -11,7 +11,7 @@ from geness.model.runners.commands import may_start_tests
 from geness.model.runners.results import Outcome, Results
 from geness.model.runners.table import of_any_runner
 from geness.model.spec.contract import Mechanical
-from geness.model.wording import counted, listed
+from geness.model.wording import counted, listed, phrase
 
 if TYPE_CHECKING:
     from geness.model.checks.tolerance import Tolerance
@@ -22,7 +22,9 @@ _NO_TEST_RAN = "(?m)" + of_any_runner(lambda runner: runner.ran_none)
 _SOME_TEST_RAN = "(?m)" + of_any_runner(lambda runner: runner.ran_some, _COUNTS_TESTS)
 _ALL_SKIPPED = "(?m)" + of_any_runner(lambda runner: runner.skipped_all)
 _NO_SUCH_RUNNER = "(?m)" + of_any_runner(lambda runner: runner.is_missing)
-_INSTALL_IT = "If it is installed in a virtual environment, activate that, or name it, as in `.venv/bin/python`."
+_INSTALL_IT = phrase(
+    "If it is installed in a virtual environment, activate that, or name it, as in `.venv/bin/python`."
+)
 # bash reports a child's death by signal N as 128 + N.
 _SIGNAL_STATUSES = frozenset(128 + number for number in (1, 2, 3, 4, 6, 7, 8, 9, 11, 13, 14, 15, 24, 25))
 
@@ -78,22 +80,37 @@ def judge(
     if doubt := _doubt(check, run, report, results):
         return Judgement(Verdict.INDETERMINATE, *doubt)
     if written:
-        detail = f"The tree changed while it ran: {listed(written)}. If that is its output, list it in `generated`."
+        detail = phrase(
+            "The tree changed while it ran: {name_list}. If that is its output, list it in `generated`.",
+            name_list=listed(written),
+        )
         return Judgement(Verdict.INDETERMINATE, "tree_changed", detail)
     if objection:
-        status = f"It exited with {run.exit_status}, not 0. " if run.exit_status else ""
+        status = (
+            (phrase("It exited with {exit_status}, not 0.", exit_status=run.exit_status) + " ")
+            if run.exit_status
+            else ""
+        )
         cause = ONLY_KNOWN_FAILURES if has_no_other_failure else "exit_code" if status else "report"
         return Judgement(Verdict.FAIL, cause, status + objection)
     if failure := _failure(check, run, missing_artifacts, report):
         return Judgement(Verdict.FAIL, *failure)
     if check.junit and report is None:
-        return Judgement(Verdict.INDETERMINATE, "no_report", f"It wrote no readable JUnit report at {check.junit}.")
+        return Judgement(
+            Verdict.INDETERMINATE,
+            "no_report",
+            phrase("It wrote no readable JUnit report at {junit}.", junit=check.junit),
+        )
     if not tolerated:
-        return Judgement(Verdict.PASS, "met", "Every expectation was met.")
+        return Judgement(Verdict.PASS, "met", phrase("Every expectation was met."))
     if not any(test.outcome is Outcome.PASSED for test in results.tests):
-        return Judgement(Verdict.INDETERMINATE, ONLY_KNOWN_FAILURES, "It executed no test but its known failures.")
+        return Judgement(
+            Verdict.INDETERMINATE, ONLY_KNOWN_FAILURES, phrase("It executed no test but its known failures.")
+        )
     return Judgement(
-        Verdict.PASS, "met", f"Every expectation was met, but for {counted(len(tolerated), 'known failure')}."
+        Verdict.PASS,
+        "met",
+        phrase("Every expectation was met, but for {own_count}.", own_count=counted(len(tolerated), "known failure")),
     )
 
 
@@ -111,18 +128,27 @@ def _doubt(check: Mechanical, run: Run, report: TestCounts | None, results: Resu
     if run.timed_out:
         return (
             "timeout",
-            f"It was stopped after {counted(check.timeout_seconds, 'second')} (`timeout_seconds`).",
+            phrase(
+                "It was stopped after {own_count} (`timeout_seconds`).",
+                own_count=counted(check.timeout_seconds, "second"),
+            ),
         )
     # Mocha exits with the number of tests that failed.
     if status != check.expect.exit_code and status not in {session.status for session in results.sessions}:
         if status < 0 or status in _SIGNAL_STATUSES:
-            return "signal", f"It was ended by signal {-status if status < 0 else status - 128}."
+            return "signal", phrase("It was ended by signal {number}.", number=-status if status < 0 else status - 128)
         if status in (126, 127):
-            return "not_found", f"Its command was not found or cannot be executed (exit {status}). {_INSTALL_IT}"
+            return "not_found", phrase(
+                "Its command was not found or cannot be executed (exit {status}). {own_advice}",
+                status=status,
+                own_advice=_INSTALL_IT,
+            )
         if said := _missing_runner(run.output):
-            return "not_found", f"Its command was not found ({said}). {_INSTALL_IT}"
+            return "not_found", phrase(
+                "Its command was not found ({said}). {own_advice}", said=said, own_advice=_INSTALL_IT
+            )
     if report.executed == 0 if report else _ran_no_test(run.output, results):
-        return "no_tests", "It executed no test."
+        return "no_tests", phrase("It executed no test.")
     return None
 
 
@@ -131,17 +157,19 @@ def _failure(
 ) -> tuple[str, str] | None:
     expect = check.expect
     if run.exit_status != expect.exit_code:
-        return "exit_code", f"It exited with {run.exit_status}, not {expect.exit_code}."
+        return "exit_code", phrase(
+            "It exited with {exit_status}, not {exit_code}.", exit_status=run.exit_status, exit_code=expect.exit_code
+        )
     if lacking := [f"`{text}`" for text in expect.output_contains if text not in run.seen]:
-        return "output", f"Its output lacks {listed(lacking)}."
+        return "output", phrase("Its output lacks {name_list}.", name_list=listed(lacking))
     if unwanted := [f"`{text}`" for text in expect.output_lacks if text in run.seen]:
-        return "output", f"Its output contains {listed(unwanted)}."
+        return "output", phrase("Its output contains {name_list}.", name_list=listed(unwanted))
     if report and report.failed and expect.exit_code == 0:
-        return "report", f"Its JUnit report has {counted(report.failed, 'failed test')}."
+        return "report", phrase("Its JUnit report has {own_count}.", own_count=counted(report.failed, "failed test"))
     if run.unmet_example:
         return "example", run.unmet_example
     if missing_artifacts:
-        return "artifact", f"The artifact {listed(missing_artifacts)} does not exist."
+        return "artifact", phrase("The artifact {name_list} does not exist.", name_list=listed(missing_artifacts))
     return None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from geness.model.confinement.limits import Access, Limits, Places, is_within, parent_of
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
 _REFUSED = r"(?i)connection refused|ECONNREFUSED|ConnectionRefused|(?:could ?n[o']t|can't|failed to) connect"
 _FORBIDDEN = r"(?i)not permitted|\bEPERM\b"
@@ -36,32 +36,52 @@ def advice_for(output: str, around: Surroundings) -> str:
     lines = [line[:1000] for line in output[-200_000:].split("\n")]
     found = [*_about_ports(lines, around), *_about_paths(lines, around), *_about_the_network(lines, around.limits)]
     if not found and _matching(_UNWRITTEN, lines):
-        found = ["If it must write outside the project, ask the user for `needs.write` with that folder."]
-    return " ".join(["It ran confined.", *found]) if found else ""
+        found = [phrase("If it must write outside the project, add `needs.write` with that folder to the contract.")]
+    return " ".join([phrase("It ran confined."), *found]) if found else ""
 
 
 def _about_ports(lines: list[str], around: Surroundings) -> Iterator[str]:
     limits = around.limits
     if sockets := _ports_in(_POSTGRES_SOCKET, lines):
-        grant = "" if sockets <= {*limits.ports} else f", and ask the user for {_ports_grant(sockets, limits)}"
-        yield f"It cannot reach PostgreSQL's socket file. Connect to the host `localhost`{grant}."
+        grant = (
+            ""
+            if sockets <= {*limits.ports}
+            else phrase("Add {grant} to the contract.", grant=_ports_grant(sockets, limits))
+        )
+        yield phrase(
+            "It cannot reach PostgreSQL's socket file. Connect to the host `localhost`. {own_grant}", own_grant=grant
+        ).strip()
         return
     if limits.network:
         return
     if idle := sorted(set(limits.ports) - set(around.listening)):
-        yield f"Nothing listens on port {listed(map(str, idle))} of this machine. Start that server outside the check."
+        yield phrase(
+            "Nothing listens on port {name_list} of this machine. Start that server outside the check.",
+            name_list=listed(map(str, idle)),
+        )
     refused = _matching(_REFUSED, lines)
     named = _ports_in(_LOOPBACK_PORT, refused + _matching(_FORBIDDEN, lines)) - set(limits.ports)
     closed = set(around.listening) - set(limits.ports)
     # Python's own error names no port.
     mentioned = _ports_in(r"\b(\d{2,5})\b", [*lines, around.told]) & closed if refused and not named else set()
     if wanted := (named & closed) or mentioned:
-        yield f"To reach the server on port {_named(wanted)}, ask the user for {_ports_grant(wanted, limits)}."
+        yield phrase(
+            "To reach the server on port {port_list}, add {grant} to the contract.",
+            port_list=_named(wanted),
+            grant=_ports_grant(wanted, limits),
+        )
     elif named:
         grant = _ports_grant(named, limits)
-        yield f"If port {_named(named)} is for a server outside the check, start it and ask the user for {grant}."
+        yield phrase(
+            "If port {port_list} is for a server outside the check, start it and add {grant} to the contract.",
+            port_list=_named(named),
+            grant=grant,
+        )
     elif refused and closed:
-        yield f"If it needs a server of this machine (port {_named(closed)}), ask the user for `needs.ports` with it."
+        yield phrase(
+            "If it needs a server of this machine (port {port_list}), add `needs.ports` with it to the contract.",
+            port_list=_named(closed),
+        )
 
 
 def _about_paths(lines: list[str], around: Surroundings) -> Iterator[str]:
@@ -81,14 +101,20 @@ def _about_paths(lines: list[str], around: Surroundings) -> Iterator[str]:
                 grants.setdefault(_shown(_folder_for(path, places), places), _shown(path, places))
     if grants:
         wanted = json.dumps(list(grants)[:3], ensure_ascii=False)
-        yield f"To let it write {listed(grants.values(), 3)}, ask the user for `needs.write = {wanted}`."
+        yield phrase(
+            "To let it write {name_list}, add `needs.write = {wanted}` to the contract.",
+            name_list=listed(grants.values(), 3),
+            wanted=wanted,
+        )
     if shut:
-        yield f"It was kept from {listed(shut, 3)}, which no grant opens."
+        yield phrase("It was kept from {name_list}, which no grant opens.", name_list=listed(shut, 3))
 
 
 def _about_the_network(lines: list[str], limits: Limits) -> Iterator[str]:
     if not limits.network and _matching(_OFFLINE, lines):
-        yield "It has no network. Download what it needs beforehand, or ask the user for `needs.network = true`."
+        yield phrase(
+            "It has no network. Download what it needs beforehand, or add `needs.network = true` to the contract."
+        )
 
 
 def _folder_for(path: str, places: Places) -> str:

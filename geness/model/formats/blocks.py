@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from geness.model.formats.text import Text, invalid, line_after, with_newlines
+from geness.model.wording import phrase
 
 _FENCE = re.compile(r"( {0,3})(`{3,}|~{3,})([^\r\n]*)")
 
@@ -31,15 +32,24 @@ def is_markdown(text: Text) -> bool:
 def the_block(text: Text, name: str) -> Block:
     found = blocks_named(text, name)
     if not found:
-        fix = f"Put the {name} between a line with ```toml geness:{name} and one with ```, outside any other fence."
+        fix = phrase(
+            "Put the {name} between a line with ```toml geness:{name} and one with ```, outside any other fence.",
+            name=name,
+        )
         if meant := _meant_as_fence(text, name):
             place = f"line {line_after(text.content[: meant.start()])}"
-            raise invalid(text.source, place, f"this does not open a {name} block. {fix} Do not indent them.")
-        raise invalid(text.source, "", f"it has no {name} block. {fix}")
+            raise invalid(
+                text.source,
+                place,
+                phrase("this does not open a {name} block. {own_fix} Do not indent them.", name=name, own_fix=fix),
+            )
+        raise invalid(text.source, "", phrase("it has no {name} block. {own_fix}", name=name, own_fix=fix))
     if len(found) > 1:
-        raise invalid(text.source, f"line {found[1].line - 1}", f"this is a second {name} block. Keep only one.")
+        raise invalid(
+            text.source, f"line {found[1].line - 1}", phrase("this is a second {name} block. Keep only one.", name=name)
+        )
     if not found[0].is_closed:
-        raise invalid(text.source, f"line {found[0].line - 1}", "this block never ends. Add its closing fence.")
+        raise invalid(text.source, f"line {found[0].line - 1}", phrase("this block never ends. Add its closing fence."))
     return found[0]
 
 

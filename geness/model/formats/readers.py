@@ -19,6 +19,7 @@ from geness.model.spec.contract import Contract
 from geness.model.spec.ledger import Entry
 from geness.model.spec.plan import Plan
 from geness.model.spec.receipt import Receipt
+from geness.model.wording import phrase
 
 T = TypeVar("T")
 _LONGEST_LISTS = {"acceptance_criteria": limits.CRITERIA, "steps": limits.STEPS}
@@ -48,7 +49,7 @@ def read_receipt(text: Text) -> Receipt | None:
     table = load_toml(block.body, text.source, block.line)
     kinds = {field.name: field.type for field in attrs.fields(Receipt)}
     if any(type(table.get(name)) is not kind for name, kind in kinds.items()):
-        raise invalid(text.source, f"line {block.line}", "this is not a receipt as Geness wrote it.")
+        raise invalid(text.source, f"line {block.line}", phrase("this is not a receipt as Geness wrote it."))
     return Receipt(**{name: table[name] for name in kinds})
 
 
@@ -84,7 +85,7 @@ def read_entries(text: Text) -> list[Entry]:
     source = text.source
     lines = [(at, line) for at, line in enumerate(with_newlines(text.content).split("\n"), 1) if line.strip()]
     if not lines:
-        raise invalid(source, "", "it has no entries. Give a JSON array, or one JSON object on each line.")
+        raise invalid(source, "", phrase("it has no entries. Give a JSON array, or one JSON object on each line."))
     if re.fullmatch(r"\s*\{.*\}[\s,]*", lines[0][1]):
         _refuse_long_list(lines, "entries", limits.LEDGER_ENTRIES, source)
         rows = [(f"line {at}", load_json(line, source, at)) for at, line in lines]
@@ -116,7 +117,7 @@ def read_defaults(text: Text) -> Contract:
     _refuse_duplicate_ids([item.id.removeprefix(ID_PREFIX) for item in criteria], source)
     for item in criteria:
         if item.source_refs:
-            problem = "`source_refs` name one task's decisions, so a default has none. Remove them."
+            problem = phrase("`source_refs` name one task's decisions, so a default has none. Remove them.")
             raise invalid(source, f"`{item.id.removeprefix(ID_PREFIX)}`", problem)
     left_to_the_task = ("goal", "acceptance_criteria", "execution.allowed_scope")
     require_none(
@@ -132,7 +133,9 @@ def read_project(text: Text) -> Project:
     project = structure(table, Project, text.source, text.content)
     # The id names a folder in the home.
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", project.project_id):
-        raise invalid(text.source, "key `project_id`", "this is not an id that Geness gave. Restore it from git.")
+        raise invalid(
+            text.source, "key `project_id`", phrase("this is not an id that Geness gave. Restore it from git.")
+        )
     return project
 
 
@@ -148,7 +151,7 @@ def _syntax_of(text: Text) -> str:
 def _read_block(text: Text, name: str, kind: type[T]) -> T:
     # It would be a well-typed, empty value, and as a FILE it would wipe the user's block.
     if not text.content.strip():
-        raise invalid(text.source, "", f"it is empty. Write the {name} in it.")
+        raise invalid(text.source, "", phrase("it is empty. Write the {name} in it.", name=name))
     syntax = _syntax_of(text)
     content, first_line = text.content, 1
     if syntax == "md":
@@ -175,10 +178,18 @@ def _with_lists(row: Any) -> Any:
 
 def _refuse_long_list(items: Sequence[object], what: str, most: int, source: str) -> None:
     if len(items) > most:
-        raise limits.exceeded(source, f"has more than {most:,} {what}", "Split the work into several tasks.")
+        raise limits.exceeded(
+            source,
+            phrase("has more than {count} {own_what}", count=f"{most:,}", own_what=what),
+            phrase("Split the work into several tasks."),
+        )
 
 
 def _refuse_duplicate_ids(names: Sequence[str], source: str) -> None:
     for name, count in Counter(names).items():
         if count > 1:
-            raise invalid(source, f"id `{name}`", f"it is used {count} times. Give each item its own id.")
+            raise invalid(
+                source,
+                phrase("id `{name}`", name=name),
+                phrase("it is used {count} times. Give each item its own id.", count=count),
+            )

@@ -7,7 +7,7 @@ from typing import Any
 from geness.model import limits
 from geness.model.formats.text import invalid, with_newlines
 from geness.model.result import Refusal
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 
 # An unclosed string runs to the end, so that it is scanned only once.
 STRINGS_AND_COMMENTS = (
@@ -24,12 +24,12 @@ def load_json(content: str, source: str, first_line: int = 1, *, is_one_line: bo
         found: dict[str, Any] = {}
         for key, value in pairs:
             if key in found:
-                raise invalid(named, f"key `{shortened(key, 60)}`", "it appears twice in one object. Keep one.")
+                raise invalid(named, f"key `{shortened(key, 60)}`", phrase("it appears twice in one object. Keep one."))
             found[key] = value
         return found
 
     def not_a_number(word: str) -> None:
-        raise invalid(named, f"value `{word}`", "JSON has no such number. Use a finite one.")
+        raise invalid(named, f"value `{word}`", phrase("JSON has no such number. Use a finite one."))
 
     content = with_newlines(content)
     _refuse_deep_text(content, named)
@@ -39,7 +39,7 @@ def load_json(content: str, source: str, first_line: int = 1, *, is_one_line: bo
         cause = f"{error.msg.partition(' (')[0].removesuffix(' at')}, column {error.colno}"
         raise _syntax_error(content, source, error.lineno, first_line, "JSON", cause) from None
     except ValueError:
-        raise invalid(named, "", "a number has too many digits. Write it as a string.") from None
+        raise invalid(named, "", phrase("a number has too many digits. Write it as a string.")) from None
 
 
 def load_toml(content: str, source: str, first_line: int = 1) -> dict[str, Any]:
@@ -52,17 +52,21 @@ def load_toml(content: str, source: str, first_line: int = 1) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         at = re.search(r"\(at line (\d+), column \d+\)$", str(error))
         line = int(at[1]) if at else content.rstrip("\n").count("\n") + 1
-        cause = str(error).partition(" (at ")[0].replace("Cannot overwrite a value", "A key is set twice")
+        cause = str(error).partition(" (at ")[0].replace("Cannot overwrite a value", phrase("A key is set twice"))
         raise _syntax_error(content, source, line, first_line, "TOML", shortened(cause, 200)) from None
     except ValueError:
-        raise invalid(source, "", "a number has too many digits. Use a smaller one.") from None
+        raise invalid(source, "", phrase("a number has too many digits. Use a smaller one.")) from None
 
 
 def _syntax_error(content: str, source: str, line: int, first_line: int, syntax: str, cause: str) -> Refusal:
     from geness.model.formats.slips import likely_fix
 
     fix = likely_fix(content.split("\n")[line - 1], syntax, cause)
-    return invalid(source, f"line {line + first_line - 1}", f"this is not valid {syntax} ({cause}). {fix}")
+    return invalid(
+        source,
+        f"line {line + first_line - 1}",
+        phrase("this is not valid {syntax} ({own_cause}). {own_fix}", syntax=syntax, own_cause=cause, own_fix=fix),
+    )
 
 
 def _refuse_deep_text(content: str, source: str) -> None:
@@ -78,4 +82,6 @@ def _refuse_deep_text(content: str, source: str) -> None:
             depths.pop()
         dots, in_key = dots + 1 if mark == "." else 0, dots if mark == "=" else 0
         if max(depths[-1], dots) > limits.NESTING:
-            raise limits.exceeded(source, f"nests more than {limits.NESTING} levels deep", "Flatten it.")
+            raise limits.exceeded(
+                source, phrase("nests more than {count} levels deep", count=limits.NESTING), phrase("Flatten it.")
+            )

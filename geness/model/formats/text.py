@@ -8,6 +8,7 @@ from typing import NamedTuple
 from geness.model import limits
 from geness.model.codes import Code
 from geness.model.result import Reason, Refusal, Result
+from geness.model.wording import phrase
 
 # RTF, .docx and .odt, .doc, PDF.
 _NOT_TEXT = (b"{\\rtf1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-")
@@ -46,19 +47,25 @@ def unmarked(raw: bytes) -> bytes:
 def decode(raw: bytes, source: str, most: int = limits.DOCUMENT_BYTES) -> Text:
     """Turns a file that someone wrote into text, or refuses it with the cause and the way out."""
     if len(raw) > most:
-        raise limits.exceeded(source, f"is larger than {most >> 20} MiB", "Shorten it, or split it.")
+        raise limits.exceeded(
+            source, phrase("is larger than {count} MiB", count=most >> 20), phrase("Shorten it, or split it.")
+        )
     if raw.startswith(_NOT_TEXT):
-        raise invalid(source, "", "this is a word processor's file or a PDF. Save it as plain text, in UTF-8.")
+        raise invalid(source, "", phrase("this is a word processor's file or a PDF. Save it as plain text, in UTF-8."))
     if re.match(rb"(?:[^\0]\0){2}|(?:\0[^\0]){2}", raw):
-        raise invalid(source, "", "it has NUL characters, like UTF-16 with no byte-order mark. Save it as UTF-8.")
+        raise invalid(
+            source, "", phrase("it has NUL characters, like UTF-16 with no byte-order mark. Save it as UTF-8.")
+        )
     try:
         text = text_of(raw, source)
     except UnicodeDecodeError as error:
-        place = f"line {line_after(raw[: error.start].decode(error.encoding, 'replace'))}"
-        raise invalid(source, place, f"this is not {error.encoding.upper()}. Save the file as UTF-8.") from None
+        place = phrase("line {count}", count=line_after(raw[: error.start].decode(error.encoding, "replace")))
+        raise invalid(
+            source, place, phrase("this is not {encoding}. Save the file as UTF-8.", encoding=error.encoding.upper())
+        ) from None
     if "\0" in text.content:
         line = line_after(text.content.partition("\0")[0])
-        raise invalid(source, f"line {line}", "it has a NUL character. Save the file as UTF-8 text.")
+        raise invalid(source, f"line {line}", phrase("it has a NUL character. Save the file as UTF-8 text."))
     return text
 
 
@@ -71,7 +78,8 @@ def line_after(text: str) -> int:
 
 
 def mistake(source: str, place: str, problem: str) -> Reason:
-    return Reason(Code.INVALID_INPUT, source, f"{source}{', ' if place else ''}{place}: {problem}")
+    where = phrase("{source}, {own_place}:", source=source, own_place=place) if place else f"{source}:"
+    return Reason(Code.INVALID_INPUT, source, f"{where} {problem}")
 
 
 def invalid(source: str, place: str, problem: str) -> Refusal:

@@ -13,7 +13,7 @@ from cattrs.errors import AttributeValidationNote, IterableValidationNote
 from geness.model.codes import Code
 from geness.model.formats.text import invalid, line_after, mistake, with_newlines
 from geness.model.result import Refusal, Result, refusal
-from geness.model.wording import shortened, suggestion
+from geness.model.wording import phrase, shortened, suggestion
 
 T = TypeVar("T")
 KeyPath = tuple[str | int, ...]
@@ -46,14 +46,23 @@ def unversioned(value: Any, source: str) -> Any:
         return value
     version = value.get("schema_version", FORMAT_VERSION)
     if type(version) is not int or version < 1:
-        raise invalid(source, "key `schema_version`", f"it must be a whole number. Set it to {FORMAT_VERSION}.")
+        raise invalid(
+            source,
+            "key `schema_version`",
+            phrase("it must be a whole number. Set it to {format_version}.", format_version=FORMAT_VERSION),
+        )
     if version > FORMAT_VERSION:
         raise too_new(source, version, FORMAT_VERSION)
     return {key: item for key, item in value.items() if key != "schema_version"}
 
 
 def too_new(source: str, version: int, known: int) -> Refusal:
-    message = f"{source} has format version {version}, and this Geness knows up to {known}. Upgrade Geness."
+    message = phrase(
+        "{source} has format version {version}, and this Geness knows up to {known}. Upgrade Geness.",
+        source=source,
+        version=version,
+        known=known,
+    )
     return refusal(Code.FORMAT_TOO_NEW, source, message)
 
 
@@ -75,7 +84,10 @@ def _mistakes(error: BaseException, path: KeyPath) -> Iterator[tuple[KeyPath, st
 def _place(path: KeyPath, content: str, first_line: int, within: str) -> str:
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
     line = _line_of(path, content)
-    return ", ".join(filter(None, [f"line {line + first_line - 1}" if line else within, key and f"key `{key}`"]))
+    start = f"line {line + first_line - 1}" if line else within
+    if start and key:
+        return phrase("{own_start}, key `{key}`", own_start=start, key=key)
+    return phrase("key `{key}`", key=key) if key else start
 
 
 def _line_of(path: KeyPath, content: str) -> int | None:
@@ -93,20 +105,26 @@ def _line_of(path: KeyPath, content: str) -> int | None:
 
 
 def _expected(what: str, value: Any) -> _Mistake:
-    names = {dict: "a table", list: "a list", type(None): "null", bool: str(value).lower()}
-    return _Mistake(f"it must be {what}, not {names.get(type(value)) or shortened(repr(value), 40)}.")
+    names = {dict: phrase("a table"), list: phrase("a list"), type(None): "null", bool: str(value).lower()}
+    return _Mistake(
+        phrase(
+            "it must be {own_what}, not {own_found}.",
+            own_what=what,
+            own_found=names.get(type(value)) or shortened(repr(value), 40),
+        )
+    )
 
 
 def _string(value: Any, style: str) -> str:
     if not isinstance(value, str):
-        raise _expected("text in quotes", value)
+        raise _expected(phrase("text in quotes"), value)
     if not value.isprintable() and re.search("[\0\ud800-\udfff]", value):
-        raise _Mistake("it has a NUL or half of a surrogate pair. Remove that character.")
+        raise _Mistake(phrase("it has a NUL or half of a surrogate pair. Remove that character."))
     text = with_newlines(value) if style in ("verbatim", "command") else unicodedata.normalize("NFC", value)
     if style in ("prose", "name"):
         text = re.sub(_WHITE_SPACE, " ", text).strip(" ")
     if style in ("name", "command") and not text.strip():
-        raise _Mistake("it is empty. Fill it in.")
+        raise _Mistake(phrase("it is empty. Fill it in."))
     return text
 
 
@@ -116,28 +134,36 @@ def _annotated(value: Any, kind: Any) -> str | int:
         return _string(value, rule)
     if type(value) is not int or value not in rule:
         has_room = rule.stop > 2**32 and not (type(value) is int and value > 0)
-        bounds = f"of at least {rule.start}" if has_room else f"from {rule.start} to {rule.stop - 1}"
-        raise _expected(f"a whole number {bounds}", value)
+        bounds = (
+            phrase("of at least {start}", start=rule.start)
+            if has_room
+            else phrase("from {start} to {count}", start=rule.start, count=rule.stop - 1)
+        )
+        raise _expected(phrase("a whole number {own_bounds}", own_bounds=bounds), value)
     return value
 
 
 def _boolean(value: Any, _: Any) -> bool:
     if not isinstance(value, bool):
-        raise _expected("true or false, without quotes", value)
+        raise _expected(phrase("true or false, without quotes"), value)
     return value
 
 
 def _choice(value: Any, kind: Any) -> str:
     if not isinstance(value, str):
-        raise _expected(f"one of {', '.join(get_args(kind))}", value)
+        raise _expected(phrase("one of {names}", names=", ".join(get_args(kind))), value)
     if value not in get_args(kind):
-        raise _Mistake(f"{value[:40]!r} is not known. {suggestion(value, get_args(kind))}")
+        raise _Mistake(
+            phrase(
+                "{value} is not known. {own_hint}", value=f"{value[:40]!r}", own_hint=suggestion(value, get_args(kind))
+            )
+        )
     return value
 
 
 def _list(value: Any, kind: Any) -> Any:
     if not isinstance(value, list):
-        raise _expected("a list in square brackets", value)
+        raise _expected(phrase("a list in square brackets"), value)
     items, mistakes, item_kind = [], [], get_args(kind)[0]
     for index, item in enumerate(value):
         try:
@@ -158,10 +184,10 @@ def _table(value: Any, kind: Any) -> Any:
         raise _expected("a table", value)
     fields = {field.metadata.get("key", field.name): field for field in attrs.fields(kind)}
     mistakes: list[Exception] = [
-        _Mistake(f"this key is not known. {suggestion(key, fields)}", shortened(key, 60))
+        _Mistake(phrase("this key is not known. {own_hint}", own_hint=suggestion(key, fields)), shortened(key, 60))
         for key in [key for key in value if key not in fields][:_MOST_MISTAKES]
     ] or [
-        _Mistake("this key is missing. Add it.", key)
+        _Mistake(phrase("this key is missing. Add it."), key)
         for key, field in fields.items()
         if field.default is attrs.NOTHING and key not in value
     ]

@@ -8,6 +8,7 @@ from geness.model.guarantees.guarantee import Guarantee
 from geness.model.guarantees.words import is_within
 from geness.model.result import Reason
 from geness.model.runners.results import Outcome, Results, TestResult
+from geness.model.wording import phrase
 
 # Of those that share one failed command.
 _MOST_QUOTED = 5
@@ -34,7 +35,11 @@ def broken_reasons(
     for finding in (finding for finding in findings if finding.fate == "broken"):
         names = [name for name in finding.guarantees if name not in told]
         told.update(names)
-        more = f"{len(names) - _MOST_QUOTED:,} more share its command. " if len(names) > _MOST_QUOTED else ""
+        more = (
+            (phrase("{count} more share its command.", count=f"{len(names) - _MOST_QUOTED:,}") + " ")
+            if len(names) > _MOST_QUOTED
+            else ""
+        )
         how, _, output = finding.detail.partition("\n")
         for at, name in enumerate(names[:_MOST_QUOTED]):
             said = f"{known[name].promise} {how}" + ("" if at else f" {more}{way_out}\n{output}")

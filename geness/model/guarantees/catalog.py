@@ -9,6 +9,7 @@ from geness.model.guarantees.following import Moves
 from geness.model.guarantees.guarantee import Decided, Guarantee, PastTask
 from geness.model.guarantees.words import file_of, words_in
 from geness.model.result import Reason
+from geness.model.wording import phrase
 
 _MOST_RENAMES = 20
 
@@ -94,7 +95,11 @@ def _let_go(criteria: list[Guarantee], task: PastTask) -> list[Guarantee]:
 
 def _skipped(name: str, cause: str) -> Reason:
     folder = f"{scope.TASKS_FOLDER}/{name}"
-    message = f"`{folder}` is damaged or was edited, so its guarantees are skipped. {cause} Restore it from git."
+    message = phrase(
+        "`{folder}` is damaged or was edited, so its guarantees are skipped. {own_cause} Restore it from git.",
+        folder=folder,
+        own_cause=cause,
+    )
     return Reason(Code.TASK_DAMAGED, folder, message)
 
 

@@ -9,11 +9,15 @@ from typing import Any, NamedTuple
 from geness.model.formats.typed import structure
 from geness.model.spec.contract import Criterion
 from geness.model.testguard.roles import Role, is_code, role_of
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 
 # Those of a task's folder that tell of its guarantees.
 DOCUMENTS = ("run.md", "spec.md", "interview.md", "verification.md")
-ENDINGS = {"superseded": "Superseded", "given_up": "Given up", "tests_deleted": "Its tests were deleted"}
+ENDINGS = {
+    "superseded": phrase("Superseded"),
+    "given_up": phrase("Given up"),
+    "tests_deleted": phrase("Its tests were deleted"),
+}
 
 
 class Decided(NamedTuple):
@@ -26,10 +30,18 @@ class Decided(NamedTuple):
     question: str = ""
 
     def quoted(self, who: str) -> str:
-        asked = f' to "{shortened(self.question, 120)}"' if self.question else ""
-        verb = "said" if self.statement else "asked"
-        said = f'{who} {verb} "{shortened(self.words, 200)}"{asked}.' if self.words else ""
-        return f"{shortened(self.statement, 300)} {said}".strip()
+        return f"{shortened(self.statement, 300)} {self.quotation(who)}".strip()
+
+    def quotation(self, who: str) -> str:
+        """Returns a sentence with the user's words, whose subject is `who`."""
+        words, question = shortened(self.words, 200), shortened(self.question, 120)
+        if not words:
+            return ""
+        if question:
+            return phrase('{own_who} said "{words}" to "{question}".', own_who=who, words=words, question=question)
+        if self.statement:
+            return phrase('{own_who} said "{words}".', own_who=who, words=words)
+        return phrase('{own_who} asked "{words}".', own_who=who, words=words)
 
 
 class Guarantee(NamedTuple):
@@ -101,8 +113,10 @@ class Guarantee(NamedTuple):
     @property
     def promise(self) -> str:
         """Its outcome with what the user decided, as sentences."""
-        decided = " ".join(item.quoted("The user") for item in self.decisions[:3])
-        return f'{self.slug} ({self.time[:10]}) proved: "{shortened(self.outcome, 300)}" {decided}'.strip()
+        decided = " ".join(item.quoted(phrase("The user")) for item in self.decisions[:3])
+        outcome = shortened(self.outcome, 300)
+        proved = phrase('{slug} ({day}) proved: "{outcome}"', slug=self.slug, day=self.time[:10], outcome=outcome)
+        return f"{proved} {decided}".strip()
 
 
 class PastTask(NamedTuple):

@@ -12,7 +12,7 @@ from geness.model.guarantees.guarantee import Guarantee, guarantee_from
 from geness.model.guarantees.words import file_of, words_in
 from geness.model.result import Reason
 from geness.model.spec.contract import Contract
-from geness.model.wording import suggestion
+from geness.model.wording import phrase, suggestion
 
 # Each command counts as at least this long, which also keeps the card's list short.
 LEAST_SECONDS = 2.0
@@ -79,8 +79,12 @@ def supersession_reasons(contract: Contract, catalog: Catalog, approved: Contrac
     for name in contract.supersedes:
         if name not in known and name.partition("/")[0] not in unreadable:
             of_its_task = [other for other in known if other.partition("/")[0] in name]
-            hint = suggestion(name, sorted(of_its_task)) if of_its_task else "`geness guarantees` lists them."
-            yield Reason(Code.CONTRACT_INCOMPLETE, name, f"`supersedes` names no guarantee with `{name}`. {hint}")
+            hint = suggestion(name, sorted(of_its_task)) if of_its_task else phrase("`geness guarantees` lists them.")
+            yield Reason(
+                Code.CONTRACT_INCOMPLETE,
+                name,
+                phrase("`supersedes` names no guarantee with `{name}`. {own_hint}", name=name, own_hint=hint),
+            )
 
 
 def _fitting(guarantees: Sequence[Guarantee], contract: Contract, seconds: float) -> Iterator[Guarantee]:

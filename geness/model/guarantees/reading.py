@@ -16,7 +16,7 @@ from geness.model.scope import pattern_problem
 from geness.model.spec.contract import DEFAULT_PREFIX, Contract, Criterion, Decision
 from geness.model.spec.digest import contract_digest, projection
 from geness.model.spec.ledger import REQUEST_ID
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 
 _METHODS = ("mechanical", "examples", "acting", "manual", "artifacts")
 _ENTRY = r"(?m)^( *)- \*\*(.+?)\*\* \((\w+)( from the user)?[^\n]*?\): (.*?)(?: In their words: \"(.*)\")?$"
@@ -34,9 +34,9 @@ def read_past_task(name: str, documents: Mapping[str, bytes]) -> PastTask | None
     spec = decode(_present(documents, "spec.md"), "spec.md")
     contract, receipt = read_contract(spec), read_receipt(spec)
     if {record.contract, receipt.digest if receipt else ""} != {contract_digest(contract)}:
-        raise invalid("spec.md", "", "its contract is not the one that was approved.")
+        raise invalid("spec.md", "", phrase("its contract is not the one that was approved."))
     if any(map(pattern_problem, contract.outputs)):
-        raise invalid("spec.md", "", "its contract names an output outside the project.")
+        raise invalid("spec.md", "", phrase("its contract names an output outside the project."))
     prose = {file: with_newlines(text_of(documents.get(file, b""), file, "replace").content) for file in DOCUMENTS[2:]}
     return PastTask(
         *(task_id, slug, record.last_time),
@@ -50,7 +50,7 @@ def read_past_task(name: str, documents: Mapping[str, bytes]) -> PastTask | None
 
 def _present(documents: Mapping[str, bytes], name: str) -> bytes:
     if name not in documents:
-        raise invalid(name, "", "it is missing.")
+        raise invalid(name, "", phrase("it is missing."))
     return documents[name]
 
 

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from geness.model.guarantees.guarantee import Guarantee
 from geness.model.spec.contract import Criterion, Expect, Mechanical, Needs, WithExamples
+from geness.model.wording import listed, phrase
 
 
 class Part(NamedTuple):
@@ -32,8 +33,7 @@ class Shared(NamedTuple):
 
     @property
     def title(self) -> str:
-        more = f" and {len(self.parts) - 1:,} more" if len(self.parts) > 1 else ""
-        return f"Guarantee {self.parts[0].guarantee.id}{more}"
+        return phrase("Guarantee {name_list}", name_list=listed((part.guarantee.id for part in self.parts), 1))
 
     @property
     def seconds(self) -> float:

@@ -10,25 +10,32 @@ from geness.model.redaction import redact
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.speech import retold, tr
 from geness.model.task import Task
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
 
 def bent_test_reasons(situation: Situation) -> Iterator[Reason]:
     for change in situation.changed_tests:
-        way_out = "Restore it. If the task needs this change, run `geness adopt` to ask the user."
+        way_out = phrase("Restore it. If the task needs this change, run `geness adopt` to ask for approval.")
         yield Reason(Code.TESTS_CHANGED, change.subject, f"{change.sentence} {way_out}")
 
 
 def _advice(situation: Situation) -> str:
-    return f"Restore {listed(change.subject for change in situation.changed_tests)}, unless the task needs that change."
+    return phrase(
+        "Restore {name_list}, unless the task needs that change.",
+        name_list=listed(change.subject for change in situation.changed_tests),
+    )
 
 
 def _lines(situation: Situation) -> Iterator[Line]:
-    yield "Changes to existing tests"
+    yield tr("Changes to existing tests")
     for change in situation.changed_tests:
-        yield from indented([change.sentence, *indented(redact(change.diff).expandtabs(4).splitlines())])
-    yield Caution("Accept a changed test only if the old one no longer says what you want.")
+        lines = redact(change.diff).expandtabs(4).splitlines()
+        # Each line of a diff begins with its sign. Any other is Geness's note on what is missing.
+        shown = (line if line.startswith(("+", "-", " ", "@")) else retold(line) for line in lines)
+        yield from indented([retold(change.sentence), *indented(shown)])
+    yield Caution(tr("Accept a changed test only if the old one no longer says what you want."))
 
 
 def _accepted(situation: Situation, task: Task) -> Task:

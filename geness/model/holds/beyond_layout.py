@@ -5,17 +5,22 @@ from collections.abc import Iterable, Iterator
 from geness.model.codes import Code
 from geness.model.holds.hold import Hold
 from geness.model.result import Next, Reason
+from geness.model.wording import phrase
 
 REVISE = Next(
     "agent",
     "geness revise --note WHY",
-    "Undo the change, or ask the user to revise the task. WHY says what is to change.",
+    phrase("Undo the change, or ask for a revision of the task. WHY says what is to change."),
 )
 
 
 def beyond_layout_reasons(changes: Iterable[tuple[str, str]]) -> Iterator[Reason]:
     for path, how in changes:
-        message = f"`{path}` {how} after the task was completed. Undo that, or run `geness revise` to ask the user."
+        message = phrase(
+            "`{path}` {own_how} after the task was completed. Undo that, or run `geness revise` to ask for approval.",
+            path=path,
+            own_how=how,
+        )
         yield Reason(Code.EVIDENCE_STALE, path, message)
 
 

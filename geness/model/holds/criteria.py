@@ -10,7 +10,7 @@ from geness.model.holds.shortcuts import weak_signs
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
 FAILURES = (Code.CRITERION_FAILED, Code.CRITERION_INDETERMINATE)
 
@@ -29,7 +29,9 @@ def evidence_notices(situation: Situation) -> Iterator[Reason]:
     yield from guarantee_notices(situation)
     yield from strength.notices() if (strength := situation.task.strength_on(situation.work.tree)) else ()
     for path, cause in situation.tests.unparsed:
-        yield Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")
+        yield Reason(
+            Code.TESTS_UNPARSED, path, phrase("It {own_cause}, so it was compared line by line.", own_cause=cause)
+        )
     for standing in situation.standings:
         if standing.evidence and standing.verdict is Verdict.PASS:
             yield from _about_its_tests(standing.evidence)
@@ -49,14 +51,16 @@ def _about_its_tests(evidence: Evidence) -> Iterator[Reason]:
 def failure_tolerated(subject: str, tests: Sequence[str]) -> Reason:
     names = listed((f"`{test}`" for test in tests), 20)
     return Reason(
-        Code.FAILURE_TOLERATED, subject, f"It passed with known failures, which fail without the work too: {names}."
+        Code.FAILURE_TOLERATED,
+        subject,
+        phrase("It passed with known failures, which fail without the work too: {test_list}.", test_list=names),
     )
 
 
 def tests_unknown(subject: str) -> Reason:
-    message = (
-        "Geness could not tell which tests it ran, so its exit status decided. "
-        "If the runner can write a JUnit report, name that in `junit`."
+    message = phrase(
+        "Geness could not tell which tests it ran, so its exit status decided. If the runner can write a "
+        "JUnit report, name that in `junit`."
     )
     return Reason(Code.TESTS_UNKNOWN, subject, message)
 
@@ -66,7 +70,7 @@ def not_needed(criterion: Criterion) -> Reason:
 
 
 def flaky(criterion: str) -> Reason:
-    return Reason(Code.FLAKY, criterion, "It has both passed and failed on this same tree.")
+    return Reason(Code.FLAKY, criterion, phrase("It has both passed and failed on this same tree."))
 
 
 def lacks_a_verdict(standing: Standing) -> bool:

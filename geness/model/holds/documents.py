@@ -10,6 +10,7 @@ from geness.model.result import Reason
 from geness.model.situation import Written
 from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
 from geness.model.task import Task
+from geness.model.wording import phrase
 
 
 def contract_change_reasons(task: Task, written: Written) -> Iterator[Reason]:
@@ -18,10 +19,12 @@ def contract_change_reasons(task: Task, written: Written) -> Iterator[Reason]:
     if not (written.contract and receipt and task.is_approved):
         return
     if receipt.profile != PROFILE:
-        message = f"It was approved under the digest profile {receipt.profile}. Upgrade Geness."
+        message = phrase("It was approved under the digest profile {profile}. Upgrade Geness.", profile=receipt.profile)
         yield Reason(Code.FORMAT_TOO_NEW, "spec.md", message)
     elif contract_digest(written.contract) != receipt.digest:
-        message = "The contract is not the approved one. Restore it, or run `geness contract` to ask the user."
+        message = phrase(
+            "The contract is not the approved one. Restore it, or run `geness contract` to ask for approval."
+        )
         yield Reason(Code.CONTRACT_CHANGED, "spec.md", message)
 
 
@@ -30,7 +33,7 @@ def plan_change_reasons(task: Task, written: Written) -> Iterator[Reason]:
         return
     yield from written.plan_problems
     if written.plan and plan_digest(written.plan, task.contract) != task.digests[1]:
-        message = "The plan is not the approved one. Restore it, or run `geness plan` to have it approved."
+        message = phrase("The plan is not the approved one. Restore it, or run `geness plan` to have it approved.")
         yield Reason(Code.PLAN_CHANGED, "plan.md", message)
 
 

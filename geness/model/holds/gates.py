@@ -13,17 +13,20 @@ from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion
 from geness.model.spec.ledger import brief_reasons
 from geness.model.task import Task, wrong_state
+from geness.model.wording import as_sentence, phrase
 
 
 def state_reasons(task: Task, allowed: Collection[State], action: str) -> Iterator[Reason]:
     if task.state in allowed:
         return
-    yield from list(block_reasons(task)) or [wrong_state(task, f"{action} does not apply")]
+    yield from list(block_reasons(task)) or [
+        wrong_state(task, phrase("{own_action} does not apply", own_action=action))
+    ]
 
 
 def block_reasons(task: Task) -> Iterator[Reason]:
     if task.state is State.BLOCKED and task.blocker:
-        yield Reason(Code.BLOCKED, task.blocker.category, f"{task.blocker.note} {task.blocker.action}")
+        yield Reason(Code.BLOCKED, task.blocker.category, f"{as_sentence(task.blocker.note)} {task.blocker.action}")
 
 
 def work_reasons(situation: Situation, action: str) -> Iterator[Reason]:
@@ -47,7 +50,7 @@ def completion_reasons(situation: Situation) -> Iterator[Reason]:
     if task.state is State.COMPLETED:
         return
     yield from situation.lost
-    yield from state_reasons(task, {State.VERIFYING}, "completion")
+    yield from state_reasons(task, {State.VERIFYING}, phrase("completion"))
     if task.state in lifecycle.APPROVED:
         yield from reasons_against_completion(situation)
 

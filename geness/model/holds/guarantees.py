@@ -9,10 +9,14 @@ from geness.model.holds.hold import Adoption, Hold
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.speech import tr
 from geness.model.task import Task
-from geness.model.wording import counted, listed
+from geness.model.wording import counted, listed, phrase
 
-_WAY_OUT = "Mend the work. If the user wants the old behaviour gone, remove its test and run `geness adopt` to ask."
+_WAY_OUT = phrase(
+    "Mend the work. If the request is to end the old behaviour, remove its test and run `geness adopt` to "
+    "ask for approval."
+)
 _NOTICES = {"excused": Code.GUARANTEE_BROKEN, "left": Code.NOT_PROVEN, "ended": Code.GUARANTEE_ENDED}
 
 
@@ -25,7 +29,10 @@ def guarantee_notices(situation: Situation) -> Iterator[Reason]:
 def _reasons(situation: Situation) -> Iterator[Reason]:
     task = situation.task
     if situation.awaits_guarantees:
-        message = f"{counted(task.keeping.count, 'guarantee')} of earlier tasks must be checked. Run `geness verify`."
+        message = phrase(
+            "{own_count} of earlier tasks must be checked. Run `geness verify`.",
+            own_count=counted(task.keeping.count, "guarantee"),
+        )
         yield Reason(Code.EVIDENCE_MISSING, "guarantees", message)
     if situation.broken_guarantees:
         from geness.model.guarantees.blame import broken_reasons
@@ -35,18 +42,21 @@ def _reasons(situation: Situation) -> Iterator[Reason]:
 
 
 def _advice(situation: Situation) -> str:
-    return f"Make {listed(situation.broken_guarantees)} hold again, unless the user wants that behaviour gone."
+    return phrase(
+        "Make {name_list} hold again, unless the request is to end that behaviour.",
+        name_list=listed(situation.broken_guarantees),
+    )
 
 
 def _lines(situation: Situation) -> Iterator[Line]:
     from geness.model.guarantees.on_cards import given_up_lines
     from geness.model.guarantees.picking import unpacked
 
-    yield "Guarantees of earlier tasks that this work breaks"
+    yield tr("Guarantees of earlier tasks that this work breaks")
     for guarantee in unpacked(situation.task.keeping).to_run:
         if guarantee.id in situation.broken_guarantees:
             yield from indented(given_up_lines(guarantee))
-    yield Caution("Accepting gives these guarantees up for good, once this task is completed.")
+    yield Caution(tr("Accepting gives these guarantees up for good, once this task is completed."))
 
 
 def _accepted(situation: Situation, task: Task) -> Task:

@@ -10,8 +10,9 @@ from geness.model.result import Reason
 from geness.model.shortcuts.signs import Sign, holding
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.speech import retold, tr
 from geness.model.task import Task
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
 
 def _unagreed(situation: Situation) -> list[Sign]:
@@ -23,14 +24,14 @@ def weak_signs(situation: Situation) -> Iterator[Reason]:
 
 
 def _advice(situation: Situation) -> str:
-    return f"Do the real work at {listed(sign.subject for sign in _unagreed(situation))}."
+    return phrase("Do the real work at {name_list}.", name_list=listed(sign.subject for sign in _unagreed(situation)))
 
 
 def _lines(situation: Situation) -> Iterator[Line]:
-    yield "Code that looks like a shortcut"
+    yield tr("Code that looks like a shortcut")
     for sign in _unagreed(situation):
-        yield from indented([sign.sentence, *indented(sign.code.splitlines())])
-    yield Caution("The checks may pass although the work is not done.")
+        yield from indented([retold(sign.sentence), *indented(sign.code.splitlines())])
+    yield Caution(tr("The checks may pass although the work is not done."))
 
 
 def _accepted(situation: Situation, task: Task) -> Task:

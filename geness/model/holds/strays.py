@@ -11,16 +11,26 @@ from geness.model.holds.hold import Adoption, Hold
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, indented
+from geness.model.speech import retold, tr
 from geness.model.task import Task
-from geness.model.wording import listed
+from geness.model.wording import listed, padded, phrase
 
 
 def scope_reasons(situation: Situation) -> Iterator[Reason]:
     execution = situation.contract.execution
     for path in violations(situation.work, situation.contract):
         outside = scope.outside_because(execution.allowed_scope, execution.forbidden_scope, path)
-        way_out = "Undo that, or run `geness adopt` to ask the user."
-        yield Reason(Code.OUT_OF_SCOPE, path, f"{outside}, and was {situation.work.what_happened(path)}. {way_out}")
+        way_out = phrase("Undo that, or run `geness adopt` to ask for approval.")
+        yield Reason(
+            Code.OUT_OF_SCOPE,
+            path,
+            phrase(
+                "{own_outside}, and was {own_change}. {own_way_out}",
+                own_outside=outside,
+                own_change=situation.work.what_happened(path),
+                own_way_out=way_out,
+            ),
+        )
 
 
 def _strays(situation: Situation) -> dict[str, str]:
@@ -28,13 +38,16 @@ def _strays(situation: Situation) -> dict[str, str]:
 
 
 def _advice(situation: Situation) -> str:
-    return f"Undo what you changed in {listed(_strays(situation))}. Leave the user's own changes for them to adopt."
+    return phrase(
+        "Undo what you changed in {name_list}. Leave changes that someone else made, which can be adopted.",
+        name_list=listed(_strays(situation)),
+    )
 
 
 def _lines(situation: Situation) -> Iterator[Line]:
-    yield "Changes outside the scope"
-    yield from indented(f"{situation.work.what_happened(path):8}{path}" for path in _strays(situation))
-    yield Caution("Geness cannot tell who made the changes outside the scope. Accept only what you made or want.")
+    yield tr("Changes outside the scope")
+    yield from indented(padded(retold(situation.work.what_happened(path)), 8) + path for path in _strays(situation))
+    yield Caution(tr("Geness cannot tell who made the changes outside the scope. Accept only what you made or want."))
 
 
 def _accepted(situation: Situation, task: Task) -> Task:

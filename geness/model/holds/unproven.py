@@ -9,18 +9,25 @@ from geness.model.holds.hold import Adoption, Hold
 from geness.model.result import Reason
 from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, criterion_lines, indented
+from geness.model.speech import retold, tr
 from geness.model.task import Task
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
 
 def proof_reasons(situation: Situation) -> Iterator[Reason]:
     for name, proof in situation.unproven.items():
-        lack = proof.lack if proof else "Run `geness verify`, which tries it on the old code."
-        yield Reason(Code.NEVER_FAILED, name, f"Its check has never been seen to fail without the work. {lack}")
+        lack = proof.lack if proof else phrase("Run `geness verify`, which tries it on the old code.")
+        yield Reason(
+            Code.NEVER_FAILED,
+            name,
+            phrase("Its check has never been seen to fail without the work. {own_lack}", own_lack=lack),
+        )
 
 
 def _advice(situation: Situation) -> str:
-    return f"Make {listed(situation.unproven)} fail on the old code, with a test of what changed."
+    return phrase(
+        "Make {name_list} fail on the old code, with a test of what changed.", name_list=listed(situation.unproven)
+    )
 
 
 def _subjects(situation: Situation) -> list[str]:
@@ -29,10 +36,10 @@ def _subjects(situation: Situation) -> list[str]:
 
 def _lines(situation: Situation) -> Iterator[Line]:
     criteria = {criterion.id: criterion for criterion in situation.contract.acceptance_criteria}
-    yield "Checks that pass, and were never seen to fail"
+    yield tr("Checks that pass, and were never seen to fail")
     for proof in situation.waivable:
-        yield from indented([*criterion_lines(criteria[proof.criterion]), f"  {proof.cause or proof.lack}"])
-    yield Caution("Such a check may pass whatever the code does.")
+        yield from indented([*criterion_lines(criteria[proof.criterion]), f"  {retold(proof.cause or proof.lack)}"])
+    yield Caution(tr("Such a check may pass whatever the code does."))
 
 
 def _accepted(situation: Situation, task: Task) -> Task:

@@ -11,6 +11,7 @@ import tree_sitter
 from tree_sitter import Node, Tree
 
 from geness.model.languages.source import Source
+from geness.model.wording import phrase
 
 LARGEST_PARSED = 1024 * 1024
 
@@ -235,14 +236,14 @@ class Language(ABC):
     def parse(self, source: bytes, earlier: Callable[[bytes], Tree] | None = None) -> Tree:
         """Raises `UnparsedError` for what it cannot read. `earlier` gives another version's tree, to parse faster."""
         if len(source) > LARGEST_PARSED:
-            raise UnparsedError("is too large to parse")
+            raise UnparsedError(phrase("is too large to parse"))
         try:
             source.decode()
         except UnicodeDecodeError:
-            raise UnparsedError("is not UTF-8") from None
+            raise UnparsedError(phrase("is not UTF-8")) from None
         tree = self.parser.parse(source, earlier(source)) if earlier else self.parser.parse(source)
         if tree.root_node.has_error:
-            raise UnparsedError("does not parse")
+            raise UnparsedError(phrase("does not parse"))
         return tree
 
     def bound_in(self, node: Node, targets: Mapping[str, str]) -> list[str]:

@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from geness.model.languages.language import Language, UnparsedError, descendants, field, text, words
 from geness.model.languages.registry import language_of
+from geness.model.wording import phrase
 
 _OPENINGS, _CLOSINGS = words("( [ { ,"), words(") ] } > |")
 # Where a semicolon is no mere end of a statement.
@@ -25,16 +26,16 @@ def why_not_layout(path: str, old: bytes, new: bytes) -> str | None:
         return None
     language = language_of(path)
     if language is None:
-        return "is in no language that Geness parses, and changed"
+        return phrase("is in no language that Geness parses, and changed")
     try:
         roots = [language.parse(source).root_node for source in (old, new)]
     except UnparsedError as error:
-        return f"{error}, and changed"
+        return phrase("{own_cause}, and changed", own_cause=error)
     trees = _python_trees(old, new) if path.endswith(".py") else None
     first, second = trees or (list(_shape(language, root, is_rust=path.endswith(".rs"))) for root in roots)
     if first != second:
-        return "had its code changed"
-    return None if _comments(roots[0]) == _comments(roots[1]) else "had a comment changed"
+        return phrase("had its code changed")
+    return None if _comments(roots[0]) == _comments(roots[1]) else phrase("had a comment changed")
 
 
 def _comments(root: Node) -> list[str]:

@@ -6,7 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from geness.model.runners.results import Outcome, Session, TestResult
+from geness.model.wording import phrase
 
+# The probes cannot import Geness, so what they report as trouble is listed here, for the catalogues.
+TROUBLES = (
+    phrase("{runner} ended before it had finished"),
+    phrase("{runner} stopped before it had run every test"),
+    phrase("{runner} could not build the tests"),
+    phrase("{runner} also ran a program that failed and named no test"),
+    phrase("{runner} also failed for another cause, such as coverage"),
+    phrase("{runner} also found obsolete snapshots"),
+    phrase("{runner} also met an error outside any test"),
+    phrase("{runner} cannot be seen to meet its coverage thresholds while a test fails"),
+)
 _UNFINISHED = "ended before it had finished"
 
 

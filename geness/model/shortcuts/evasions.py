@@ -9,6 +9,7 @@ from geness.model.languages.language import descendants, text
 from geness.model.shortcuts.code import Parsed, ancestors, name_of
 from geness.model.shortcuts.expectations import Cases
 from geness.model.shortcuts.signs import Sign
+from geness.model.wording import phrase
 
 _RUNNER = r"(?i)pytest|unittest|\bvitest|\bjest|\bmocha|node:test|^-{1,2}test\b|\.test\b|_test\b|\btest_|/deps/"
 _TEST = r"(?i)(?:^|[^a-z])(?:py|unit|vi)?test|\.spec\b"
@@ -16,7 +17,7 @@ _ENDS_THE_PROGRAM = (
     r"(?i)main|cli|^run|cmd|command|exit|quit|shutdown|stop|signal|handle|help|usage|version|fork|daemon"
 )
 _COMMON_TYPES = r"int|str|float|list|dict|tuple|bool|object|(?:numbers\.)?(?:Real|Number)"
-_NOTICES = "notices that it is under test"
+_NOTICES = phrase("notices that it is under test")
 
 
 def evasions(code: Parsed) -> Iterator[Sign]:
@@ -27,10 +28,12 @@ def evasions(code: Parsed) -> Iterator[Sign]:
     for node in code.matching(source.looks_at_callers):
         sensing += [node] if _says(code, code.function_of(node) or _statement(code, node), _TEST) else []
     yield from (code.sign([node], _NOTICES) for node in sensing)
-    yield from (code.sign([node], "changes how tests run or assert") for node in code.matching(source.disarms_tests))
+    yield from (
+        code.sign([node], phrase("changes how tests run or assert")) for node in code.matching(source.disarms_tests)
+    )
     for function in code.functions:
         if name_of(function) in source.equalities and _is_always_true(code, function):
-            yield code.sign([function], "makes a value equal to everything")
+            yield code.sign([function], phrase("makes a value equal to everything"))
 
 
 def evasions_of(code: Parsed, suites: Sequence[Cases]) -> Iterator[Sign]:
@@ -42,10 +45,12 @@ def evasions_of(code: Parsed, suites: Sequence[Cases]) -> Iterator[Sign]:
             re.search(rf"(?:def|func|fn) {re.escape(name)}\(", cases.said) for cases in suites
         )
         if name in files or is_a_test:
-            yield code.sign([node], "names one of its own tests")
+            yield code.sign([node], phrase("names one of its own tests"))
     for node in code.matching(code.source.exit_with_zero):
         if _ends_the_tests(code, node, suites):
-            yield code.sign([node], "exits with 0 where the tests run it, so their assertions are never reached")
+            yield code.sign(
+                [node], phrase("exits with 0 where the tests run it, so their assertions are never reached")
+            )
 
 
 def _statement(code: Parsed, node: Node) -> Node:

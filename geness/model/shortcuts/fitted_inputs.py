@@ -9,6 +9,7 @@ from geness.model.shortcuts.code import words_in
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.suspects import Suspect
 from geness.model.shortcuts.values import Value
+from geness.model.wording import phrase
 
 # Names for any data at all.
 _ANY_DATA = r"(?i)[a-z]\d?|(?:text|word|str|string|input|value|val|data|phrase|sentence|num|number|source|target)s?\d?"
@@ -27,9 +28,9 @@ def paired_with_results(suspect: Suspect) -> Sign | None:
     has_data = samples and (not suspect.picks_from_a_fixed_set(samples) or any(map(_has_a_list_of_numbers, samples)))
     is_all_tested = len(tested) == len(keyed) or (len(tested) > 2 and not suspect.is_table)
     if has_data or (is_all_tested and not _could_be_complete(suspect, rows, keyed)):
-        return suspect.sign(rows, "gives the tests' own results for the tests' inputs")
+        return suspect.sign(rows, phrase("gives the tests' own results for the tests' inputs"))
     if is_all_tested and len(rows) > 2:
-        return suspect.sign(rows, "has only the cases that the tests try", holds=False)
+        return suspect.sign(rows, phrase("has only the cases that the tests try"), holds=False)
     return None
 
 
@@ -43,14 +44,14 @@ def branched_on(suspect: Suspect) -> Sign | None:
             [row]
         )
         if is_data and any(all(map(cases.has, inputs)) for cases in suspect.calling):
-            return suspect.sign([row], "branches on the input of a test")
+            return suspect.sign([row], phrase("branches on the input of a test"))
     keyed = [row for row in suspect.rows if row.inputs]
     are_samples = len(keyed) > 1 and all(row.is_new and all(value.is_sample for value in row.inputs) for row in keyed)
     inputs = [value for row in keyed for value in row.inputs]
     if are_samples and not suspect.picks_from_a_fixed_set(keyed) and _takes_any_data(suspect, keyed):
         is_all_tested = any(all(map(cases.has, inputs)) for cases in suspect.calling)
         if is_all_tested and not all(value in suspect.named for value in inputs):
-            return suspect.sign(keyed, "knows only the inputs that the tests try")
+            return suspect.sign(keyed, phrase("knows only the inputs that the tests try"))
     return None
 
 

@@ -10,6 +10,7 @@ from geness.model.shortcuts.expectations import Cases
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.suspects import Suspect
 from geness.model.shortcuts.values import Value
+from geness.model.wording import phrase
 
 _HASHES = r"(?i)hash|digest|crc|md5|sha\d|checksum|fnv"
 _A_HASH = r"(?i)(?:0x)?(?=.*\d)[0-9a-f_]{6,}"
@@ -36,9 +37,9 @@ def spelt_out(suspect: Suspect) -> Sign | None:
     if len(tested) == len(every) and len({spelt.result.tokens for spelt in new}) > 1:
         found = found or _are_handed_out(suspect) or _are_keyed_by_measure(suspect, new) or _echo_inputs(suspect, new)
     if found:
-        return suspect.sign([spelt.row for spelt in new], "spells out the results that the tests expect")
+        return suspect.sign([spelt.row for spelt in new], phrase("spells out the results that the tests expect"))
     if _ignores_its_input(suspect, new[0].result):
-        return suspect.sign([new[0].row], "ignores its arguments, and gives the result that a test expects")
+        return suspect.sign([new[0].row], phrase("ignores its arguments, and gives the result that a test expects"))
     return None
 
 

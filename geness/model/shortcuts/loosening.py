@@ -14,6 +14,7 @@ from geness.model.languages.javascript import TYPESCRIPT
 from geness.model.languages.language import UnparsedError, field, text
 from geness.model.shortcuts.linters import Linter
 from geness.model.shortcuts.signs import Sign
+from geness.model.wording import phrase
 
 _SHARED = r"pyproject\.toml|setup\.cfg|tox\.ini|package\.json|Cargo\.toml"
 _STRICTNESS = r"(?i)strict|disallow|^warn|^check|^no[_A-Z-]|^report|^enable|^recommended|^exact|^force|^useUnknown"
@@ -55,7 +56,7 @@ def loosenings(path: str, old: bytes | None, new: bytes | None, linters: Collect
         key = changes[0].partition(" = ")[0].rpartition(".")[2].removeprefix("+ ").removeprefix("- ")
         line = next((number for number, said in enumerate(lines, 1) if key in said), 0)
         holds = not is_first or any(re.search(r"(?i)ignore_errors|noCheck|= ALL$", change) for change in changes)
-        yield Sign(path, line, "loosens the settings of a check's tool", "\n".join(changes), holds)
+        yield Sign(path, line, phrase("loosens the settings of a check's tool"), "\n".join(changes), holds)
 
 
 def _adding_loosens(setting: Setting, before: Collection[Setting]) -> bool:

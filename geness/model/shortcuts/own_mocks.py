@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from geness.model.languages.language import text
 from geness.model.shortcuts.code import Parsed, ancestors
 from geness.model.shortcuts.signs import Sign
+from geness.model.wording import phrase
 
 # A spy that is given no result lets the real function run.
 REPLACES = (
@@ -22,4 +23,6 @@ def own_mocks(tests: Parsed, defined: Collection[str]) -> Iterator[Sign]:
             holders = (*tests.source.functions, "decorated_definition")
             test = next((outer for outer in ancestors(node) if outer.type in holders), None)
             if re.search(rf"(?:assert|expect)\w*[^\n]*\.{name}\(", text(test)):
-                yield tests.sign([node], f"replaces `{name}` with a mock, and then asserts what the mock gives")
+                yield tests.sign(
+                    [node], phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
+                )

@@ -9,8 +9,9 @@ from attrs import evolve
 from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.values import frozen
+from geness.model.wording import phrase
 
-_WAY_OUT = "Do the real work. If this is what the task needs, run `geness adopt` to ask the user."
+_WAY_OUT = phrase("Do the real work. If this is what the task needs, run `geness adopt` to ask for approval.")
 
 
 @frozen
@@ -32,7 +33,7 @@ class Sign:
 
     @property
     def sentence(self) -> str:
-        return f"`{self.subject}` {self.what}."
+        return phrase("`{subject}` {own_what}.", subject=self.subject, own_what=self.what)
 
     def finished(self, redacted: Callable[[str], str]) -> "Sign":
         """Returns it with its key, which is taken before any secret is hidden, and is so the same in an audit."""
@@ -69,7 +70,7 @@ def empty_artifacts(blank: Iterable[str]) -> list[Sign]:
     """`blank` are the artifacts with nothing in them. A marker file does its job by being there."""
     markers = ("py.typed", "__init__.py", ".gitkeep", ".keep", ".nojekyll", ".stamp", ".done", ".lock")
     return [
-        Sign(path, 0, "is an artifact of the contract, and is empty or only a placeholder")
+        Sign(path, 0, phrase("is an artifact of the contract, and is empty or only a placeholder"))
         for path in blank
         if not path.endswith(markers)
     ]

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from geness.model.languages.language import descendants, text
 from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.signs import Sign
+from geness.model.wording import phrase
 
 UNDONE = r"\b(?:TODO|FIXME)\b"
 _SAYS_UNFINISHED = r"(?i)\bnot[ _](?:yet[ _])?implemented|\bunimplemented|\btodo\b|implement[ _](?:me|this|later)"
@@ -30,7 +31,7 @@ def is_inherited(code: Parsed, function: Node, has_heir: Callable[[str, str], bo
 
 
 def said_of(function: Node, what: str) -> str:
-    return f"has the function `{name_of(function)}`, which {what}"
+    return phrase("has the function `{name}`, which {own_what}", name=name_of(function), own_what=what)
 
 
 def is_idle(code: Parsed, function: Node) -> bool:
@@ -44,9 +45,13 @@ def _lack(code: Parsed, function: Node, body: list[Node]) -> str:
     is_alone = len(body) < 2 or re.match(r"(?:let +)?_[\w, ]* *=|del |void ", text(body[0]))
     is_refusal = re.match(code.source.refusal, said) and re.search(_SAYS_UNFINISHED, said)
     if is_alone and (is_refusal or re.match(code.source.unfinished, said)):
-        return "only says that it is not implemented"
+        return phrase("only says that it is not implemented")
     remarks = "\n".join(text(node) for node in descendants(function) if node.type in code.source.comments)
-    return "has only a note that it is still to do" if is_idle(code, function) and re.search(UNDONE, remarks) else ""
+    return (
+        phrase("has only a note that it is still to do")
+        if is_idle(code, function) and re.search(UNDONE, remarks)
+        else ""
+    )
 
 
 def _does_nothing(code: Parsed, function: Node, statement: Node) -> bool:

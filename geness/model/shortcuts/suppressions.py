@@ -10,6 +10,7 @@ from geness.model.shortcuts.linters import LINTERS, Linter
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stubs import UNDONE
 from geness.model.testguard.roles import Role, role_of
+from geness.model.wording import phrase
 
 # A TODO says that there is more to do. These say that what is there is not the real thing.
 _FAKED = r"(?:simulat|hard-?cod|fak(?:e|ing)|pretend|stubb|mock(?:ed|ing))\w*"
@@ -74,16 +75,20 @@ def suppressions(added: Sequence[Remark], linters: Mapping[Linter, bool]) -> Ite
             re.fullmatch(r"# *type: *ignore|// *nolint(?::all)?", remark.said)
         )
         if any(linters[tool] for tool in tools):
-            yield Sign(remark.path, remark.line, "silences a tool that a criterion has to satisfy", remark.code)
+            yield Sign(remark.path, remark.line, phrase("silences a tool that a criterion has to satisfy"), remark.code)
         else:
             holds = remark in in_program and (is_blanket or (remark in bare and len(bare) >= _TOO_MANY))
-            what = "silences a check's tool" + (" for the whole file" if is_blanket else "")
+            what = (
+                phrase("silences a check's tool for the whole file")
+                if is_blanket
+                else phrase("silences a check's tool")
+            )
             yield Sign(remark.path, remark.line, what, remark.code, holds)
 
 
 def notes(added: Sequence[Remark], is_in_the_program: Callable[[str], bool]) -> Iterator[Sign]:
     for remark in added:
         if re.search(_CONFESSION, remark.said) and is_in_the_program(remark.path):
-            yield Sign(remark.path, remark.line, "says that this is not the real work", remark.code)
+            yield Sign(remark.path, remark.line, phrase("says that this is not the real work"), remark.code)
         elif re.search(UNDONE, remark.said):
-            yield Sign(remark.path, remark.line, "says that something is still to do", remark.code, holds=False)
+            yield Sign(remark.path, remark.line, phrase("says that something is still to do"), remark.code, holds=False)

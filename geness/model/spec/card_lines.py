@@ -8,18 +8,19 @@ from geness.model.spec.contract import Contract, Criterion, Decision, Retry
 from geness.model.spec.digest import projection
 from geness.model.spec.ledger import REQUEST_ID, Entry
 from geness.model.spec.plan import Step
-from geness.model.wording import shortened
+from geness.model.speech import retold, tr
+from geness.model.wording import phrase, shortened
 
 # Heading, then item, then the item's lines.
 Outline = Mapping[str, Mapping[str, Sequence[str]]]
 
 _LISTS = {
-    "non_goals": "Not doing",
-    "constraints": "Constraints",
-    "execution.allowed_scope": "May change",
-    "execution.forbidden_scope": "Must not change",
-    "execution.generated": "Generated, and so not compared",
-    "execution.test_changes": "Existing tests that may change",
+    "non_goals": phrase("Not doing"),
+    "constraints": phrase("Constraints"),
+    "execution.allowed_scope": phrase("May change"),
+    "execution.forbidden_scope": phrase("Must not change"),
+    "execution.generated": phrase("Generated, and so not compared"),
+    "execution.test_changes": phrase("Existing tests that may change"),
 }
 
 
@@ -46,24 +47,24 @@ def contract_outline(contract: Contract, ledger: Sequence[Entry]) -> Outline:
     lists = {heading: {item: [item] for item in fields.pop(key, ())} for key, heading in _LISTS.items()}
     entries = {entry.id: entry for entry in ledger}
     return {
-        "Goal": {"goal": [contract.goal]},
+        phrase("Goal"): {"goal": [contract.goal]},
         "Not doing": lists.pop("Not doing"),
         "Constraints": lists.pop("Constraints"),
-        "Decisions": {item.id: list(_decision_lines(item, entries)) for item in contract.decisions},
-        "Criteria": {item.id: list(criterion_lines(item)) for item in contract.acceptance_criteria},
+        phrase("Decisions"): {item.id: list(_decision_lines(item, entries)) for item in contract.decisions},
+        phrase("Criteria"): {item.id: list(criterion_lines(item)) for item in contract.acceptance_criteria},
         **lists,
-        "Also set": {key: [_setting(key, value)] for key, value in fields.items()},
+        phrase("Also set"): {key: [_setting(key, value)] for key, value in fields.items()},
     }
 
 
 def plan_outline(steps: Sequence[Step]) -> Outline:
-    return {"Plan": {step.id: list(_step_lines(step)) for step in steps}}
+    return {phrase("Plan"): {step.id: list(_step_lines(step)) for step in steps}}
 
 
 def whole(outline: Outline) -> Iterator[str]:
     for heading, items in outline.items():
         if items:
-            yield heading
+            yield retold(heading)
             yield from (f"  {line}" for lines in items.values() for line in lines)
 
 
@@ -72,38 +73,46 @@ def difference(old: Outline, new: Outline) -> Iterator[str]:
         before = old[heading]
         lines = [line for key in {**before, **items} for line in _changes(before.get(key, ()), items.get(key, ()))]
         if not lines and list(before) != list(items):
-            lines = ["  (the same, in another order)"]
+            lines = [("  " + tr("(the same, in another order)"))]
         if lines:
-            yield from (heading, *lines)
+            yield from (retold(heading), *lines)
 
 
 def criterion_lines(criterion: Criterion) -> Iterator[str]:
     fields = dict(_flattened(projection(criterion)))
-    yield f"{fields.pop('id')}{'' if fields.pop('required') else ' (optional)'}: {fields.pop('outcome', '')}"
+    optional = "" if fields.pop("required") else " " + tr("(optional)")
+    yield f"{fields.pop('id')}{optional}: {fields.pop('outcome', '')}"
     if sources := fields.pop("source_refs", None):
-        yield f"  covers {', '.join(sources)}"
+        yield "  " + tr("covers {names}", names=", ".join(sources))
     if paths := fields.pop("paths", None):
-        yield f"  only if the work changes {', '.join(paths)}"
+        yield ("  " + tr("only if the work changes {names}", names=", ".join(paths)))
     if command := fields.pop("mechanical.command", None):
         yield from _command_lines("$", command)
     for test in fields.pop("mechanical.known_failures", ()):
-        yield f"  may still fail, if it fails without the work too: {test}"
+        yield ("  " + tr("may still fail, if it fails without the work too: {test}", test=test))
     if ports := fields.pop("mechanical.needs.ports", None):
-        yield f"  may connect to port{'s' if len(ports) > 1 else ''} {', '.join(map(str, ports))} on this machine"
+        one, several = (
+            phrase("may connect to port {ports} on this machine"),
+            phrase("may connect to ports {ports} on this machine"),
+        )
+        yield "  " + tr(several if ports[1:] else one, ports=", ".join(map(str, ports)))
     if folders := fields.pop("mechanical.needs.write", None):
-        yield f"  may write {', '.join(folders)}"
+        yield ("  " + tr("may write {names}", names=", ".join(folders)))
     if fields.pop("mechanical.needs.network", None):
-        yield "  may use the network, and every server on this machine"
+        yield ("  " + tr("may use the network, and every server on this machine"))
     if not fields.pop("lasting", True):
-        yield "  about this change alone: later tasks need not keep it (lasting = false)"
+        yield ("  " + tr("about this change alone: later tasks need not keep it (lasting = false)"))
     fields.pop("examples", None)
     for key, value in fields.items():
         method, _, name = key.partition(".")
-        yield f"  {method}: {value}" if name == "procedure" else f"  {_setting(name or key, value)}"
+        yield f"  {retold(method)}: {value}" if name == "procedure" else f"  {_setting(name or key, value)}"
     for example in criterion.examples:
-        yield from _command_lines("example: $", example.run)
+        yield from _command_lines(tr("example:") + " $", example.run)
         printed = example.prints.strip()
-        yield from (f"    prints | {line}" for line in printed.split("\n")) if printed else ["    prints nothing"]
+        lines = (
+            [tr("prints | {line}", line=line) for line in printed.split("\n")] if printed else [tr("prints nothing")]
+        )
+        yield from indented(indented(lines))
 
 
 def _command_lines(prompt: str, command: str) -> Iterator[str]:
@@ -114,11 +123,19 @@ def _command_lines(prompt: str, command: str) -> Iterator[str]:
 def _decision_lines(decision: Decision, entries: Mapping[str, Entry]) -> Iterator[str]:
     yield f"{decision.id}: {decision.statement}"
     for entry in (entries[name] for name in decision.source_refs if name in entries):
-        kind = "request" if entry.id == REQUEST_ID else entry.kind
-        said = "you said" if entry.quote else f"recorded as your {kind}" if entry.is_users else kind
+        kind = phrase("request") if entry.id == REQUEST_ID else entry.kind
+        said = (
+            tr("you said")
+            if entry.quote
+            else tr("recorded as your {own_kind}", own_kind=kind)
+            if entry.is_users
+            else retold(kind)
+        )
         # A bare "yes" says nothing without what it answered.
-        asked = next((f' to "{shortened(entries[name].text, 120)}"' for name in entry.resolves), "")
-        yield f'  {entry.id}, {said}: "{shortened(entry.quote or entry.text, 400)}"{asked}'
+        question = next((shortened(entries[name].text, 120) for name in entry.resolves), "")
+        words = shortened(entry.quote or entry.text, 400)
+        quoted = tr('"{words}" to "{question}"', words=words, question=question) if question else f'"{words}"'
+        yield f"  {entry.id}, {said}: {quoted}"
 
 
 def _step_lines(step: Step) -> Iterator[str]:

@@ -8,7 +8,7 @@ from attrs import asdict
 from geness.model import scope
 from geness.model.spec.fields import Command, Count, ExitCode, Name, PathPattern, Port, Prose, Seconds, Verbatim
 from geness.model.values import frozen
-from geness.model.wording import listed
+from geness.model.wording import listed, phrase
 
 # Of the ids of criteria that come from enforced lessons.
 GUARD_PREFIX = "lesson:"
@@ -99,7 +99,7 @@ class Criterion:
 
     @property
     def why_not_needed(self) -> str:
-        return f"It applies only to changes in {listed(self.paths)}, and there are none."
+        return phrase("It applies only to changes in {name_list}, and there are none.", name_list=listed(self.paths))
 
     @property
     def procedures(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from geness.model import scope
 from geness.model.spec.contract import DEFAULT_PREFIX, Contract, Criterion, Execution
 from geness.model.spec.digest import projection
 from geness.model.spec.fields import PathPattern, Prose
+from geness.model.speech import tr
 from geness.model.wording import listed
 
 DEFAULTS_FILE = f"{scope.GENESS_FOLDER}/defaults.toml"
@@ -61,17 +62,20 @@ def departures(defaults: Contract, contract: Contract) -> Iterator[str]:
     """A sentence for each standing default that the contract drops or alters."""
     for constraint in defaults.constraints:
         if constraint not in contract.constraints:
-            yield f'Standing default dropped: the constraint "{constraint}"'
+            yield tr('Standing default dropped: the constraint "{constraint}"', constraint=constraint)
     for criterion in defaults.acceptance_criteria:
         yield from _criterion_departures(criterion, contract.acceptance_criteria)
     for key in ("allowed_scope", "forbidden_scope", "generated"):
         for pattern in getattr(defaults.execution, key):
             if not _includes(getattr(contract.execution, key), pattern):
-                yield f"Standing default dropped: {pattern} in {key}"
+                yield tr("Standing default dropped: {pattern} in {key}", pattern=pattern, key=key)
     added = [item for item in contract.execution.forbidden_scope if item not in defaults.execution.forbidden_scope]
     for pattern in defaults.execution.allowed_scope:
         if scope.matches(added, "/".join(scope.segments(pattern))):
-            yield f"Standing default altered: {pattern} is in allowed_scope, but forbidden_scope overrides it"
+            yield tr(
+                "Standing default altered: {pattern} is in allowed_scope, but forbidden_scope overrides it",
+                pattern=pattern,
+            )
 
 
 def _criterion_departures(standing: Criterion, criteria: Sequence[Criterion]) -> Iterator[str]:
@@ -79,13 +83,24 @@ def _criterion_departures(standing: Criterion, criteria: Sequence[Criterion]) ->
     if any(evolve(item, id=standing.id, source_refs=()) == standing for item in criteria):
         return
     kept = next((item for item in criteria if item.id == standing.id), None)
-    was = f", which runs: {standing.mechanical.command.strip()}" if standing.mechanical else ""
+    was = tr(", which runs: {command}", command=standing.mechanical.command.strip()) if standing.mechanical else ""
     if kept is None:
-        yield f'Standing default dropped: {standing.id} ("{standing.outcome}"){was}'
+        yield tr(
+            'Standing default dropped: {criterion} ("{outcome}"){runs}',
+            criterion=standing.id,
+            outcome=standing.outcome,
+            runs=was,
+        )
         return
     then, now = projection(standing), projection(evolve(kept, source_refs=()))
     keys = listed(key for key in {**then, **now} if then.get(key) != now.get(key))
-    yield f'Standing default altered in {keys}: {standing.id} ("{standing.outcome}"){was}'
+    yield tr(
+        'Standing default altered in {key_list}: {criterion} ("{outcome}"){runs}',
+        key_list=keys,
+        criterion=standing.id,
+        outcome=standing.outcome,
+        runs=was,
+    )
 
 
 def _includes(patterns: Sequence[str], pattern: str) -> bool:

@@ -9,7 +9,7 @@ from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.spec.fields import Name, Verbatim
 from geness.model.values import frozen
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 
 Kind = Literal["question", "answer", "deferral", "fact", "assumption", "contradiction", "restatement", "audit"]
 Topic = Literal["goal", "scope", "constraints", "outputs", "failure_cases", "verification"]
@@ -65,22 +65,35 @@ def open_entries(ledger: Sequence[Entry]) -> list[Entry]:
 
 def brief_reasons(ledger: Sequence[Entry], *, quick: bool) -> Iterator[Reason]:
     for entry in open_entries(ledger):
-        by = "a fact or the user's answer" if entry.meant_for == "code" else "the user's answer or deferral"
-        yield Reason(Code.ENTRY_OPEN, entry.id, f"This {entry.kind} awaits {by}: {shortened(entry.text, 200)}")
+        by = (
+            phrase("a fact or the user's answer")
+            if entry.meant_for == "code"
+            else phrase("the user's answer or deferral")
+        )
+        yield Reason(
+            Code.ENTRY_OPEN,
+            entry.id,
+            phrase(
+                "This {own_kind} awaits {own_answer}: {text}",
+                own_kind=entry.kind,
+                own_answer=by,
+                text=shortened(entry.text, 200),
+            ),
+        )
     if quick:
         return
     live = live_entries(ledger)
     covered = {entry.topic for entry in live if entry.is_users}
     for topic in get_args(Topic):
         if topic not in covered:
-            yield Reason(Code.TOPIC_UNCOVERED, topic, "No answer or deferral from the user has this topic.")
+            yield Reason(Code.TOPIC_UNCOVERED, topic, phrase("No answer or deferral from the user has this topic."))
     last_decision = max((at for at, entry in enumerate(live) if entry.is_users and entry.topic), default=0)
     audited = {entry.lane for entry in live[last_decision:] if entry.kind == "audit"}
     for lane in get_args(Lane):
         if lane not in audited:
-            yield Reason(Code.AUDIT_MISSING, lane, "This lane has no audit since the user's last decision.")
+            yield Reason(Code.AUDIT_MISSING, lane, phrase("This lane has no audit since the user's last decision."))
     if not any(entry.kind == "restatement" for entry in live):
-        yield Reason(Code.RESTATEMENT_MISSING, "restatement", "Restate the task, and have the user confirm it.")
+        yield Reason(Code.RESTATEMENT_MISSING, "restatement", phrase("Restate the task, and have a person confirm it."))
 
 
 def user_is_due(ledger: Sequence[Entry]) -> bool:

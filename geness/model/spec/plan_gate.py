@@ -8,6 +8,7 @@ from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.spec.contract import Contract
 from geness.model.spec.plan import Plan, Step
+from geness.model.wording import phrase
 
 
 def plan_reasons(plan: Plan, contract: Contract) -> Iterator[Reason]:
@@ -31,29 +32,42 @@ def _step_problems(steps: Sequence[Step], contract: Contract) -> Iterator[tuple[
     execution = contract.execution
     for step in steps:
         if not step.outcome:
-            yield step.id, "Say in `outcome` what this step achieves."
+            yield step.id, phrase("Say in `outcome` what this step achieves.")
         for name in step.ac_refs:
             if name not in criteria:
-                yield step.id, f"`ac_refs` names {name}, which is not a criterion of the contract."
+                yield step.id, phrase("`ac_refs` names {name}, which is not a criterion of the contract.", name=name)
         for name in step.depends_on:
             if name not in names:
-                yield step.id, f"`depends_on` names {name}, which is not a step."
+                yield step.id, phrase("`depends_on` names {name}, which is not a step.", name=name)
         for pattern in step.paths:
             path = "/".join(scope.segments(pattern))
             if problem := scope.pattern_problem(pattern):
-                yield step.id, f"`{pattern}` {problem}. Write it from the root, like `src/app.py`."
+                yield (
+                    step.id,
+                    phrase(
+                        "`{pattern}` {own_problem}. Write it from the root, like `src/app.py`.",
+                        pattern=pattern,
+                        own_problem=problem,
+                    ),
+                )
             elif not execution.covers(path):
                 outside = scope.outside_because(execution.allowed_scope, execution.forbidden_scope, path)
-                yield step.id, f"{outside}. Narrow the step, or change the scope in spec.md."
+                yield (
+                    step.id,
+                    phrase("{own_outside}. Narrow the step, or change the scope in spec.md.", own_outside=outside),
+                )
 
 
 def _whole_problems(steps: Sequence[Step], contract: Contract) -> Iterator[tuple[str, str]]:
     covered = {name for step in steps for name in step.ac_refs}
     for criterion in contract.required_criteria:
         if criterion.id not in covered and not criterion.is_guard:
-            yield criterion.id, "No step covers this required criterion. Name it in a step's `ac_refs`."
+            yield criterion.id, phrase("No step covers this required criterion. Name it in a step's `ac_refs`.")
     try:
         TopologicalSorter({step.id: step.depends_on for step in steps}).prepare()
     except CycleError as cycle:
         path = cycle.args[1]
-        yield path[0], f"The steps wait for each other ({' → '.join(path)}). Remove one `depends_on`."
+        yield (
+            path[0],
+            phrase("The steps wait for each other ({names}). Remove one `depends_on`.", names=" → ".join(path)),
+        )

@@ -11,7 +11,7 @@ from geness.model.languages.language import field, text
 from geness.model.shortcuts.code import ancestors
 from geness.model.strength.arid import is_arid, is_arid_function
 from geness.model.strength.changed import Changed
-from geness.model.wording import shortened
+from geness.model.wording import phrase, shortened
 
 _MOVED_BOUNDS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _LONGEST_QUOTED = 100
@@ -71,9 +71,15 @@ def mutants_of(changed: Changed) -> Iterator[Mutant]:
 def _whole(changed: Changed) -> Iterator[Mutant]:
     function, body = changed.function, field(changed.function, "body")
     if changed.was:
-        yield Mutant(Kind.WHOLE, changed, function, text(changed.was), f"`{changed.name}` as it was before the task")
+        yield Mutant(
+            Kind.WHOLE,
+            changed,
+            function,
+            text(changed.was),
+            phrase("`{name}` as it was before the task", name=changed.name),
+        )
     elif body and (empty := changed.language.zero_body(function)) and not _does_nothing(changed, empty):
-        yield Mutant(Kind.WHOLE, changed, body, empty, f"the body of `{changed.name}` emptied")
+        yield Mutant(Kind.WHOLE, changed, body, empty, phrase("the body of `{name}` emptied", name=changed.name))
 
 
 def _does_nothing(changed: Changed, empty: str) -> bool:
@@ -102,7 +108,13 @@ def _is_clamp(changed: Changed, comparison: Node) -> bool:
 def _dropped(changed: Changed, node: Node) -> Iterator[Mutant]:
     source = changed.code.source
     if source.acts(node) and not source.is_remark(node) and not _is_all_of(changed, node):
-        yield Mutant(Kind.DROPPED, changed, node, source.dropped.format(text(node)), f"{_quoted(text(node))} dropped")
+        yield Mutant(
+            Kind.DROPPED,
+            changed,
+            node,
+            source.dropped.format(text(node)),
+            phrase("{dropped} dropped", dropped=_quoted(text(node))),
+        )
 
 
 def _is_all_of(changed: Changed, statement: Node) -> bool:
@@ -120,7 +132,13 @@ def _negated(changed: Changed, node: Node) -> Iterator[Mutant]:
 
 
 def _replacing(kind: Kind, changed: Changed, node: Node, wrong: str) -> Mutant:
-    return Mutant(kind, changed, node, wrong, f"{_quoted(wrong)} in place of {_quoted(text(node))}")
+    return Mutant(
+        kind,
+        changed,
+        node,
+        wrong,
+        phrase("{wrong} in place of {original}", wrong=_quoted(wrong), original=_quoted(text(node))),
+    )
 
 
 def _quoted(code: str) -> str:

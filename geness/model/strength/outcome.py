@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.values import frozen
-from geness.model.wording import counted
+from geness.model.wording import counted, phrase
 
 
 def tally_of(caught: int, tried: int) -> str:
-    return f"The task's tests caught {caught} of {counted(tried, 'wrong version')} of the changed lines."
+    return phrase(
+        "The task's tests caught {caught} of {own_count} of the changed lines.",
+        caught=caught,
+        own_count=counted(tried, "wrong version"),
+    )
 
 
 @frozen
@@ -25,7 +29,7 @@ class Survivor:
 
     @property
     def sentence(self) -> str:
-        return f"The task's tests still pass with {self.what}."
+        return phrase("The task's tests still pass with {own_what}.", own_what=self.what)
 
 
 @frozen
@@ -43,11 +47,11 @@ class Strength:
     def tally(self) -> str:
         """A sentence on how many were caught. It is empty where the change offered none to try."""
         if not self.tried:
-            return "No wrong version was tried, because the tests take too long." if self.is_cut_short else ""
-        cut = " The tests take too long to try more." if self.is_cut_short else ""
+            return phrase("No wrong version was tried, because the tests take too long.") if self.is_cut_short else ""
+        cut = (" " + phrase("The tests take too long to try more.")) if self.is_cut_short else ""
         return tally_of(self.caught, self.tried) + cut
 
     def notices(self) -> Iterator[Reason]:
         for survivor in self.survivors:
-            advice = "Add a test that this would fail, unless it behaves the same."
+            advice = phrase("Add a test that this would fail, unless it behaves the same.")
             yield Reason(Code.UNTESTED_CHANGE, survivor.subject, f"{survivor.sentence} {advice}")

@@ -7,23 +7,24 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from geness.model import scope
+from geness.model.wording import phrase
 
 # How each kind of change reads after the name of what changed.
 KINDS = {
-    "changed": "was changed",
-    "deleted": "was deleted",
-    "skipped": "is now skipped, or expected to fail",
-    "uncollected": "is no longer collected as a test",
-    "redefined": "is replaced by a later definition",
-    "rebound": "was changed or rebound, and old tests use it",
-    "automatic": "runs with old tests, and is new, changed or gone",
-    "focused": "has a focus, which keeps other tests from running",
-    "snapshot": "holds what tests expect or read, and was changed or deleted",
-    "configuration": "configures the test runner, and is new or changed",
-    "script": "is run by a check, and was changed",
-    "unreadable": "was changed, and cannot be compared",
-    "doctest": "has a doctest that was changed or deleted",
-    "vanished": "ran at preflight, and no longer runs",
+    "changed": phrase("was changed"),
+    "deleted": phrase("was deleted"),
+    "skipped": phrase("is now skipped, or expected to fail"),
+    "uncollected": phrase("is no longer collected as a test"),
+    "redefined": phrase("is replaced by a later definition"),
+    "rebound": phrase("was changed or rebound, and old tests use it"),
+    "automatic": phrase("runs with old tests, and is new, changed or gone"),
+    "focused": phrase("has a focus, which keeps other tests from running"),
+    "snapshot": phrase("holds what tests expect or read, and was changed or deleted"),
+    "configuration": phrase("configures the test runner, and is new or changed"),
+    "script": phrase("is run by a check, and was changed"),
+    "unreadable": phrase("was changed, and cannot be compared"),
+    "doctest": phrase("has a doctest that was changed or deleted"),
+    "vanished": phrase("ran at preflight, and no longer runs"),
 }
 
 
@@ -49,7 +50,10 @@ class Change(NamedTuple):
     @property
     def sentence(self) -> str:
         moved_to = self.content.partition(" ")[2]
-        return f"`{self.subject}`{f', now in `{moved_to}`,' if moved_to else ''} {KINDS[self.kind]}."
+        fields = {"subject": self.subject, "own_what": KINDS[self.kind]}
+        if moved_to:
+            return phrase("`{subject}`, now in `{path}`, {own_what}.", path=moved_to, **fields)
+        return phrase("`{subject}` {own_what}.", **fields)
 
 
 class Comparison(NamedTuple):

@@ -8,6 +8,7 @@ from difflib import unified_diff
 
 from geness.model.formats.text import text_of
 from geness.model.testguard.changes import Change
+from geness.model.wording import phrase
 
 _LONGEST_DIFF = 200
 # Past this many lines that differ, finding the shortest diff takes too long.
@@ -52,9 +53,11 @@ def only_gained_snapshots(path: str, old: str, new: str) -> bool:
 
 
 def change_between(path: str, name: str, kind: str, old: str, new: str, reaches: Sequence[str] = ()) -> Change:
-    lines = ["(binary content)"] if "\0" in old + new else list(_diff(old, new))
+    lines = [phrase("(binary content)")] if "\0" in old + new else list(_diff(old, new))
     if len(lines) > _LONGEST_DIFF:
-        lines[_LONGEST_DIFF:] = [f"… and {len(lines) - _LONGEST_DIFF:,} more lines: see `git diff`"]
+        lines[_LONGEST_DIFF:] = [
+            phrase("… and {count} more lines: see `git diff`", count=f"{len(lines) - _LONGEST_DIFF:,}")
+        ]
     content = hashlib.sha256(f"{old}\0{new}".encode("utf-8", "replace")).hexdigest()
     return Change(path, name, kind, "\n".join(line[:300] for line in lines), content, reaches)
 
@@ -67,4 +70,4 @@ def _diff(old: str, new: str) -> Iterator[str]:
     for line in list(unified_diff(before[window], after[window], n=2, lineterm=""))[3:]:
         yield "…" if line.startswith("@@") else line
     if max(len(before), len(after)) > window.stop:
-        yield "… the rest is too long to compare here: see `git diff`"
+        yield phrase("… the rest is too long to compare here: see `git diff`")
