@@ -73,8 +73,13 @@ def test_following_next_leads_to_one_card_and_on_to_completion(specs, folder):
     audits = [{"id": x, "kind": "audit", "lane": x, "text": "Nothing."} for x in ("closer", "contrarian", "gap_hunter")]
     restated = [{"id": "S", "kind": "restatement", "text": "Export."}]
     confirmed = [{"id": "AS", "kind": "answer", "source": "user", "resolves": "S", "text": "Yes."}]
-    for asked, batch in (("Answer Q-", answers), ("Audit", audits), ("Restate", restated), ("Answer S", confirmed)):
-        assert outcome.next[0]["do"].startswith(asked)
+    for asked, batch in (
+        ("A person must answer Q-", answers),
+        ("Audit", audits),
+        ("Restate", restated),
+        ("A person must answer S", confirmed),
+    ):
+        assert outcome.next[0]["do"].removeprefix("A person ").startswith(asked)
         outcome = specs.clear("brief", "record", specs.scratch("entries.json", batch))
     assert set(specs.follow(outcome).codes) == {"contract_incomplete"}
     specs.edit(specs.spec, "required = true\n", f'mechanical = {{ command = "{CHECK}" }}\n')

@@ -11,7 +11,8 @@ from prepared import running_task
 
 STATUS_LIBRARIES = """
     attrs cattrs click rfc8785
-    array bisect contextvars fcntl fnmatch gc hashlib json pathlib shlex signal sqlite3 subprocess tomllib unicodedata zlib
+    array bisect contextvars fcntl fnmatch gc hashlib json pathlib shlex signal sqlite3 subprocess tomllib
+    unicodedata zlib
 """.split()
 # The modules of each package.
 STATUS_MODULES = {

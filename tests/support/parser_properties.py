@@ -29,6 +29,7 @@ from markdown_it import MarkdownIt
 from saved_forms import CONTRACT, EVENTS, LEDGER, PLAN, imported_texts, json_lines
 
 from geness.hosts.dialects import HOSTS, Payload
+from geness.hosts.headless import HEADLESS
 from geness.hosts.streams import Stream
 from geness.model import scope
 from geness.model.formats import readers
@@ -217,7 +218,7 @@ _CODEX = [
 
 @target(json_lines(_CLAUDE), json_lines(_CODEX), '{"type": "turn.failed", "error": {"message": "\\ud800"}}\n')
 def streams(data):
-    for host in HOSTS:
+    for host in HEADLESS:
         whole, cut = Stream(host), Stream(host)
         whole.add(data + b"\n")
         for at in range(0, len(data) + 1, 7):

@@ -255,7 +255,7 @@ def test_patterns_match_what_is_there_and_follow_no_link(disk):
         ("connect(('db', 6379))\nConnectionRefusedError: [Errno 111] Connection refused", "`needs.ports = [6379]`"),
         ("ConnectionRefusedError: [Errno 111] Connection refused", "(port 22, 6379)"),
         ("curl: (7) Failed to connect to localhost port 81 after 0 ms", "If port 81 is for a server outside"),
-        ('connection to server on socket "/run/postgresql/.s.PGSQL.5432" failed', "`localhost`, and ask"),
+        ('connection to server on socket "/run/postgresql/.s.PGSQL.5432" failed', "`localhost`. Add `needs.ports"),
         ("OSError: [Errno 30] Read-only file system: '/u/My Data/a.db'", '`needs.write = ["~/My Data"]`'),
         ("/bin/mkdir: cannot create directory \u2018/u/.m2\u2019: Read-only file system", 'write = ["~/.m2"]'),
         ("mkdir: /u/.m2: Operation not permitted", '`needs.write = ["~/.m2"]`'),

@@ -67,7 +67,7 @@ def test_pending_cards_come_before_all_else():
 
 def test_the_step_that_would_bring_a_rejected_card_back_gives_the_users_reason():
     (step,) = next_steps(after_a_rejection(changed(earned(), "README.md"), "adopt", "Not that file."), ())
-    assert (step.run, "rejected the last adopt card: Not that file." in step.do) == ("geness adopt", True)
+    assert (step.run, "last adopt card was rejected: Not that file." in step.do) == ("geness adopt", True)
     assert next_steps(after_a_rejection(earned(), "adopt"), ()) == next_steps(earned(), ())
 
 
