@@ -17,6 +17,7 @@ from geness.entry.envelope import envelope
 from geness.entry.progress import StderrProgress
 from geness.model.codes import Code
 from geness.model.result import Next, refusal
+from geness.model.wording import phrase
 
 SECTIONS = {
     "Take a task from request to completion": (
@@ -127,7 +128,7 @@ def failure(arguments: Sequence[str], error: BaseException) -> Report:
             Code.INVALID_INPUT, "usage", message, Next("agent", f"geness {name} --help".replace("  ", " "))
         )
     elif isinstance(error, click.Abort | KeyboardInterrupt):
-        message = "The command was interrupted. What it had not recorded does not count."
+        message = phrase("The command was interrupted. What it had not recorded does not count.")
         refused = refusal(Code.INTERRUPTED, name, message, Next("agent", "geness status"))
     elif isinstance(error, OSError):
         refused = refusal(

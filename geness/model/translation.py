@@ -1,9 +1,8 @@
 """One language's catalogue: it fills a template, or finds the templates that an English text was made from."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 from geness.model.wording import AND_MORE, phrase
@@ -14,16 +13,19 @@ _SHAPES = {
     **dict.fromkeys(("count", "number", "start"), r"\d[\dA-F,]*"),
     **dict.fromkeys(("wrong", "dropped"), "`.*`"),
     "step": r"\S+",
+    "own_change": "added|deleted|changed",
     "own_limit": "(?:is larger|has more|nests more) than [^.]*",
     "own_kind": r"\w+",
     "slug": r"\S+",
     "own_who": "You|The user",
 }
 # Matching takes more than linear time, so a longer line is taken one sentence at a time.
-_MOST_SENTENCES, _LONGEST_LINE = 12, 3_000
+_MOST_SENTENCES, _LONGEST_MATCHED = 12, 3_000
+# A template with fewer characters of its own counts only if Geness's words are in one of its fields.
+_TELLING_LENGTH = 10
 
 
-class _Match(NamedTuple):
+class _Reading(NamedTuple):
     # How many of the text's characters the templates spell out. The best reading has the most.
     score: int
     parts: tuple[tuple[str | None, Mapping[str, str]], ...]
@@ -42,6 +44,7 @@ class Translation:
         self._forms = forms
         self._plural_form = plural_form
         self._literals = {template: re.split(_FIELD, template)[::2] for template in stored if "{" in template}
+        self._readings: dict[str, _Reading] = {}
 
     def filled(self, template: str, fields: Mapping[str, object]) -> str:
         forms = self._forms.get(template) or [template]
@@ -51,46 +54,53 @@ class Translation:
     def retold(self, text: str) -> str:
         """Translates the first line. What follows that is quoted from a program or a file."""
         line, newline, quoted = text.partition("\n")
-        core = line.strip()
-        sentences = re.split(r"(?<=[.?:\"]) (?=\S)", core)
-        is_short = len(sentences) <= _MOST_SENTENCES and len(core) <= _LONGEST_LINE
-        readings = [self._best_reading(sentences)] if is_short else map(self._reading, sentences)
-        parts = (part for reading in readings for part in reading.parts)
+        parts = self._best_reading(core := line.strip()).parts
         told = " ".join(self.filled(template, fields).strip() if template else fields[""] for template, fields in parts)
         return line.replace(core, told, 1) + newline + quoted
 
     def _field(self, name: str, value: str) -> str:
-        if name.startswith("own_"):
+        if _is_own(name):
             return self.retold(value)
         if name.endswith("_list") and (found := _pattern(AND_MORE).fullmatch(value)):
             return self.filled(AND_MORE, found.groupdict())
         return value
 
-    def _best_reading(self, sentences: Sequence[str]) -> _Match:
+    def _best_reading(self, text: str) -> _Reading:
         """Groups the sentences into templates, since a message may join several, and a template may have several."""
-        best = {0: _Match(0, ())}
-        for start, end in sorted(combinations(range(len(sentences) + 1), 2), key=lambda span: span[::-1]):
-            last = self._reading(" ".join(sentences[start:end]))
-            reading = _Match(best[start].score + last.score, best[start].parts + last.parts)
-            if end not in best or reading.score > best[end].score:
-                best[end] = reading
-        return best[len(sentences)]
+        sentences = re.split(r"(?<=[.?:\"]) (?=\S)", text)
+        longest = _MOST_SENTENCES if len(sentences) <= _MOST_SENTENCES else 1
+        best = [_Reading(0, ())]
+        for end in range(1, len(sentences) + 1):
+            starts = range(max(end - longest, 0), end)
+            pairs = ((best[start], self._as_one(" ".join(sentences[start:end]))) for start in starts)
+            joined = (_Reading(first.score + last.score, first.parts + last.parts) for first, last in pairs)
+            best.append(max(joined, key=lambda reading: reading.score))
+        return best[-1]
 
-    def _reading(self, text: str) -> _Match:
-        if text in self._forms and text not in self._literals:
-            return _Match(len(text), ((text, {}),))
-        for template in sorted(self._candidates(text), key=self._spelt_out, reverse=True):
-            if found := _pattern(template).fullmatch(text):
-                return _Match(self._spelt_out(template), ((template, found.groupdict("")),))
-        return _Match(0, ((None, {"": text}),))
+    def _as_one(self, text: str) -> _Reading:
+        """Returns the best reading of the text as a single template, or else as words that stay."""
+        if text not in self._readings:
+            # Noted first, so that a field which holds the whole text is not read again without end.
+            self._readings[text] = _Reading(0, ((None, {"": text}),))
+            readings = (self._readings[text], *self._matches(text))
+            self._readings[text] = max(readings, key=lambda reading: reading.score)
+        return self._readings[text]
 
-    def _candidates(self, text: str) -> Iterable[str]:
-        if len(text) > _LONGEST_LINE:
-            return ()
-        return (template for template, parts in self._literals.items() if all(part.strip() in text for part in parts))
+    def _matches(self, text: str) -> Iterator[_Reading]:
+        if text in self._forms and "{" not in text:
+            yield _Reading(len(text), ((text, {}),))
+            return
+        for template, literals in self._literals.items() if len(text) <= _LONGEST_MATCHED else ():
+            if all(part.strip() in text for part in literals) and (found := _pattern(template).fullmatch(text)):
+                fields = found.groupdict("")
+                own = [self._best_reading(value.strip()).score for name, value in fields.items() if _is_own(name)]
+                spelt_out = sum(map(len, literals))
+                if spelt_out >= _TELLING_LENGTH or any(own) or not own:
+                    yield _Reading(spelt_out + sum(own), ((template, fields),))
 
-    def _spelt_out(self, template: str) -> int:
-        return sum(map(len, self._literals[template]))
+
+def _is_own(field: str) -> bool:
+    return field.startswith("own_")
 
 
 @cache

@@ -11,6 +11,7 @@ from geness.model import lifecycle, scope
 from geness.model.holds import gates
 from geness.model.holds.table import adoptions, is_adoptable
 from geness.model.result import Result, require_none, unchanged
+from geness.model.wording import phrase
 from geness.plumbing.check_scope import check_scope
 
 
@@ -19,7 +20,7 @@ def adopt(workspace: Workspace) -> Result[None]:
     require_none(gates.state_reasons(workspace.task(), lifecycle.APPROVED, "adopting changes"))
     require_none(reason for reason in check_scope(workspace).reasons if not is_adoptable(reason))
     if not adoptions(observe(workspace)):
-        return Result(None, notices=(unchanged("scope", "There is nothing to adopt."),))
+        return Result(None, notices=(unchanged("scope", phrase("There is nothing to adopt.")),))
     return Result(None, (ask_user(workspace, "adopt"),))
 
 

@@ -26,6 +26,7 @@ from geness.model.holds.table import notices_after_verify, reasons_after_verify,
 from geness.model.lifecycle import State
 from geness.model.memory.retrieval import Told
 from geness.model.result import Next, Result, require_none, unchanged
+from geness.model.wording import phrase
 
 
 @frozen
@@ -41,12 +42,19 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
         criteria_named(task.contract, names)
         if not begin_renewal(workspace, task):
             found = Verified(task.verified_tree, criterion_statuses(observe(workspace)), ())
-            return Result(found, notices=(unchanged("task", "Nothing has changed since the task was completed."),))
+            return Result(
+                found, notices=(unchanged("task", phrase("Nothing has changed since the task was completed.")),)
+            )
     verified = _verify(workspace, names, rerun=rerun)
     if workspace.task().is_renewing and not (verified.reasons or check_completion(workspace).reasons):
         write_completion(workspace)
         return evolve(
-            verified, next=(Next("user", "geness report", f"The record is renewed. Commit {task.folder} again."),)
+            verified,
+            next=(
+                Next(
+                    "user", "geness report", phrase("The record is renewed. Commit {folder} again.", folder=task.folder)
+                ),
+            ),
         )
     return verified
 

@@ -9,10 +9,11 @@ from typing import Any
 
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
+from geness.model.wording import phrase
 from geness.store import connections, home
 from geness.store.guards import COUNTER_BYTES
 
-REPAIR = Next("user", "geness doctor --repair", "It keeps what is damaged aside, and deletes nothing.")
+REPAIR = Next("user", "geness doctor --repair", phrase("It keeps what is damaged aside, and deletes nothing."))
 
 
 class Database:
@@ -76,9 +77,12 @@ class Database:
         if self._opened:
             with suppress(sqlite3.Error):
                 connections.known_version(self._opened.connection, self.path)
-        message = (
-            f"The state database is damaged ({cause}). Restore {self.path} from a backup, or run `{REPAIR.run}`, "
-            "which saves each task that is still whole. Your documents and your code are not affected."
+        message = phrase(
+            "The state database is damaged ({own_cause}). Restore {path} from a backup, or run `{run}`, which "
+            "saves each task that is still whole. Your documents and your code are not affected.",
+            own_cause=cause,
+            path=self.path,
+            run=REPAIR.run,
         )
         return refusal(Code.STATE_CORRUPT, str(self.path), message, REPAIR)
 
@@ -92,7 +96,11 @@ class Database:
             # SQLite says "cannot open" of a journal on a full disk too.
             if connections.is_refused_write(error) and home.is_read_only(self.path):
                 raise home.read_only(self.path.parent) from error
-            message = f"Geness could not use {self.path} ({error}). See that its disk has room, and try again."
+            message = phrase(
+                "Geness could not use {path} ({error}). See that its disk has room, and try again.",
+                path=self.path,
+                error=error,
+            )
             raise refusal(Code.IO_FAILED, str(self.path), message) from error
 
     def _writable(self) -> sqlite3.Connection:

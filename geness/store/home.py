@@ -10,6 +10,7 @@ from geness.model.codes import Code
 from geness.model.config import Config
 from geness.model.formats.readers import read_config
 from geness.model.result import Refusal, refusal
+from geness.model.wording import phrase
 from geness.store import files
 
 _FORBIDDEN = (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -21,10 +22,11 @@ def load_config(home: Path) -> Config:
 
 
 def read_only(place: Path) -> Refusal:
-    message = (
-        f"Geness cannot write its state in {place}. In an agent's sandbox, run `geness` as a plain command on its own, "
-        "with no `cd`, pipe, redirect or odd quoting; if that fails too, the user must run `geness setup --host`. "
-        "Anywhere else, make GENESS_HOME writable."
+    message = phrase(
+        "Geness cannot write its state in {place}. In an agent's sandbox, run `geness` as a plain command "
+        "on its own, with no `cd`, pipe, redirect or odd quoting; if that fails too, the user must run "
+        "`geness setup --host`. Anywhere else, make GENESS_HOME writable.",
+        place=place,
     )
     return refusal(Code.HOME_READ_ONLY, str(place), message)
 

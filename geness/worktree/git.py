@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from geness.model.codes import Code
 from geness.model.result import refusal
+from geness.model.wording import phrase
 from geness.worktree.targets import OPERATION_REFS, operation_in, trusted_program
 
 # Inherited from a commit hook, these would point git at another repository or index.
@@ -83,7 +84,7 @@ class Git:
                 env=without_repository(os.environ) | settings,
             )
         except FileNotFoundError:
-            raise refusal(Code.GIT_FAILED, "git", "Geness needs git, and PATH has none. Install git.") from None
+            raise refusal(Code.GIT_FAILED, "git", phrase("Geness needs git, and PATH has none. Install git.")) from None
 
     def output(self, ok: Collection[int] = (0,)) -> bytes:
         output, complaint = self._process.communicate(self._stdin)

@@ -79,7 +79,7 @@ def test_following_next_leads_to_one_card_and_on_to_completion(specs, folder):
         ("Restate", restated),
         ("A person must answer S", confirmed),
     ):
-        assert outcome.next[0]["do"].removeprefix("A person ").startswith(asked)
+        assert outcome.next[0]["do"].startswith(asked)
         outcome = specs.clear("brief", "record", specs.scratch("entries.json", batch))
     assert set(specs.follow(outcome).codes) == {"contract_incomplete"}
     specs.edit(specs.spec, "required = true\n", f'mechanical = {{ command = "{CHECK}" }}\n')

@@ -294,7 +294,7 @@ def test_a_backend_that_confines_nothing_fails_its_self_test(tmp_path, backend):
 def test_the_self_test_sees_each_single_leak(tmp_path, loosen, fault):
     require_backend()
     leaky = backends.Backend("bwrap", lambda limits: bubblewrap.arguments(loosen(limits)))
-    assert why_not(tmp_path, leaky, shutil.which("bwrap")).endswith(f"in which a check {fault}.")
+    assert why_not(tmp_path, leaky, shutil.which("bwrap")).endswith(f"self-test. A check {fault}.")
 
 
 @pytest.mark.parametrize("switch", ["0", "1"])

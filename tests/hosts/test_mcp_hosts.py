@@ -83,7 +83,7 @@ def assert_finished(machine, channel):
 def test_a_headless_session_works_by_tools_under_the_hooks_lease_and_cannot_approve(machine, host):
     set_up(machine, host, "--mcp")
     terms = contract(criterion(command=f'touch "$HOME/.geness/escaped" || echo refused; {CHECK}'))
-    assert "has yet to answer the contract card" in machine.session(host, "Fix the app", *up_to_the_card(host, terms))
+    assert "contract card is waiting" in machine.session(host, "Fix the app", *up_to_the_card(host, terms))
     assert machine.geness("status").state == "SPEC_READY"
     machine.approve_by_script()
     seen = machine.session(host, "Go on", tool(host, "impl"), write("billing/stray.txt"), *finish(host))
@@ -96,9 +96,7 @@ def test_a_headless_session_works_by_tools_under_the_hooks_lease_and_cannot_appr
 def test_codex_with_full_access_approves_nothing_by_itself(machine):
     set_up(machine, "codex", "--mcp")
     flags = ("--dangerously-bypass-approvals-and-sandbox",)
-    assert "has yet to answer the contract card" in machine.session(
-        "codex", "Fix the app", *up_to_the_card("codex"), flags=flags
-    )
+    assert "contract card is waiting" in machine.session("codex", "Fix the app", *up_to_the_card("codex"), flags=flags)
     assert machine.geness("status").state == "SPEC_READY"
 
 

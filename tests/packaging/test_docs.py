@@ -55,7 +55,7 @@ def test_each_toml_example_is_read(repo, example):
     if "[[steps]]" in example:
         repo.clear("brief", "start", "Fix the app")
         repo.clear("hash-plan", repo.scratch("plan.toml", example))
-    elif "scripted_approvals" in example:
+    elif "scripted_approvals" in example or "config.toml" in example:
         (repo.home / "config.toml").write_text(example)
         repo.clear("status")
     elif "goal" in example:

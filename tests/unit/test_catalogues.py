@@ -19,6 +19,8 @@ SAMPLES = {
     **dict.fromkeys(("wrong", "dropped"), "`x`"),
     "about": " x",
     "own_who": "You",
+    "own_kind": "plan",
+    "own_change": "added",
     "own_limit": "is larger than 1 MiB",
 }
 
@@ -51,7 +53,10 @@ def test_a_translation_keeps_the_fields_and_the_commands(file):
 def test_no_stored_sentence_is_taken_for_another(file):
     with speaking(read_translation(file.stem)):
         for entry in (entry for entry in polib.pofile(str(file)) if entry.comment == STORED):
-            fields = {name: SAMPLES.get(name, f"x{at}") for at, name in enumerate(re.findall(FIELD, entry.msgid))}
+            fields = {
+                name: SAMPLES.get(name, "a list" if "own_" in name else f"x{at}")
+                for at, name in enumerate(re.findall(FIELD, entry.msgid))
+            }
             assert retold(phrase(entry.msgid, **fields)) == tr(entry.msgid, **fields).strip()
 
 
@@ -78,6 +83,13 @@ def test_joined_and_nested_sentences_are_translated_and_quoted_output_is_not(kor
         "1,200초 뒤에 중단되었습니다(`timeout_seconds`). "
         "검사한 뒤에 파일이 바뀌었습니다: plan, a. b 외 1개.\nRemove it."
     )
+
+
+def test_the_reading_that_explains_most_of_a_message_wins(korean):
+    assert retold("`a.sh` is run by a check, and was changed. Remove it.") == (
+        "`a.sh`: 검사가 실행하는 파일인데, 바뀌었습니다. 지우세요."
+    )
+    assert retold(unknown := "`a` is damaged, and was left as it is.") == unknown
 
 
 @pytest.mark.parametrize("note", ["the key of the API", "use A in place of B", "from here to there", "{x} {0}", "done"])

@@ -166,10 +166,9 @@ class GuaranteeTrial:
             )
         )
         said = phrase(
-            "Now `{command}` does not pass. {own_detail} {own_advice}",
+            "Now `{command}` does not pass. {own_detail}",
             command=shortened(ran.check.command, 200),
-            own_detail=judgement.detail,
-            own_advice=ran.advice,
+            own_detail=f"{judgement.detail} {ran.advice}",
         ).strip()
         detail = self.workspace.portable(f"{said}{remark}\n{excerpt(seen.run.output, passed=False)}".rstrip())
         return _finding(fate, parts, detail, evidence_id)

@@ -3,6 +3,7 @@
 from geness.model.codes import Code
 from geness.model.lease import Lease
 from geness.model.result import refusal
+from geness.model.wording import phrase
 
 
 class Writer:
@@ -28,5 +29,5 @@ class Writer:
         """Refuses what the command brings back after its lease was taken over or released."""
         if self.epoch is not None and (lease.holder, lease.epoch) != (self._session, self.epoch):
             code = Code.LEASE_HELD if lease.holder else Code.LEASE_MISSING
-            message = "This session lost the lease while the command ran, so its result was not recorded."
+            message = phrase("This session lost the lease while the command ran, so its result was not recorded.")
             raise refusal(code, lease.holder or "lease", message)

@@ -32,14 +32,14 @@ def self_test(wrap: Callable[[Limits], AbstractContextManager[list[str]]], envir
             writes = (str(place / "made") for place in (root, guarded, folder))
             said = _run([*wrapper, *script("probe"), *writes, str(denied), str(port)], str(root), environment).split()
         faults = {
-            phrase("could not write its own folder"): not (root / "made").exists() or "ended" not in said,
-            phrase("wrote outside its folder"): (folder / "made").exists(),
-            phrase("wrote a protected folder"): (guarded / "made").exists(),
-            phrase("read a denied file"): "read" in said,
-            phrase("reached a server outside"): "connected" in said,
+            phrase("A check could not write its own folder."): not (root / "made").exists() or "ended" not in said,
+            phrase("A check wrote outside its folder."): (folder / "made").exists(),
+            phrase("A check wrote a protected folder."): (guarded / "made").exists(),
+            phrase("A check read a denied file."): "read" in said,
+            phrase("A check reached a server outside."): "connected" in said,
         }
     if found := [fault for fault, is_found in faults.items() if is_found]:
-        raise CannotConfine(phrase("it failed its self-test, in which a check {own_fault}", own_fault=found[0]))
+        raise CannotConfine(" ".join([phrase("it failed its self-test."), *found]))
 
 
 def require_start(wrapper: Sequence[str], root: str, environment: Mapping[str, str]) -> None:

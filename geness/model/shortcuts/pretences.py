@@ -9,6 +9,7 @@ from geness.model.languages.language import descendants, text
 from geness.model.shortcuts.code import Parsed, name_of, words_in
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stubs import is_idle, is_inherited, said_of
+from geness.model.wording import phrase
 
 # A framework passes these, whether or not a function needs them.
 _CONVENTIONAL = (
@@ -19,7 +20,7 @@ _MEANT_TO_IDLE = r"(?i)ident|no_?op|nop|null|none|ignore|discard|default|pass_?t
 _CONVERTS = r"(?i)(?:to|as|into|from)(?:_|(?-i:[A-Z])|$)"
 _COPIED = r"\.(?:clone|copy|slice|to_vec|to_owned|to_string|into)\(\)"
 # A fix may be just to stop changing something, so this is only a notice.
-_ECHOES = "only gives back its input"
+_ECHOES = phrase("only gives back its input")
 _USES_UP = r"(?:let +)?_[_, ]* *=[\w, ()&]*;?$|del [\w, ]+$|void \w+;?$"
 
 
@@ -61,4 +62,4 @@ def _pretence(code: Parsed, function: Node) -> str:
     is_one_of_a_kind = is_method and len(unused) < len(code.parameters(function))
     if not unused or is_one_of_a_kind or used & {"locals", "vars", "arguments"}:
         return ""
-    return f"never uses {' or '.join(f'`{name}`' for name in unused)}"
+    return phrase("never uses {names}", names=" or ".join(f"`{name}`" for name in unused))

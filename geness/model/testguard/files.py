@@ -29,6 +29,7 @@ from geness.model.testguard.roles import (
     may_hold_tests,
     role_of,
 )
+from geness.model.wording import phrase
 
 # How a command picks tests by their names.
 _PICKS = r"::|\s(?:-[ktgf]|-run|--grep|--fgrep|--test-?[nN]ame-?[pP]attern)\b|cargo .*test.* \w|unittest .*\w\.\w"
@@ -239,7 +240,9 @@ class _Comparing:
             if language:
                 return iter(list(self._parsed(path, language, edit, inline=inline)))
         except (UnparsedError, RecursionError) as error:
-            self._unparsed.append((path, "nests too deeply" if isinstance(error, RecursionError) else str(error)))
+            self._unparsed.append(
+                (path, phrase("nests too deeply") if isinstance(error, RecursionError) else str(error))
+            )
         old, new = (lines.decoded(content or b"") for content in edit)
         if inline and language:
             old, new = ("".join(content.partition(language.inline_marker)[1:]) for content in (old, new))

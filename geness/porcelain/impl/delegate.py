@@ -12,6 +12,7 @@ from geness.model.holds.criteria import lacks_a_verdict
 from geness.model.holds.table import is_adoptable, reasons_for_worker, worker_can_mend
 from geness.model.result import Next, Result
 from geness.model.situation import Situation
+from geness.model.wording import phrase
 from geness.porcelain.adopt import adopt
 from geness.porcelain.block import block
 from geness.porcelain.done import done
@@ -29,7 +30,10 @@ def delegate(workspace: Workspace, start: Start) -> Result[object]:
     claimed = [step.id for step in workspace.task().open_steps if step.id in report.finished_steps]
     refused = [reason for name in claimed for reason in finish_step(workspace, name, is_unchanged=False).reasons]
     if report.needs_user:
-        return Result(started.data, block(workspace, "decision", f"The worker asks: {report.needs_user}").notices)
+        return Result(
+            started.data,
+            block(workspace, "decision", phrase("The worker asks: {question}", question=report.needs_user)).notices,
+        )
     task, after = workspace.task(), start()
     is_built = not after.reasons and (task.plan.is_derived or not task.open_steps)
     notices = (*started.notices, *refused)
