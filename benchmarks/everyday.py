@@ -38,11 +38,16 @@ def start_up(_: int, rounds: int) -> Iterator[bool]:
         yield compare("launcher, no task / python -c pass", launched, python, None, rounds)
         small.verify_a_task()
         yield compare("write hook / python -c pass", small.write_hook(), python, 2.5, rounds)
+        floor = small.work(sys.executable, "-c", "import json")
+        for host in ("claude", "gemini"):
+            yield compare(f"write hook of {host} / python -c 'import json'", small.write_hook(host), floor, 1.2, rounds)
         yield compare("launcher and write hook / python -c pass", launched, python, None, rounds)
         shell = small.work(*LAUNCHER, stdin=small.tool_call("Bash", command="cd pkg0 && pytest -q 2>&1 | tail -5"))
         yield compare("launcher and shell hook / python -c pass", shell, python, None, rounds)
         for form in ("--json", "--text"):
-            yield compare(f"status {form} / python -c pass", small.work(GENESS, "status", form), python, 12, rounds)
+            yield compare(f"status {form} / python -c pass", small.work(GENESS, "status", form), python, 8, rounds)
+        in_korean = small.work("env", "LANGUAGE=ko", GENESS, "status", "--text")
+        yield compare("status --text, in Korean / python -c pass", in_korean, python, None, rounds)
         if peer := shutil.which("openspec"):
             small.environment |= {"OPENSPEC_TELEMETRY": "0", "DO_NOT_TRACK": "1", "CI": "1"}
             small.run(peer, "init", "--tools", "none")

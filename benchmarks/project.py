@@ -62,9 +62,12 @@ class Project:
         return ran.stdout
 
     def timed(self, *command: str) -> float:
+        return self.timed_with(b"", *command)[0]
+
+    def timed_with(self, stdin: bytes, *command: str) -> tuple[float, bytes]:
         started = time.perf_counter()
-        self.run(*command)
-        return time.perf_counter() - started
+        printed = self.run(*command, stdin=stdin)
+        return time.perf_counter() - started, printed
 
     def work(self, *command: str, stdin: bytes = b"") -> Work:
         return partial(self.run, *command, stdin=stdin)
@@ -95,14 +98,17 @@ class Project:
         fields = {"hook_event_name": "PreToolUse", "session_id": "benchmark", "cwd": str(self.root)}
         return dumps({**fields, "tool_name": tool, "tool_input": given}).encode()
 
-    def write_call(self, path: str = "pkg0/new.py") -> bytes:
+    def write_call(self, path: str = "pkg0/new.py", host: str = "claude") -> bytes:
+        if host == "gemini":
+            call = self.tool_call("write_file", file_path=path, content="x")
+            return call.replace(b"PreToolUse", b"BeforeTool")
         return self.tool_call("Write", file_path=str(self.root / path), content="x")
 
-    def write_hook(self) -> Work:
-        hook = (f"{GENESS}-hook", "claude")
-        if self.run(*hook, stdin=self.write_call()) or b"deny" not in self.run(*hook, stdin=self.write_call("stray")):
+    def write_hook(self, host: str = "claude") -> Work:
+        hook, allowed, stray = (f"{GENESS}-hook", host), self.write_call(host=host), self.write_call("stray", host)
+        if self.run(*hook, stdin=allowed) or b"deny" not in self.run(*hook, stdin=stray):
             sys.exit("The hook is not guarding the task.")
-        return self.work(*hook, stdin=self.write_call())
+        return self.work(*hook, stdin=allowed)
 
     def peak_megabytes(self, *command: str) -> float:
         """Of the command or any process that it starts."""

@@ -9,6 +9,7 @@ import platform
 import sys
 
 import everyday
+import growth
 import memory
 import scale
 
@@ -16,6 +17,10 @@ SUITES = {
     "start": everyday.start_up,
     "tests": everyday.changed_tests,
     "check": everyday.slow_check,
+    "criteria": growth.many_criteria,
+    "branch": growth.many_tasks,
+    "stop": growth.stop_hook,
+    "line": growth.long_line,
     "history": scale.long_history,
     "guarantees": scale.many_guarantees,
     "tree": scale.large_tree,

@@ -17,14 +17,14 @@ COMMITTED = 20
 def large_tree(size: int, rounds: int) -> Iterator[bool]:
     with project_of(size) as large, project_of(size // 10) as smaller:
         git, hash_tree, files = large.git_status, large.work(GENESS, "hash-tree"), f"{size:,} files"
-        yield compare(f"hash-tree, {files}, no task / git status", hash_tree, git, 5, rounds // 2)
+        yield compare(f"hash-tree, {files}, no task / git status", hash_tree, git, 2.5, rounds // 2)
         older = [f"older{number}.py" for number in range(COMMITTED)]
         for project in (large, smaller):
             for path in older:
                 project.write(path, "older = True\n")
             project.verify_a_task()
         yield compare(f"write hook, {files} / python -c pass", large.write_hook(), large.python, 2.5, rounds)
-        yield compare(f"hash-tree, {files}, in a task / git status", hash_tree, git, 5, rounds // 2)
+        yield compare(f"hash-tree, {files}, in a task / git status", hash_tree, git, 2.5, rounds // 2)
         yield from _growth(large, smaller, rounds // 4)
         yield from _commits(large, older, rounds // 2)
         large.run(GENESS, "verify")

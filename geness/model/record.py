@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Literal
 from urllib.parse import quote, unquote
 
@@ -114,13 +115,21 @@ class Record:
 
     def builds_on(self, other: "Record") -> bool:
         """Whether this task found a file as the other left it."""
-        found = {(file.path, file.before if file.why == "verified" else file.content) for file in self.files}
-        left = {(file.path, file.content) for file in other.files if file.why == "verified" and file.content}
-        return not found.isdisjoint(left)
+        return not self.found.isdisjoint(other.left)
+
+    @cached_property
+    def found(self) -> set[tuple[str, str]]:
+        """Each path with the content that the task began from."""
+        return {(file.path, file.before if file.why == "verified" else file.content) for file in self.files}
+
+    @cached_property
+    def left(self) -> set[tuple[str, str]]:
+        """Each path with the content that the task gave it."""
+        return {(file.path, file.content) for file in self.files if file.why == "verified" and file.content}
 
 
 def in_order(records: Iterable[Record]) -> list[Record]:
-    """By the time of their ends. That is in whole seconds, so within one the files decide."""
+    """Sorts tasks by the time of their ends. That is in whole seconds, so within one the files decide."""
     waiting = sorted(records, key=lambda record: (record.time, any(file.why == "other_task" for file in record.files)))
     ordered = []
     while waiting:

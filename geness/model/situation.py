@@ -95,7 +95,8 @@ class Situation:
     def changed_tests(self) -> list[Change]:
         """Those that the user has not agreed to."""
         gone = dict.fromkeys(name for item in self.standings if item.evidence for name in item.evidence.vanished)
-        changes = [*self.tests.changes, *map(vanishing, gone)]
+        unlisted = (item.criterion.id for item in self.standings if item.evidence and item.evidence.has_lost_list)
+        changes = [*self.tests.changes, *map(vanishing, gone), *(Change(name, "", "unlisted", "") for name in unlisted)]
         return unagreed(changes, self.task.contract.execution.test_changes, self.task.adopted_tests)
 
     def proof_of(self, criterion: Criterion) -> Proof | None:

@@ -45,10 +45,15 @@ def save_executed(task_folder: Path, evidence_id: str, names: Iterable[str]) -> 
 
 
 def load_executed(task_folder: Path, evidence_id: str) -> list[str]:
-    """A damaged list is refused: read as empty, it would let any test vanish."""
+    """Returns the tests that a run executed, or none where no list is stored."""
+    return find_executed(task_folder, evidence_id) or []
+
+
+def find_executed(task_folder: Path, evidence_id: str) -> list[str] | None:
+    """Returns the tests that a run executed, or None where no list is stored. A damaged list is refused."""
     path = _executed_path(task_folder, evidence_id)
     if not path.is_file():
-        return []
+        return None
     if (body := unsealed(_EXECUTED, path.read_bytes())) is None:
         message = phrase("{path}, the list of the tests that ran before the work, is damaged.", path=path)
         raise refusal(Code.STATE_CORRUPT, str(path), message, REPAIR)

@@ -159,6 +159,13 @@ class Runtime:
     def evidence(self, task_id: str) -> list[Evidence]:
         return self._load(Evidence, "SELECT body FROM evidence WHERE task = ? ORDER BY number", task_id)
 
+    def evidence_of(self, task_id: str, criterion: str) -> list[Evidence]:
+        return [item for item in self._evidence_with(task_id, criterion) if item.criterion == criterion]
+
+    def first_evidence(self, task_id: str, purpose: str, command: str) -> Evidence | None:
+        found = self._evidence_with(task_id, command)
+        return next((item for item in found if (item.purpose, item.command) == (purpose, command)), None)
+
     def next_evidence_id(self, task_id: str) -> str:
         return f"E-{self.database.value('SELECT count(*) + 1 FROM evidence WHERE task = ?', task_id)}"
 
@@ -216,6 +223,11 @@ class Runtime:
         }
         for part in (part for part, is_sound in soundness.items() if not is_sound):
             raise self.database.corrupt(f"the {part} of the task {task_id} is not as it was stored")
+
+    def _evidence_with(self, task_id: str, text: str) -> list[Evidence]:
+        """Returns the records that have this text as a value. Searching costs far less than reading them all."""
+        statement = "SELECT body FROM evidence WHERE task = ? AND instr(body, ?) ORDER BY number"
+        return self._load(Evidence, statement, task_id, _dump(text))
 
     def _load(self, kind: type[T], statement: str, *values: object) -> list[T]:
         rows = self.database.rows(statement, *values)

@@ -86,7 +86,13 @@ class Reusable:
 
     def __init__(self, copy: Copy) -> None:
         self._copy = copy
-        self._at_first = {above: {*folders, *files} for above, folders, files in os.walk(copy.root)}
+        walked = list(os.walk(copy.root))
+        self._at_first = {above: {*folders, *files} for above, folders, files in walked}
+        self._stamps = {(path := f"{above}/{name}"): _stamp(path) for above, _, files in walked for name in files}
+
+    def is_intact(self) -> bool:
+        """Whether each file that was copied is still as it was then."""
+        return all(_stamp(path) == stamp for path, stamp in self._stamps.items())
 
     @contextmanager
     def replacing(self, replaced: Mapping[str, File | None]) -> Iterator[Copy]:
@@ -104,6 +110,7 @@ class Reusable:
                 _copy_entry(self._copy, path)
                 # Build tools go by the time.
                 os.utime(self._copy.root / path, follow_symlinks=False)
+                self._stamps[f"{self._copy.root}/{path}"] = _stamp(f"{self._copy.root}/{path}")
 
     def _clear(self, paths: Collection[str]) -> None:
         for target in (self._copy.root / path for path in paths):
@@ -129,6 +136,14 @@ class Reusable:
                 if not (is_bytecode or os.path.isfile(f"{above}/{name}/.rustc_info.json")):
                     _delete(Path(above, name))
             folders[:] = known.intersection(folders)
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mode, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _delete(target: Path) -> None:

@@ -10,6 +10,7 @@ from geness.engine.approvals.requests import ask_user
 from geness.engine.checks.proof import write_proofs
 from geness.engine.checks.rig import Bench
 from geness.engine.checks.runs import record_in_tree, run_for
+from geness.engine.checks.shared_runs import SharedRuns
 from geness.engine.checks.strength import write_strength
 from geness.engine.memory.learning import learn_from_attempts
 from geness.engine.task.changes import change_state, record
@@ -18,7 +19,7 @@ from geness.engine.task.transitions import open_successor
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
 from geness.model.checks.attempts import attempt_of, with_broken_guarantees
-from geness.model.checks.evidence import PASSES_AFTER_FAILURE, Evidence, Method, Standing, Verdict
+from geness.model.checks.evidence import PASSES_AFTER_FAILURE, Evidence, Method, Standing, Verdict, needs_more_passes
 from geness.model.checks.recovery import Attempt, Blocker
 from geness.model.codes import Code
 from geness.model.holds.criteria import flaky
@@ -58,7 +59,7 @@ def make_attempt(
         finished = task.steps if task.plan.is_derived else task.finished_steps
         change_state(workspace, evolve(task, finished_steps=finished), State.VERIFYING, "Verification began.")
     just_run: dict[str, Results] = {}
-    run_check = partial(_run_check, workspace, just_run)
+    run_check = partial(_run_check, workspace, SharedRuns(workspace.root, criteria), just_run)
     runs = [_until_settled(workspace, item, "mechanical", partial(run_check, item)) for item in criteria]
     has_findings = _check_guarantees(workspace, just_run)
     with Bench() as bench:
@@ -92,9 +93,11 @@ def standing_of(situation: Situation, name: str, method: Method = "mechanical") 
     return next(item for item in situation.standings if (item.criterion.id, item.method) == (name, method))
 
 
-def _run_check(workspace: Workspace, just_run: dict[str, Results], criterion: Criterion) -> Evidence:
+def _run_check(
+    workspace: Workspace, shared: SharedRuns, just_run: dict[str, Results], criterion: Criterion
+) -> Evidence:
     assert criterion.check
-    finished = run_for(workspace, criterion, criterion.check, "verify")
+    finished = run_for(workspace, criterion, criterion.check, "verify", shared)
     just_run[criterion.id] = finished.run.results
     return record_in_tree(workspace, finished, "verify")
 
@@ -139,8 +142,8 @@ def _until_settled(
     runs: list[Evidence] = []
     while len(runs) < PASSES_AFTER_FAILURE:
         runs.append(run())
-        standing = standing_of(observe(workspace), criterion.id, method)
-        if not (standing.flaky and standing.verdict is Verdict.NOT_RUN):
+        history = workspace.runtime.evidence_of(workspace.task().id, criterion.id)
+        if not needs_more_passes([item for item in history if item.method == method]):
             break
     return runs
 

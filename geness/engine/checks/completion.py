@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from geness.engine.checks.criteria import CriterionStatus, criterion_statuses
 from geness.engine.memory.learning import learn_from_completion
-from geness.engine.task.changed_tests import TaskTests
+from geness.engine.task.changed_tests import tests_of
 from geness.engine.task.changes import change_state
 from geness.engine.task.documents import write_projections
 from geness.engine.task.observe import observe
@@ -69,7 +69,7 @@ def write_completion(workspace: Workspace) -> Result[Completion]:
 
 def _for_later_tasks(workspace: Workspace, situation: Situation) -> Task:
     """Returns the verified task, with what its record must say of its tests."""
-    tests = TaskTests(workspace, situation.task, situation.contract, situation.work)
+    tests = tests_of(workspace, situation.task, situation.contract, situation.work)
     if not tests.changed:
         return evolve(situation.verified_task, moves=(), added_tests={})
     from geness.engine.guarantees.moved_tests import with_tests_noted

@@ -8,7 +8,7 @@ from geness.engine.checks.confine import enclosure_for
 from geness.engine.checks.guarantee_trial import GuaranteeTrial
 from geness.engine.checks.runs import record_run
 from geness.engine.guarantees.moved_tests import moves_of
-from geness.engine.task.changed_tests import TaskTests
+from geness.engine.task.changed_tests import tests_of
 from geness.engine.task.changes import record
 from geness.engine.task.lease import heartbeat
 from geness.engine.task.observe import observe
@@ -32,7 +32,7 @@ def write_findings(workspace: Workspace, just_run: Mapping[str, Results]) -> Non
     """`just_run` has the results of the task's own checks that this command ran, by criterion."""
     situation = observe(workspace)
     task, work = situation.task, situation.work
-    pick, tests = unpacked(task.keeping), TaskTests(workspace, task, situation.contract, work)
+    pick, tests = unpacked(task.keeping), tests_of(workspace, task, situation.contract, work)
     earlier = () if just_run else task.findings_on(work.tree) or ()
     open_again = {name for item in earlier if item.fate in ("broken", "left") for name in item.guarantees}
     due = [item for item in pick.to_run if item.id not in task.given_up and (not earlier or item.id in open_again)]

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
+from attrs import evolve
+
 from geness.engine.checks.known_failures import stored_id
 from geness.engine.checks.runs import Finished, record_in_tree, run_for, run_on_baseline
+from geness.engine.checks.shared_runs import SharedRuns
 from geness.engine.task.changes import change_state
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
-from geness.model.checks.evidence import Evidence, Verdict
+from geness.model.checks.evidence import IN_SCRATCH_COPIES, Evidence, Verdict
 from geness.model.checks.tolerance import before_work
 from geness.model.codes import Code
 from geness.model.holds.away import busy_reason
@@ -16,7 +19,9 @@ from geness.model.holds.strays import scope_reasons
 from geness.model.lifecycle import State
 from geness.model.memory.paths import touch_scope
 from geness.model.result import Reason, Result
+from geness.model.situation import Situation
 from geness.model.spec.contract import Mechanical
+from geness.model.spec.digest import digest_of, projection
 from geness.model.wording import listed
 
 
@@ -32,17 +37,31 @@ def preflight(workspace: Workspace) -> Result[None]:
     # After an amended contract, only the commands that are new have anything to tell.
     tried = {(evidence.criterion, evidence.command) for evidence in situation.evidence}
     notices: list[Reason] = []
+    shared = SharedRuns(workspace.root, situation.contract.acceptance_criteria)
+    on_this_tree = {item.check_digest: item for item in situation.evidence if _stands_for_preflight(item, situation)}
     for criterion in situation.contract.acceptance_criteria:
         check = criterion.check
         if criterion.paths and not touch_scope(criterion.paths, situation.contract.execution):
             continue
         if check and check.preflight and (criterion.id, workspace.portable(check.command)) not in tried:
-            finished = run_for(workspace, criterion, check, "preflight")
+            earlier = on_this_tree.get(digest_of(projection(check)))
+            if earlier and not criterion.artifacts and (earlier.verdict is Verdict.PASS or not check.regression):
+                notices += _notices(
+                    check, evolve(earlier, criterion=criterion.id), has_work=bool(situation.work.changes)
+                )
+                continue
+            finished = run_for(workspace, criterion, check, "preflight", shared)
             evidence = record_in_tree(workspace, finished, "preflight")
             if check.regression and evidence.verdict is Verdict.FAIL and not situation.work.changes:
                 notices.append(_fails_before_work(workspace, finished, evidence))
             notices += _notices(check, evidence, has_work=bool(situation.work.changes))
     return Result(None, notices=tuple(notices))
+
+
+def _stands_for_preflight(evidence: Evidence, situation: Situation) -> bool:
+    """Whether a run says all that another would. One that could not run may now, since the machine has changed."""
+    is_here = evidence.tree == situation.work.tree and evidence.purpose not in IN_SCRATCH_COPIES
+    return is_here and evidence.verdict in (Verdict.PASS, Verdict.FAIL)
 
 
 def _fails_before_work(workspace: Workspace, finished: Finished, evidence: Evidence) -> Reason:

@@ -1,5 +1,6 @@
 """Proving that a check can fail: from a run that Geness has seen, or else in scratch copies."""
 
+import time
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -8,8 +9,8 @@ from attrs import evolve
 from geness.engine.checks.rig import Bench, Rig
 from geness.engine.checks.runs import Finished, record_run, run_and_record, run_chosen, run_in
 from geness.engine.checks.scratch_trial import ScratchTrial
-from geness.engine.task.changed_tests import TaskTests
-from geness.engine.task.changes import record
+from geness.engine.task.changed_tests import TaskTests, tests_of
+from geness.engine.task.changes import note_event, record
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
 from geness.model.checks.evidence import Evidence
@@ -40,26 +41,47 @@ from geness.model.wording import listed, phrase
 from geness.store import baselines
 from geness.worktree.scratch import Copy
 
+# Storing a task costs more with each criterion, so quick proofs are stored together.
+_SECONDS_UNSAVED = 5
+
 
 def write_proofs(workspace: Workspace, just_run: Collection[str], bench: Bench | None = None) -> None:
-    """For each check that has passed on this tree, and has not been seen to fail yet."""
+    """Looks for a proof for each check that has passed on this tree, and has not been seen to fail yet."""
     if bench is None:
         with Bench() as own:
             return write_proofs(workspace, just_run, own)
-    situation = observe(workspace)
+    situation, unsaved, saved_at = observe(workspace), [], time.monotonic()
+    by_check: dict[object, Proof] = {}
     for standing in situation.standings:
         criterion, known = standing.criterion, situation.proof_of(standing.criterion)
         if not is_proof_due(standing, known, has_just_run=criterion.id in just_run):
             continue
-        runs: list[Finished] = []
-        rig = bench.rig(criterion.id, partial(rig_for, workspace, observe(workspace), criterion, runs))
-        proof = _prove(workspace, rig, criterion, runs)
-        if proof != known:
-            task = workspace.task()
-            kept = (other for other in task.proofs if (other.criterion, other.tree) != (proof.criterion, proof.tree))
-            outcome = f"failed without the work ({proof.evidence_id})" if proof.evidence_id else "was not seen to fail"
-            record(workspace, evolve(task, proofs=(*kept, proof)), "proof", f"{criterion.id} {outcome}.")
-    return None
+        if (key := (criterion.check, criterion.artifacts)) not in by_check:
+            runs: list[Finished] = []
+            rig = bench.rig(criterion.id, partial(rig_for, workspace, situation, criterion, runs))
+            by_check[key] = _prove(workspace, situation, rig, criterion, runs)
+        if (proof := evolve(by_check[key], criterion=criterion.id)) != known:
+            unsaved.append(proof)
+        if time.monotonic() - saved_at > _SECONDS_UNSAVED:
+            _save(workspace, unsaved)
+            unsaved, saved_at = [], time.monotonic()
+    return _save(workspace, unsaved)
+
+
+def _save(workspace: Workspace, proofs: Sequence[Proof]) -> None:
+    if not proofs:
+        return
+    task, replaced = workspace.task(), {(proof.criterion, proof.tree) for proof in proofs}
+    kept = (other for other in task.proofs if (other.criterion, other.tree) not in replaced)
+    with workspace.transaction():
+        task = record(workspace, evolve(task, proofs=(*kept, *proofs)), "proof", _summary(proofs[0]))
+        for proof in proofs[1:]:
+            note_event(workspace, task, "proof", _summary(proof))
+
+
+def _summary(proof: Proof) -> str:
+    outcome = f"failed without the work ({proof.evidence_id})" if proof.evidence_id else "was not seen to fail"
+    return f"{proof.criterion} {outcome}."
 
 
 def rig_for(workspace: Workspace, situation: Situation, criterion: Criterion, runs: list[Finished]) -> Rig:
@@ -72,14 +94,14 @@ def rig_for(workspace: Workspace, situation: Situation, criterion: Criterion, ru
         runs.append((run_chosen(*given, choice) if choice else run_in(*given))._replace(check=check))
         return Tried(runs[-1].judgement.as_proof, runs[-1].run)
 
-    tests = TaskTests(workspace, situation.task, situation.contract, situation.work)
+    tests = tests_of(workspace, situation.task, situation.contract, situation.work)
     return Rig(situation.task.id, situation.contract, tests, check, run)
 
 
 def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]:
     """Runs checks that ought to fail, since the code is still the baseline's. It is no attempt."""
     situation = observe(workspace)
-    if code := TaskTests(workspace, situation.task, situation.contract, situation.work).changed_code:
+    if code := tests_of(workspace, situation.task, situation.contract, situation.work).changed_code:
         message = phrase(
             "{name_list} changed already, so a failure now would show nothing. `geness verify` tries by itself.",
             name_list=listed(code),
@@ -104,8 +126,10 @@ def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]
     return Result(None, held, next=(again,) if held else ())
 
 
-def _prove(workspace: Workspace, rig: Rig, criterion: Criterion, runs: Sequence[Finished]) -> Proof:
-    situation, tests = observe(workspace), rig.tests
+def _prove(
+    workspace: Workspace, situation: Situation, rig: Rig, criterion: Criterion, runs: Sequence[Finished]
+) -> Proof:
+    tests = rig.tests
     assert isinstance(tests, TaskTests)
     task, trial = situation.task, ScratchTrial(rig)
     proof = Proof(criterion.id, situation.work.tree, task.digests[0], proof_subject(rig.check, tests.changed), "")

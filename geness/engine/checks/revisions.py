@@ -5,7 +5,7 @@ from attrs import evolve
 from geness.engine.approvals.requests import ask_user
 from geness.engine.task.away import require_within_reach
 from geness.engine.task.begin import check_no_active_task
-from geness.engine.task.changed_tests import TaskTests
+from geness.engine.task.changed_tests import tests_of
 from geness.engine.task.changes import change_state, record
 from geness.engine.task.history import first_completion
 from geness.engine.task.lease import take_lease
@@ -74,7 +74,7 @@ def begin_renewal(workspace: Workspace, task: Task) -> bool:
 
 
 def _with_waivers_kept(workspace: Workspace, task: Task, work: Work) -> Task:
-    tests = TaskTests(workspace, task, task.contract, work)
+    tests = tests_of(workspace, task, task.contract, work)
     waived = (
         item for item in task.contract.acceptance_criteria if task.is_waived(task.proof_of(item.id, task.verified_tree))
     )

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from attrs import evolve
 
 from geness.engine.task.changed_tests import ChangedTests
+from geness.model.boundary.manifest import Manifest
 from geness.model.checks.evidence import Verdict
 from geness.model.checks.trial import Tried
 from geness.model.checks.verdict import Run
@@ -32,19 +34,38 @@ class WrongVersion(NamedTuple):
 RunInCopy = Callable[[str, Copy, Mechanical, Choice], Tried]
 
 
+class Copies:
+    """Hands out scratch copies. The last one serves again, unless a run has changed one of its files."""
+
+    def __init__(self) -> None:
+        self._held = ExitStack()
+        self._last: tuple[object, Reusable] | None = None
+
+    def of(self, root: Path, name: str, contract: Contract, tree: Manifest) -> Reusable:
+        wanted = (root, contract, tree.paths, tree.packed)
+        if not (self._last and self._last[0] == wanted and self._last[1].is_intact()):
+            self.remove()
+            self._last = wanted, Reusable(self._held.enter_context(scratch_copy(root, name, contract, tree, {})))
+        return self._last[1]
+
+    def remove(self) -> None:
+        self._held.close()
+        self._last = None
+
+
 class Rig:
-    """The copy is made on first use, and removed when the `with` ends. Making it may raise `OSError`."""
+    """Runs one check in a scratch copy, which is made on first use. Making it may raise `OSError`."""
 
     def __init__(self, name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: RunInCopy) -> None:
         self.name, self.contract, self.tests, self.check, self.run_in = name, contract, tests, check, run
-        self._held = ExitStack()
+        self.copies = Copies()
         self._also: list[str] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._held.close()
+        self.copies.remove()
 
     def count_as_own(self, files: Iterable[str]) -> None:
         """For old tests that were red before the work. It has to come before the first run."""
@@ -88,26 +109,25 @@ class Rig:
 
     @cached_property
     def _copy(self) -> Reusable:
-        made = scratch_copy(self.tests.root, f"rig-{self.name}", self.contract, self.tests.tree, {})
-        return Reusable(self._held.enter_context(made))
+        return self.copies.of(self.tests.root, f"rig-{self.name}", self.contract, self.tests.tree)
 
 
 class Bench:
-    """Keeps the latest rig open, so that the wrong versions find the proof's copy, its build and its control."""
+    """Gives its rigs one copy to share. It keeps the latest rig, so that wrong versions reuse the proof's control."""
 
     def __init__(self) -> None:
+        self._copies = Copies()
         self._open: tuple[str, Rig] | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._open:
-            self._open[1].__exit__()
+        self._copies.remove()
         self._open = None
 
     def rig(self, purpose: str, make: Callable[[], Rig]) -> Rig:
         if not self._open or self._open[0] != purpose:
-            self.__exit__()
             self._open = purpose, make()
+            self._open[1].copies = self._copies
         return self._open[1]

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import evolve
 
 from geness.engine.checks.confine import enclosure_for
+from geness.engine.checks.footing import Footing, footing_of
 from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once
 from geness.engine.checks.known_failures import failing_in, tolerance_for, try_on_baseline
+from geness.engine.checks.shared_runs import Ran, SharedRuns
+from geness.engine.checks.vanishing import vanished_since_preflight
 from geness.engine.task.changed_tests import TaskTests
 from geness.engine.task.changes import note_event, require_tenure
 from geness.engine.task.evidence import new_evidence, store_evidence
 from geness.engine.task.lease import heartbeat
-from geness.engine.task.observe import observe
 from geness.engine.task.trees import keep_files
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
@@ -25,12 +27,10 @@ from geness.model.checks.proof import needs_proof
 from geness.model.checks.tolerance import OnBaseline, seen_on_baseline, tolerance_of_none
 from geness.model.checks.verdict import Judgement, Run, runs_tests
 from geness.model.runners.results import Choice
-from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Mechanical
 from geness.model.spec.digest import digest_of, projection
-from geness.model.testguard.changes import vanished
 from geness.model.wording import counted
-from geness.store.evidence import load_executed, save_executed, save_output
+from geness.store.evidence import save_executed, save_output
 
 if TYPE_CHECKING:
     from geness.worktree.scratch import Copy
@@ -58,13 +58,25 @@ def run_and_record(workspace: Workspace, criterion: Criterion, check: Mechanical
     return record_in_tree(workspace, run_for(workspace, criterion, check, purpose), purpose)
 
 
-def run_for(workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Purpose) -> Finished:
-    return run_in(workspace, criterion, check, criterion.id + _TITLES.get(purpose, ""))
+def run_for(
+    workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Purpose, shared: SharedRuns | None = None
+) -> Finished:
+    """Runs the check in the user's tree, unless another criterion's run of it is there to be `shared`."""
+    title, (_, work, tests) = criterion.id + _TITLES.get(purpose, ""), footing_of(workspace)
+    if shared is None:
+        return run_in(workspace, criterion, check, title)
+    if taken := shared.take(work.tree, criterion, check):
+        finished = _judged(workspace, criterion, check, title, taken[0], tests, is_in_copy=False)
+        workspace.progress(f"{title}: {finished.judgement.verdict}, by the same run as {taken[1]}", False)
+        return finished
+    ran = _enclosed(workspace, shared.for_all(check), title, None, partial(observe_check, workspace, criterion))
+    shared.add(work.tree, criterion, check, ran)
+    return _told(workspace, _judged(workspace, criterion, check, title, ran, tests, is_in_copy=False))
 
 
 def record_in_tree(workspace: Workspace, finished: Finished, purpose: Purpose) -> Evidence:
     """Records a run in the user's tree, with the task's tests where its failure may prove the check."""
-    tests = _task_tests(workspace)
+    tests = footing_of(workspace).tests
     has_failed = finished.judgement.verdict is not Verdict.PASS and not finished.written
     may_prove = needs_proof(finished.criterion) and has_failed and not tests.changed_code
     return record_run(workspace, finished, purpose, tests if may_prove else None)
@@ -73,23 +85,10 @@ def record_in_tree(workspace: Workspace, finished: Finished, purpose: Purpose) -
 def run_in(
     workspace: Workspace, criterion: Criterion, check: Mechanical, title: str, copy: "Copy | None" = None
 ) -> Finished:
-    """In the user's tree, or in a scratch copy."""
-    tests, started_at = _task_tests(workspace), timestamp()
-    seen, is_confined, advice = _enclosed(workspace, check, title, copy, partial(observe_check, workspace, criterion))
-    is_baseline = copy is None and not tests.changes and not seen.written
-
-    def on_baseline() -> OnBaseline:
-        failing = failing_in(workspace, seen.results)
-        return OnBaseline(failing) if is_baseline else _on_baseline(workspace, criterion, check, tests, failing)
-
-    tolerance = tolerance_for(workspace, check, seen, tests, on_baseline)
-    judgement = seen.judged(criterion, check, tolerance)
-    if judgement.verdict is not Verdict.PASS and advice:
-        judgement = judgement._replace(detail=f"{judgement.detail} {advice}")
-    workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
-    baseline = tests.baseline_key if is_baseline and seen.is_whole(check) else ""
-    run = evolve(seen.run, tolerated=tolerance.tolerated, baseline=baseline)
-    return Finished(criterion, check, title, started_at, run, judgement, is_confined, *_left_by(seen))
+    """Runs the check in the user's tree, or in a scratch copy."""
+    tests = footing_of(workspace).tests
+    ran = _enclosed(workspace, check, title, copy, partial(observe_check, workspace, criterion))
+    return _told(workspace, _judged(workspace, criterion, check, title, ran, tests, is_in_copy=copy is not None))
 
 
 def run_chosen(
@@ -100,47 +99,72 @@ def run_chosen(
     def run(check: Mechanical, launch: Launch) -> Observation:
         return observe_once(workspace, criterion, check, launch._replace(choice=choice, find_written=list))
 
-    started_at = timestamp()
-    seen, is_confined, _ = _enclosed(workspace, check, title, copy, run)
-    judgement = seen.judged(criterion, check)
-    workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
-    return Finished(criterion, check, title, started_at, seen.run, judgement, is_confined, *_left_by(seen))
+    ran = _enclosed(workspace, check, title, copy, run)
+    return _told(workspace, _finished(criterion, check, title, ran, ran.seen.run, ran.seen.judged(criterion, check)))
 
 
 def run_on_baseline(
     workspace: Workspace, criterion: Criterion, check: Mechanical, copy: "Copy | None" = None
 ) -> Observation:
     """Runs the whole check, past any failed test, on files that have none of the work, and records what failed."""
-    title, started_at = f"{criterion.id} (which tests fail without the work)", timestamp()
-    whole = partial(observe_once, workspace, criterion, carry_on=True)
-    seen, is_confined, _ = _enclosed(workspace, check, title, copy, whole)
+    title = f"{criterion.id} (which tests fail without the work)"
+    ran = _enclosed(workspace, check, title, copy, partial(observe_once, workspace, criterion, carry_on=True))
+    seen = ran.seen
     judgement = seen.judged(criterion, check, tolerance_of_none(seen.results))
     workspace.progress(f"{title}: {counted(len(seen.results.failures), 'failure')} in {seen.run.seconds:.1f} s", False)
-    baseline = _task_tests(workspace).baseline_key if seen.is_whole(check) else ""
-    run = evolve(seen.run, baseline=baseline)
-    finished = Finished(criterion, check, title, started_at, run, judgement, is_confined, *_left_by(seen))
-    record_run(workspace, finished, "baseline")
+    run = evolve(seen.run, baseline=footing_of(workspace).tests.baseline_key if seen.is_whole(check) else "")
+    record_run(workspace, _finished(criterion, check, title, ran, run, judgement), "baseline")
     return seen
+
+
+def _judged(
+    workspace: Workspace,
+    criterion: Criterion,
+    check: Mechanical,
+    title: str,
+    ran: Ran,
+    tests: TaskTests,
+    *,
+    is_in_copy: bool,
+) -> Finished:
+    """Returns the run with its verdict. `tests` are as they were before it."""
+    seen = ran.seen
+    is_baseline = not (is_in_copy or tests.changes or seen.written)
+
+    def on_baseline() -> OnBaseline:
+        failing = failing_in(workspace, seen.results)
+        return OnBaseline(failing) if is_baseline else _on_baseline(workspace, criterion, check, tests, failing)
+
+    tolerance = tolerance_for(workspace, check, seen, tests, on_baseline)
+    judgement = seen.judged(criterion, check, tolerance)
+    if judgement.verdict is not Verdict.PASS and ran.advice:
+        judgement = judgement._replace(detail=f"{judgement.detail} {ran.advice}")
+    baseline = tests.baseline_key if is_baseline and seen.is_whole(check) else ""
+    run = evolve(seen.run, tolerated=tolerance.tolerated, baseline=baseline)
+    return _finished(criterion, check, title, ran, run, judgement)
 
 
 def _on_baseline(
     workspace: Workspace, criterion: Criterion, check: Mechanical, tests: TaskTests, failing: Sequence[str]
 ) -> OnBaseline:
-    situation = observe(workspace)
-    known = seen_on_baseline(situation.evidence, workspace.portable(check.command), tests.baseline_key, failing)
+    task, command = workspace.task(), workspace.portable(check.command)
+    known = seen_on_baseline(workspace.runtime.evidence(task.id), command, tests.baseline_key, failing)
     if known is not None:
         return known
     run = partial(run_on_baseline, workspace, criterion, check)
-    return try_on_baseline(workspace, situation.task.id, situation.contract, tests, check, run)
+    return try_on_baseline(workspace, task.id, task.contract, tests, check, run)
 
 
-def _left_by(seen: Observation) -> tuple[dict[str, str], Sequence[str], Sequence[str] | None]:
-    return seen.artifacts, seen.written, seen.executed
+def _finished(
+    criterion: Criterion, check: Mechanical, title: str, ran: Ran, run: Run, judgement: Judgement
+) -> Finished:
+    left = (ran.seen.artifacts, ran.seen.written, ran.seen.executed)
+    return Finished(criterion, check, title, ran.started_at, run, judgement, ran.is_confined, *left)
 
 
-def _task_tests(workspace: Workspace) -> TaskTests:
-    situation = observe(workspace)
-    return TaskTests(workspace, situation.task, situation.contract, situation.work)
+def _told(workspace: Workspace, finished: Finished) -> Finished:
+    workspace.progress(f"{finished.title}: {finished.judgement.verdict} in {finished.run.seconds:.1f} s", False)
+    return finished
 
 
 def _enclosed(
@@ -149,34 +173,33 @@ def _enclosed(
     title: str,
     copy: "Copy | None",
     run: Callable[[Mechanical, Launch], Observation],
-) -> tuple[Observation, bool, str]:
-    """Returns what the run showed, whether it was confined, and advice for the case that it does not pass."""
-    before = observe(workspace)
+) -> Ran:
+    """Starts the check, confined where it has to be, and renews the lease while it runs."""
+    before, started_at = footing_of(workspace).work, timestamp()
 
     def find_written() -> list[str]:
-        return paths_between(before.work.difference, observe(workspace).work.difference)
+        return paths_between(before.difference, footing_of(workspace).work.difference)
 
     with enclosure_for(workspace, check, copy.root if copy else workspace.root) as enclosure:
         on_tick = heartbeat(workspace, title, check.command)
         seen = run(check, Launch(copy, enclosure.wrapper, enclosure.environment, on_tick, find_written))
-    return seen, bool(enclosure.wrapper), enclosure.advice(seen.run.output)
+    return Ran(seen, started_at, bool(enclosure.wrapper), enclosure.advice(seen.run.output))
 
 
 def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests: TaskTests | None = None) -> Evidence:
-    """`tests` are given where it ran with them on the baseline's code."""
-    situation, run, judgement = observe(workspace), finished.run, finished.judgement
+    """Records a run as evidence. `tests` are given where it ran with them on the baseline's code."""
+    footing, run, judgement = footing_of(workspace), finished.run, finished.judgement
     results, failing = run.results, failing_in(workspace, run.results)
     is_unknown = not results.are_known and runs_tests(finished.check, run)
-    passed, folder = judgement.verdict is Verdict.PASS, workspace.runtime.task_folder(situation.task.id)
+    passed, folder = judgement.verdict is Verdict.PASS, workspace.runtime.task_folder(footing.task.id)
     summary = workspace.portable(excerpt(run.output, passed=passed))
-    keep_files(workspace, situation.task.id, tests.changed if tests else {})
+    keep_files(workspace, footing.task.id, tests.changed if tests else {})
     said = map(workspace.redactor.relocated, (run.output, finished.check.command, judgement.detail))
     fingerprint = "" if passed else failure_fingerprint(judgement.cause, *said)
+    gone = _vanished(workspace, footing, finished) if purpose == "verify" and passed else ()
     with workspace.transaction():
-        require_tenure(workspace, situation.task)
-        evidence = new_evidence(
-            workspace, situation, finished.criterion, "mechanical", finished.check.command, judgement
-        )
+        require_tenure(workspace, footing.task)
+        evidence = new_evidence(workspace, footing, finished.criterion, "mechanical", finished.check.command, judgement)
         evidence = evolve(
             evidence,
             purpose=purpose,
@@ -191,7 +214,8 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
             written=tuple(finished.written[:100]),
             artifacts=finished.artifacts,
             tests=tests.changed if tests else None,
-            vanished=_vanished(workspace, situation, finished) if purpose == "verify" and passed else (),
+            vanished=gone or (),
+            has_lost_list=gone is None,
             test_counts=dict(Counter(test.outcome.value for test in results.tests)) if results.are_known else None,
             tests_unknown=is_unknown,
             failing=failing if run.baseline else failing[:_MOST_FAILING],
@@ -200,13 +224,11 @@ def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests
         )
         if purpose == "preflight" and finished.executed:
             save_executed(folder, evidence.id, map(workspace.portable, finished.executed))
-        store_evidence(workspace, situation, evidence)
-        note_event(workspace, situation.task, "check", f"{finished.title}: {evidence.verdict} ({evidence.id}).")
+        store_evidence(workspace, footing, evidence)
+        note_event(workspace, footing.task, "check", f"{finished.title}: {evidence.verdict} ({evidence.id}).")
     return evidence
 
 
-def _vanished(workspace: Workspace, situation: Situation, finished: Finished) -> tuple[str, ...]:
-    command, folder = workspace.portable(finished.check.command), workspace.runtime.task_folder(situation.task.id)
-    flights = (item for item in situation.evidence if (item.purpose, item.command) == ("preflight", command))
-    before = next((load_executed(folder, flight.id) for flight in flights), [])
-    return tuple(vanished(before, map(workspace.portable, finished.executed or ()), situation.tests))
+def _vanished(workspace: Workspace, footing: Footing, finished: Finished) -> tuple[str, ...] | None:
+    run = partial(run_on_baseline, workspace, finished.criterion, finished.check)
+    return vanished_since_preflight(workspace, footing, finished.check, finished.executed or (), run)

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from geness.engine.checks.proof import rig_for
 from geness.engine.checks.rig import Bench, Rig
-from geness.engine.task.changed_tests import ChangedTests, TaskTests
+from geness.engine.task.changed_tests import ChangedTests, tests_of
 from geness.engine.task.changes import record
 from geness.engine.task.observe import observe
 from geness.engine.workspace.context import Workspace
@@ -59,7 +59,7 @@ def write_strength(workspace: Workspace, bench: Bench) -> None:
         if (run := item.evidence) and item.criterion.check and needs_proof(item.criterion)
         if run.test_counts or run.tests_unknown or item.criterion.examples
     }
-    changes = TaskTests(workspace, task, situation.contract, situation.work)
+    changes = tests_of(workspace, task, situation.contract, situation.work)
     strength = strength_of(changes, situation.contract.outputs, list(testers.values()), most, workspace.portable)
     if strength.tally:
         measured = evolve(workspace.task(), strength=strength, strength_basis=(tree, task.digests[0]))

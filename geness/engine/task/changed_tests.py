@@ -194,6 +194,15 @@ class TaskTests(ChangedTests):
         return known
 
 
+def tests_of(workspace: Workspace, task: Task, contract: Contract, work: Work) -> TaskTests:
+    """Returns the task's tests. They are read once for as long as the work stays the same."""
+    cache, basis = workspace.tree_cache, (workspace.root, task.id, task.baseline_digest, contract, work)
+    if cache.tests is None or cache.tests[0] != basis:
+        cache.tests = (basis, TaskTests(workspace, task, contract, work))
+    tests: TaskTests = cache.tests[1]
+    return tests
+
+
 def _split(path: str, source: bytes | None) -> tuple[bytes, bytes]:
     from geness.model.languages.registry import language_of
 

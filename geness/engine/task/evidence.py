@@ -1,20 +1,31 @@
 """Recording evidence, whoever took it: a check, a verifier or the user."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 from attrs import evolve
 
 from geness.engine.workspace.clock import timestamp
 from geness.engine.workspace.context import Workspace
+from geness.model.boundary.tree import Work
 from geness.model.checks.evidence import USER, Evidence, Method, Verdict
 from geness.model.checks.verdict import Judgement
 from geness.model.situation import Situation
 from geness.model.spec.contract import Criterion, Observed
 from geness.model.spec.digest import PROFILE
+from geness.model.task import Task
 from geness.model.wording import phrase
 from geness.worktree import outputs
 
 _ATTESTED, _REJECTED = phrase("The user attested it."), phrase("The user rejected it.")
+
+
+class TaskAtWork(Protocol):
+    @property
+    def task(self) -> Task: ...
+
+    @property
+    def work(self) -> Work: ...
 
 
 def record_attestation(
@@ -36,7 +47,12 @@ def record_attestation(
 
 
 def new_evidence(
-    workspace: Workspace, situation: Situation, criterion: Criterion, method: Method, command: str, judgement: Judgement
+    workspace: Workspace,
+    situation: TaskAtWork,
+    criterion: Criterion,
+    method: Method,
+    command: str,
+    judgement: Judgement,
 ) -> Evidence:
     contract_digest, plan_digest = situation.task.digests
     return Evidence(
@@ -57,6 +73,6 @@ def new_evidence(
     )
 
 
-def store_evidence(workspace: Workspace, situation: Situation, evidence: Evidence) -> None:
+def store_evidence(workspace: Workspace, situation: TaskAtWork, evidence: Evidence) -> None:
     workspace.runtime.add_evidence(situation.task.id, evidence)
     workspace.runtime.save_tree(situation.task.id, situation.work.tree, situation.work.difference)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from geness.engine.task.away import written_of
-from geness.engine.task.changed_tests import TaskTests
+from geness.engine.task.changed_tests import tests_of
 from geness.engine.task.shortcuts import signs_of_task
 from geness.engine.task.trees import compare_tree
 from geness.engine.workspace.context import Workspace
@@ -46,7 +46,7 @@ def observe(workspace: Workspace) -> Situation:
         present=present,
         signs=signs_of_task(workspace, task, work, present, evidence) if work else task.verified_signs,
         requests=tuple(runtime.requests(task.id)),
-        tests=TaskTests(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
+        tests=tests_of(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
         is_for_a_worker=must_delegate(contract.profile, workspace.environment),
         beyond_layout=_beyond_layout(workspace, task, work),
         lost=() if has_ended else tuple(_losses(workspace, task, work, evidence)),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from geness.engine.task.changed_tests import ChangedTests, TaskTests
+from geness.engine.task.changed_tests import ChangedTests, tests_of
 from geness.engine.workspace.context import Workspace
 from geness.model import scope
 from geness.model.boundary.tree import Work
@@ -30,7 +30,7 @@ def signs_of_task(
     if basis == task.verified_signs.basis:
         return task.verified_signs
     if basis not in known:
-        changes = TaskTests(workspace, task, task.contract, work)
+        changes = tests_of(workspace, task, task.contract, work)
         known[basis] = Signs(basis, signs_in(changes, task.contract, workspace.portable))
     return known[basis]
 

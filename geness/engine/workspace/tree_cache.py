@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from geness.model.boundary.tree import Work
 from geness.model.shortcuts.signs import Signs
@@ -20,6 +21,8 @@ class TreeCache:
         self.opened: Repository | None = None
         # The last comparison of the tree, with what it depended on.
         self.compared: tuple[object, Work | None] | None = None
+        # The same for the tests. It outlives a check, since what it depends on includes every file's content.
+        self.tests: tuple[object, Any] | None = None
 
     def repository(self, root: Path) -> Repository:
         self.opened = self.opened or open_repository(root)

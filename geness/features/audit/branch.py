@@ -1,12 +1,14 @@
 """What HEAD adds to a base. Only the two ends count, so a rebase or a squash changes nothing."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from shlex import quote
 from typing import NamedTuple
 
 from geness.model.boundary.manifest import ABSENT
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
+from geness.model.scope import TASKS_FOLDER
 from geness.worktree.git import Git, Repository, fetch_advice, has_commit
 from geness.worktree.hashing import content_of
 from geness.worktree.originals import lfs_digest
@@ -74,8 +76,8 @@ class Branch:
         return self._blob(edit.within, edit.new) if edit else self._unedited(path)
 
     def earlier_versions(self, path: str) -> Iterator[tuple[str, bytes]]:
-        """As the branch's own commits had it, where they have not been squashed."""
-        for commit in self._commits_that_changed(path, f"{self.fork}..{self.head}"):
+        """Yields a task's document as the branch's own commits had it, where they have not been squashed."""
+        for commit in self._commits_by_document.get(path, [])[:_MOST_VERSIONS]:
             if (content := self.read(commit, path)) is not None:
                 yield commit, content
 
@@ -96,6 +98,23 @@ class Branch:
             if blob := self._blob_id(commit, path):
                 undoing = BlobChange(path, "100644", newest, blob)
                 yield read_blob(self._root, blob), merged_bytes(self._root, undoing, present)
+
+    @cached_property
+    def _commits_by_document(self) -> dict[str, list[str]]:
+        """The branch's commits that changed each file of a task's folder, the newest first."""
+        commits = Git(self._root, "rev-list", f"{self.fork}..{self.head}", "--", TASKS_FOLDER).lines()
+        options = ("--stdin", "-r", "-c", "-z", "--root", "--name-only", "--no-renames")
+        changes = Git(
+            self._root, "diff-tree", *options, "--", TASKS_FOLDER, stdin="".join(f"{one}\n" for one in commits)
+        )
+        found: dict[str, list[str]] = {}
+        commit = ""
+        for name in changes.names():
+            if "/" in name:
+                found.setdefault(name.removeprefix(self._repository.prefix), []).append(commit)
+            else:
+                commit = name
+        return found
 
     def _commit_named(self, ref: str) -> str:
         found = Git(self._root, "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")

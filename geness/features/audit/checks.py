@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from attrs import evolve
 
@@ -13,6 +13,7 @@ from geness.engine.checks.known_failures import tolerance_for, try_on_baseline
 from geness.engine.checks.rig import Bench, Rig
 from geness.engine.checks.scratch_trial import ScratchTrial
 from geness.engine.checks.strength import Tester, strength_of
+from geness.engine.checks.vanishing import executed_without_the_work
 from geness.engine.workspace.context import Workspace
 from geness.features.audit.files import BranchFiles, BranchTests
 from geness.features.audit.findings import AuditedCriterion, CommittedTask, Findings, of_newer_rules
@@ -34,6 +35,7 @@ from geness.model.runners.results import Choice
 from geness.model.scope import matches
 from geness.model.spec.contract import Contract, Criterion, Mechanical
 from geness.model.strength.outcome import Strength
+from geness.model.testguard.changes import vanished
 from geness.model.wording import shortened
 from geness.worktree.scratch import Copy
 
@@ -49,17 +51,28 @@ class _Ran(NamedTuple):
     excerpt: str
     tolerated: tuple[str, ...]
     run: Run
+    # The tests of its JUnit report.
+    executed: Sequence[str] | None
 
 
 class BranchChecks:
+    """Runs the checks of a branch's tasks. They share one scratch copy, which is removed when the `with` ends."""
+
     def __init__(self, workspace: Workspace, files: BranchFiles) -> None:
         self._workspace, self._files = workspace, files
         self._tree = files.tree
         # Tasks often share a check, as with a standing default.
         self._outcomes: dict[tuple[Mechanical, tuple[str, ...]], _Ran] = {}
         self._on_base: dict[Mechanical, OnBaseline] = {}
+        self._compared: set[Mechanical] = set()
         self._bench = Bench()
         self.guarantees = BranchGuarantees(workspace, files)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bench.__exit__()
 
     @property
     def passed(self) -> list[Passed]:
@@ -67,13 +80,12 @@ class BranchChecks:
         return [Passed(check, it.run.results) for (check, _), it in ran if it.judgement.verdict is Verdict.PASS]
 
     def rerun(self, task: CommittedTask) -> Iterator[Rerun]:
-        with self._bench:
+        with self:
             yield from self._reruns(task)
 
     def rerun_with_wrong_versions(self, task: CommittedTask) -> tuple[list[Rerun], Strength]:
-        with self._bench:
-            reruns = list(self._reruns(task))
-            return reruns, Strength() if any(rerun.reasons for rerun in reruns) else self._strength(task, reruns)
+        reruns = list(self._reruns(task))
+        return reruns, Strength() if any(rerun.reasons for rerun in reruns) else self._strength(task, reruns)
 
     def _reruns(self, task: CommittedTask) -> Iterator[Rerun]:
         for criterion in task.contract.acceptance_criteria:
@@ -101,18 +113,19 @@ class BranchChecks:
 
     def _rerun(self, task: CommittedTask, criterion: Criterion, check: Mechanical, row: AuditedCriterion) -> Rerun:
         subject, ran = task.subject(criterion), self._run_once(task, criterion, check)
-        judgement, said, tolerated, _ = ran
+        judgement, said, tolerated, *_ = ran
         row = evolve(row, verdict=judgement.verdict)
         if judgement.verdict is Verdict.PASS:
             # A criterion with several methods needs them all.
             row = evolve(row, verdict=Verdict.NOT_RUN) if criterion.procedures else row
             row = evolve(row, tolerated=tolerated)
             known = (failure_tolerated(subject, tolerated),) if tolerated else ()
+            gone = self._vanishing_findings(task, criterion, check, ran)
             if not needs_proof(criterion):
-                return Rerun(row, notices=known)
+                return Rerun(row, gone.reasons, (*known, *gone.notices))
             proof = self._proof_findings(task, criterion, check)
             row = evolve(row, fails_on_base=not (proof.reasons or proof.notices))
-            return Rerun(row, proof.reasons, (*known, *proof.notices))
+            return Rerun(row, (*gone.reasons, *proof.reasons), (*known, *gone.notices, *proof.notices))
         if excuse := self._excuse(task, criterion, check, ran):
             return Rerun(evolve(row, verdict=Verdict.NOT_RUN), notices=(excuse,))
         code = Code.CRITERION_FAILED if judgement.verdict is Verdict.FAIL else Code.CRITERION_INDETERMINATE
@@ -153,6 +166,21 @@ class BranchChecks:
                 if is_named and (is_gone or outcome.judgement.cause == "no_tests"):
                     return later
         return None
+
+    def _vanishing_findings(self, task: CommittedTask, criterion: Criterion, check: Mechanical, ran: _Ran) -> Findings:
+        """Compares the check's JUnit report with the base's, as `verify` does with preflight's."""
+        if not (check.junit and check.preflight) or check in self._compared:
+            return Findings()
+        self._compared.add(check)
+        workspace, files, subject = self._workspace, self._files, task.subject(criterion)
+        tests = BranchTests(files, task.contract, files.changed)
+        run = partial(self._run_on_base, criterion, check, f"{subject} (which tests run on the base)")
+        before = executed_without_the_work(workspace, _unique_name(), files.outputs, tests, check, run)
+        if before is None:
+            message = "Its check gave no JUnit report on the base, so a test that no longer runs would go unseen."
+            return Findings(notices=(Reason(Code.NOT_PROVEN, subject, message),))
+        now = map(workspace.portable, ran.executed or ())
+        return files.vanishing_findings(task, vanished(before, now, tests.comparison))
 
     def _proof_findings(self, task: CommittedTask, criterion: Criterion, check: Mechanical) -> Findings:
         subject = task.subject(criterion)
@@ -206,22 +234,22 @@ class BranchChecks:
             self._workspace.progress(f"{title}: {verdict} in {seen.run.seconds:.1f} s", False)
             return Tried(verdict, seen.run)
 
-        name, outputs = f"audit{os.urandom(4).hex()}", self._files.outputs
-        return self._bench.rig(criterion.id, lambda: Rig(name, outputs, self._work_of(task), check, run))
+        outputs = self._files.outputs
+        return self._bench.rig(
+            task.subject(criterion), lambda: Rig(_unique_name(), outputs, self._work_of(task), check, run)
+        )
 
     def _run(
         self, contract: Contract, criterion: Criterion, check: Mechanical, title: str, copy: Copy | None = None
     ) -> _Ran:
         workspace, tests = self._workspace, BranchTests(self._files, contract, self._files.changed)
 
-        def run_on_base(base: Copy) -> Observation:
-            launch = self._launch(check, f"{title} (which tests fail on the base)", base)
-            return observe_once(workspace, criterion, check, launch, carry_on=True)
-
         def on_base() -> OnBaseline:
             if check not in self._on_base:
-                name, outputs = f"audit{os.urandom(4).hex()}", self._files.outputs
-                self._on_base[check] = try_on_baseline(workspace, name, outputs, tests, check, run_on_base)
+                run = partial(self._run_on_base, criterion, check, f"{title} (which tests fail on the base)")
+                self._on_base[check] = try_on_baseline(
+                    workspace, _unique_name(), self._files.outputs, tests, check, run
+                )
             return self._on_base[check]
 
         seen = observe_check(workspace, criterion, check, self._launch(check, title, copy))
@@ -229,7 +257,10 @@ class BranchChecks:
         judgement = seen.judged(criterion, check, tolerance)
         workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
         said = excerpt(seen.run.output, passed=judgement.verdict is Verdict.PASS)
-        return _Ran(judgement, said, tolerance.tolerated, seen.run)
+        return _Ran(judgement, said, tolerance.tolerated, seen.run, seen.executed)
+
+    def _run_on_base(self, criterion: Criterion, check: Mechanical, title: str, base: Copy) -> Observation:
+        return observe_once(self._workspace, criterion, check, self._launch(check, title, base), carry_on=True)
 
     def _launch(self, check: Mechanical, title: str, copy: Copy | None) -> Launch:
         workspace = self._workspace
@@ -249,6 +280,11 @@ class BranchChecks:
             return []
         changed = (path for path, content in before.items() if self._tree.get(path) != content)
         return [path for path in changed if not matches(self._files.outputs.outputs, path)]
+
+
+def _unique_name() -> str:
+    """Returns a name for a scratch copy. Making one removes any other of its name, and audits may run side by side."""
+    return f"audit{os.urandom(4).hex()}"
 
 
 def _unproven(subject: str, lack: str) -> Findings:

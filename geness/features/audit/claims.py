@@ -33,6 +33,7 @@ class Claims:
 
     def __init__(self, tasks: Sequence[CommittedTask]) -> None:
         self.tasks = [task for task in tasks if task.counts]
+        self._unfinished = [task for task in self.tasks if not task.is_completed]
         self._others = [task for task in tasks if not task.counts]
 
     @cached_property
@@ -78,11 +79,15 @@ class Claims:
     def covering(self, path: str) -> list[CommittedTask]:
         return [task for task in self.tasks if task.contract.execution.covers(path)]
 
+    def at_work_on(self, path: str) -> list[CommittedTask]:
+        """Returns the unfinished tasks whose scope has the path."""
+        return [task for task in self._unfinished if task.contract.execution.covers(path)]
+
     def unverified(self, path: str, what_happened: str) -> Iterator[Reason]:
         """For a changed file that has no excuse, and that no task verified last."""
         covering, claims = self.covering(path), self.of(path)
         # An unfinished task holds by itself, and has not said its last word.
-        if any(not task.is_completed for task in covering):
+        if self.at_work_on(path):
             return
         if claims:
             task, file = claims[-1]
@@ -98,11 +103,10 @@ class Claims:
     def verified_reasons(self, path: str, standing: Standing, *, is_changed: bool) -> Iterator[Reason]:
         task, _ = self.of(path)[-1]
         execution = task.contract.execution
-        is_open = any(not other.is_completed for other in self.covering(path))
         if is_changed and not execution.covers(path):
             outside = scope.outside_because(execution.allowed_scope, execution.forbidden_scope, path)
             yield Reason(Code.OUT_OF_SCOPE, path, f"{outside} of {task.slug}, which changed it. {_AFTER_DONE}")
-        elif standing is Standing.CHANGED and task.is_completed and not is_open:
+        elif standing is Standing.CHANGED and task.is_completed and not self.at_work_on(path):
             message = (
                 f"`{path}` changed after {task.slug} was done. {_AFTER_DONE} After a formatter, run `geness verify`."
                 if is_changed

@@ -1,7 +1,7 @@
 """A branch's files against its tasks' scopes and recorded hashes, and its tests against the base's."""
 
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
 from geness.engine.task.changed_tests import ChangedTests
@@ -17,7 +17,7 @@ from geness.model.boundary.tree import Baseline, Work
 from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.spec.contract import Contract, Execution
-from geness.model.testguard.changes import Change, unagreed
+from geness.model.testguard.changes import Change, unagreed, vanishing
 from geness.model.wording import counted, listed
 from geness.store.project import ATTRIBUTES
 from geness.worktree.git import is_in_ignored_folder, lacks_filter
@@ -141,6 +141,19 @@ class BranchFiles:
                 notices[Reason(Code.TO_VOUCH_FOR, test.subject, message)] = None
         return Findings(tuple(reasons), tuple(notices))
 
+    def vanishing_findings(self, task: CommittedTask, names: Iterable[str]) -> Findings:
+        """Judges tests that are gone from a check's report. No commit shows who did it, so any task may agree."""
+        reasons, notices = [], []
+        for change in map(vanishing, names):
+            if agreement := next(filter(None, (_agreement_of(other, change) for other in self.claims.tasks)), None):
+                notices.append(Reason(Code.TO_VOUCH_FOR, change.subject, self._told(change, agreement)))
+            else:
+                reasons.append(
+                    self._unagreed(change, "Make it run again, or name it in `test_changes` under `geness revise`.")
+                )
+        found = of_newer_rules(task, reasons)
+        return Findings(found.reasons, (*found.notices, *notices))
+
     def _unagreed(self, change: Change, way_out: str) -> Reason:
         sentence = f"No task records the user's agreement. {way_out}".rstrip()
         return Reason(Code.TESTS_CHANGED, change.subject, self._told(change, sentence))
@@ -149,20 +162,26 @@ class BranchFiles:
         return self._workspace.portable(f"{change.sentence} {sentence}\n{change.diff}".rstrip())
 
     def work_of(self, task: CommittedTask) -> list[str]:
-        return [path for path in self.work if task in self.authors(path)]
+        """Returns the changes that this task answers for. Like `work`, it is known once `scope_findings` has run."""
+        return self._work_by_task.get(task.name, [])
+
+    @cached_property
+    def _work_by_task(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.work:
+            for name in {task.name for task in self.authors(path)}:
+                found.setdefault(name, []).append(path)
+        return found
 
     def authors(self, path: str) -> list[CommittedTask]:
         authors = [task for task, file in self.claims.of(path) if file.why == "verified"]
-        unfinished = [task for task in self.claims.covering(path) if not task.is_completed]
-        return [*authors, *unfinished] or self.claims.covering(path) or self.claims.tasks
+        return [*authors, *self.claims.at_work_on(path)] or self.claims.covering(path) or self.claims.tasks
 
     def _agreement(self, change: Change) -> str | None:
         path, authors = change.path, self.authors(change.path)
         for task in authors:
-            if not unagreed([change], task.contract.execution.test_changes, ()):
-                return f"`test_changes` of {task.slug} allows it."
-            if not unagreed([change], (), [test.key for test in task.record.adopted_tests]):
-                return f"The user accepted that under {task.slug}, says run.md."
+            if agreement := _agreement_of(task, change):
+                return agreement
         # A key covers the old text and the new, so it fits only where one task took the base's file to this one.
         last = self.claims.last_verified(path)
         if not last or self._standings.get(path) is not Standing.INTACT or self._began_from_the_base(last[0], path):
@@ -243,6 +262,14 @@ class BranchFiles:
         first = self.claims.tasks[:1]
         covering = (task for task in first if task.contract.execution.covers(path))
         return next((task for task in covering if self.branch.had_at(task.record.commit, path)), None)
+
+
+def _agreement_of(task: CommittedTask, change: Change) -> str | None:
+    if not unagreed([change], task.contract.execution.test_changes, ()):
+        return f"`test_changes` of {task.slug} allows it."
+    if not unagreed([change], (), [test.key for test in task.record.adopted_tests]):
+        return f"The user accepted that under {task.slug}, says run.md."
+    return None
 
 
 def checkout_reasons(files: BranchFiles) -> Iterator[Reason]:

@@ -30,15 +30,16 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
 
     scopes = files.scope_findings()
     findings = [documents, scopes, files.test_findings()]
-    checks, audited = BranchChecks(workspace, files), []
-    for task in tasks:
-        is_run = task.counts and _is_selected(workspace, task) and not _has_paths_outside(task)
-        reruns, strength = checks.rerun_with_wrong_versions(task) if is_run else ([], Strength())
-        audited.append(audited_task(task, [rerun.criterion for rerun in reruns], strength))
-        findings += (Findings(rerun.reasons, rerun.notices) for rerun in reruns)
-        findings.append(Findings(notices=tuple(strength.notices())))
-        if task.counts and not is_run:
-            findings.append(Findings(notices=(Reason(Code.NOT_AUDITED, task.name, "Its checks were not run."),)))
+    audited = []
+    with BranchChecks(workspace, files) as checks:
+        for task in tasks:
+            is_run = task.counts and _is_selected(workspace, task) and not _has_paths_outside(task)
+            reruns, strength = checks.rerun_with_wrong_versions(task) if is_run else ([], Strength())
+            audited.append(audited_task(task, [rerun.criterion for rerun in reruns], strength))
+            findings += (Findings(rerun.reasons, rerun.notices) for rerun in reruns)
+            findings.append(Findings(notices=tuple(strength.notices())))
+            if task.counts and not is_run:
+                findings.append(Findings(notices=(Reason(Code.NOT_AUDITED, task.name, "Its checks were not run."),)))
     # An artifact may be made by a check.
     findings += shortcut_findings(files, workspace.portable)
     selected = (path for task in tasks if _is_selected(workspace, task) for path in files.work_of(task))

@@ -41,8 +41,8 @@ def read_tasks(branch: Branch) -> tuple[list[CommittedTask], Findings]:
             if extra := [path for path in paths if path not in TASK_DOCUMENTS]:
                 message = f"`{folder}` has files that Geness did not write, and no scope covers: {listed(extra)}."
                 notices.append(Reason(Code.TO_VOUCH_FOR, folder, message))
-    order = in_order([task.record for task in tasks])
-    tasks.sort(key=lambda task: order.index(task.record))
+    places = {id(record): place for place, record in enumerate(in_order(task.record for task in tasks))}
+    tasks.sort(key=lambda task: places[id(task.record)])
     defaults = _defaults(branch)
     for task in tasks:
         reasons += _changed_after_its_end(branch, task)

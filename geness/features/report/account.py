@@ -175,7 +175,7 @@ def _runs(situation: Situation, standing: Standing) -> Iterator[tuple[str, Evide
     attempts = [item for item in history if item.purpose == "verify"]
     last = standing.evidence or next(reversed(attempts), None)
     proof = situation.proof_of(standing.criterion)
-    red = next((item for item in history if proof and item.id == proof.evidence_id), None)
+    red = next((item for item in situation.evidence if proof and item.id == proof.evidence_id), None)
     if red:
         yield tr("Without the work, in a scratch copy") if red.purpose == "proof" else tr("Without the work"), red
     failures = [item for item in attempts if item.verdict is not Verdict.PASS and item not in (red, last)]

@@ -64,6 +64,8 @@ class Evidence:
     tests: dict[str, str] | None = None
     # Tests that ran at preflight, and not in this run.
     vanished: tuple[str, ...] = ()
+    # Whether that could not be told, since preflight's list of tests is lost.
+    has_lost_list: bool = False
     # How many tests had each outcome. None where Geness could not tell which tests ran.
     test_counts: dict[str, int] | None = None
     # Whether it seems to have run tests all the same.
@@ -135,6 +137,15 @@ def deciding(every: Sequence[Standing]) -> list[Standing]:
     return list(worst.values())
 
 
+def needs_more_passes(history: Sequence[Evidence]) -> bool:
+    """Whether the newest run passed after a failure on the same tree, and has to be repeated before it counts."""
+    return history[-1].verdict is Verdict.PASS and _are_too_few(_passes_since_failure(history[-1], history))
+
+
+def _are_too_few(passes: int | None) -> bool:
+    return passes is not None and passes < PASSES_AFTER_FAILURE
+
+
 def _standing(
     criterion: Criterion,
     method: Method,
@@ -164,8 +175,8 @@ def _standing(
                 Code.EVIDENCE_STALE,
                 phrase("The artifact {name_list} changed after it was checked.", name_list=listed(changed)),
             )
-    passes = _passes_since_failure(newest, history) if newest.observer != USER else None
-    if passes is not None and passes < PASSES_AFTER_FAILURE:
+    passes = _passes_since_failure(newest, history)
+    if _are_too_few(passes):
         message = phrase(
             "It failed on this same tree, and has passed {passes} of {needed} times since.",
             passes=passes,
@@ -193,7 +204,9 @@ def _why_not_fresh(method: Method, history: Sequence[Evidence], present: Present
 
 
 def _passes_since_failure(newest: Evidence, history: Sequence[Evidence]) -> int | None:
-    """None where this command never failed on this tree. A new plan does not wash a failure out."""
+    """Counts the passes since the command last failed on this tree, whatever the plan was. None if it never did."""
+    if newest.observer == USER:
+        return None
     passes = 0
     for item in reversed(history):
         if (item.tree, item.command) != (newest.tree, newest.command) or item.purpose in IN_SCRATCH_COPIES:

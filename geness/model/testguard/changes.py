@@ -24,7 +24,8 @@ KINDS = {
     "script": phrase("is run by a check, and was changed"),
     "unreadable": phrase("was changed, and cannot be compared"),
     "doctest": phrase("has a doctest that was changed or deleted"),
-    "vanished": phrase("ran at preflight, and no longer runs"),
+    "vanished": phrase("ran before the work, and no longer runs"),
+    "unlisted": phrase("has lost its list of the tests that ran before the work, so some of them may no longer run"),
 }
 
 
