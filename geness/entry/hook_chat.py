@@ -42,7 +42,7 @@ class Reply(NamedTuple):
 
 
 def opening_note(workspace: Workspace) -> Reply:
-    situation = observe(workspace)
+    situation = observe(workspace, may_parse=False)
     task, contract = situation.task, situation.contract
     if task.state not in lifecycle.ACTIVE:
         return Reply()
@@ -58,7 +58,7 @@ def opening_note(workspace: Workspace) -> Reply:
 
 
 def stop(workspace: Workspace, chat: Chat, *, may_send_back: bool, was_sent_back: bool) -> Reply:
-    situation = observe(workspace)
+    situation = observe(workspace, may_parse=False)
     task, caller = situation.task, workspace.caller
     is_holder = situation.lease.holder == caller
     pending = pending_about_task(workspace, situation)

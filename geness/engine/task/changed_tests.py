@@ -182,16 +182,24 @@ class TaskTests(ChangedTests):
 
     @cached_property
     def comparison(self) -> Comparison:
-        if not (paths := [*self._candidates, *self._sources]):
-            return Comparison()
-        versions = [(path, self._work.before.get(path), self._work.changes[path]) for path in paths]
-        key = hashlib.sha256(
-            repr((geness.__version__, RULES, versions, sorted(self.scripts), self._commands)).encode()
-        ).hexdigest()
-        if (known := load_comparison(self._folder, key)) is None:
+        if (known := self.stored_comparison) is None:
             known = super().comparison
-            save_comparison(self._folder, key, known)
+            save_comparison(self._folder, self._comparison_key, known)
         return known
+
+    @property
+    def stored_comparison(self) -> Comparison | None:
+        """The comparison, if it can be had without parsing anything."""
+        return (
+            load_comparison(self._folder, self._comparison_key) if self._candidates or self._sources else Comparison()
+        )
+
+    @cached_property
+    def _comparison_key(self) -> str:
+        paths = (*self._candidates, *self._sources)
+        versions = [(path, self._work.before.get(path), self._work.changes[path]) for path in paths]
+        basis = (geness.__version__, RULES, versions, sorted(self.scripts), self._commands)
+        return hashlib.sha256(repr(basis).encode()).hexdigest()
 
 
 def tests_of(workspace: Workspace, task: Task, contract: Contract, work: Work) -> TaskTests:

@@ -24,7 +24,12 @@ from geness.store.evidence import evidence_folder, load_output
 from geness.worktree.outputs import artifact_digests
 
 
-def observe(workspace: Workspace) -> Situation:
+def observe(workspace: Workspace, *, may_parse: bool = True) -> Situation:
+    """Returns the task's situation.
+
+    A hook may not parse source, so it sees only the changed tests and shortcuts that a command found in these files.
+    It misses nothing that matters: a pass and a card both come from a command, and `done` looks for itself.
+    """
     task, runtime = workspace.task(), workspace.runtime
     if workspace.removed_root:
         return as_recorded(workspace, task)
@@ -35,6 +40,7 @@ def observe(workspace: Workspace) -> Situation:
     has_ended = task.state in lifecycle.ENDED
     work = None if has_ended else compare_tree(workspace, task, contract)
     present = _present(workspace, task, contract, work, evidence) if work else Present(task.digests, task.verified_tree)
+    tests = tests_of(workspace, task, contract, work) if work and task.is_approved else None
     return Situation(
         task=task,
         caller=workspace.caller,
@@ -44,17 +50,19 @@ def observe(workspace: Workspace) -> Situation:
         work=work or Work(task.verified_tree, task.verified_changes),
         evidence=evidence,
         present=present,
-        signs=signs_of_task(workspace, task, work, present, evidence) if work else task.verified_signs,
+        signs=signs_of_task(workspace, task, work, present, evidence, may_parse=may_parse)
+        if work
+        else task.verified_signs,
         requests=tuple(runtime.requests(task.id)),
-        tests=tests_of(workspace, task, contract, work).comparison if work and task.is_approved else Comparison(),
+        tests=(tests and (tests.comparison if may_parse else tests.stored_comparison)) or Comparison(),
         is_for_a_worker=must_delegate(contract.profile, workspace.environment),
-        beyond_layout=_beyond_layout(workspace, task, work),
+        beyond_layout=_beyond_layout(workspace, task, work) if may_parse else (),
         lost=() if has_ended else tuple(_losses(workspace, task, work, evidence)),
     )
 
 
 def as_recorded(workspace: Workspace, task: Task) -> Situation:
-    """Without a look at any file."""
+    """Returns the situation as the database has it, without a look at any file."""
     runtime = workspace.runtime
     return Situation(
         task=task,

@@ -12,14 +12,21 @@ from geness.model.shortcuts.signs import Sign, Signs, empty_artifacts
 from geness.model.spec.contract import Contract
 from geness.model.spec.digest import digest_of
 from geness.model.task import Task
+from geness.store.comparisons import load_signs, save_signs
 from geness.worktree.originals import present_bytes
 from geness.worktree.outputs import is_blank
 
 
 def signs_of_task(
-    workspace: Workspace, task: Task, work: Work, present: Present, evidence: Sequence[Evidence]
+    workspace: Workspace,
+    task: Task,
+    work: Work,
+    present: Present,
+    evidence: Sequence[Evidence],
+    *,
+    may_parse: bool = True,
 ) -> Signs:
-    """Only a tree that could complete is searched, and each only once."""
+    """Returns the signs of shortcuts in the work. Only a tree that could complete is searched, and each only once."""
     if not task.is_approved:
         return Signs()
     if work.tree != task.verified_tree and not any(
@@ -29,9 +36,14 @@ def signs_of_task(
     basis, known = digest_of([work.tree, task.digests[0], present.artifacts]), workspace.tree_cache.signs
     if basis == task.verified_signs.basis:
         return task.verified_signs
+    folder = workspace.runtime.task_folder(task.id)
+    if not may_parse:
+        return load_signs(folder, basis) or Signs()
     if basis not in known:
         changes = tests_of(workspace, task, task.contract, work)
         known[basis] = Signs(basis, signs_in(changes, task.contract, workspace.portable))
+        if known[basis].found:
+            save_signs(folder, known[basis])
     return known[basis]
 
 
