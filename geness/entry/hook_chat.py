@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from geness.engine.approvals.answers import record_answer
 from geness.engine.approvals.pending import pending_about_lessons, pending_about_task
 from geness.engine.approvals.requests import requests_to_answer, stale
 from geness.engine.command.respond import respond
@@ -101,6 +100,9 @@ def typed_answer(workspace: Workspace, chat: Chat, verb: str, rest: str) -> Repl
 
 
 def _answer(workspace: Workspace, *, chat: Chat, answer: Answer, code: str | None, note: str) -> Result[str]:
+    # It loads the parser of bash, which a stop has no use for.
+    from geness.engine.approvals.answers import record_answer
+
     requests = requests_to_answer(workspace, code, answer)
     if not requests:
         raise stale(code or "request", phrase("That card was {own_answer} already.", own_answer=answer))

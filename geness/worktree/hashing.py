@@ -3,11 +3,14 @@
 import hashlib
 import os
 import stat
+import threading
 import time
 from array import array
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
+from typing import BinaryIO
 from zlib import crc32
 
 from geness.model.boundary.manifest import ABSENT, BLOCK, WIDTH, pack, unpack
@@ -17,6 +20,8 @@ _SETTLED_NS = 2_000_000_000
 _CHUNK = 1024 * 1024
 # The key of a path that is gone, and one that matches no file.
 _GONE, _NOT_KEPT = 0, 1
+# With fewer files than this for each, another process costs more than it saves.
+_FILES_FOR_A_CORE, _MOST_CORES = 10_000, 8
 
 
 class Hasher:
@@ -46,7 +51,7 @@ class Hasher:
 
         Paths that turn out to be folders are appended to `folders`.
         """
-        keys, cached = self._present_keys(paths), memoryview(self._cached_contents)
+        keys, cached = _on_all_cores(self._present_keys, paths), memoryview(self._cached_contents)
         pieces: list[bytes | memoryview] = []
         for start in range(0, len(paths), BLOCK):
             block, at = keys[start : start + BLOCK], len(self.keys)
@@ -127,6 +132,46 @@ class Hasher:
             # What cannot be read can still be seen to change.
             return content_of("u", f"{status.st_ctime_ns} {status.st_size}".encode())
         return ABSENT
+
+
+def _on_all_cores(keys_of: Callable[[Sequence[str]], "array[int]"], paths: Sequence[str]) -> "array[int]":
+    """Returns the keys of the paths. A large tree is shared out to forks, since threads would only take turns."""
+    cores = min(os.cpu_count() or 1, _MOST_CORES, len(paths) // _FILES_FOR_A_CORE)
+    # A fork is safe only where no other thread may hold a lock.
+    if cores < 2 or threading.active_count() > 1:
+        return keys_of(paths)
+    size = -(-len(paths) // cores)
+    own, *others = (paths[start : start + size] for start in range(0, len(paths), size))
+    with ExitStack() as held:
+        pipes = [held.enter_context(_forked(partial(keys_of, share))) for share in others]
+        keys = keys_of(own)
+        for share, pipe in zip(others, pipes, strict=True):
+            sent = pipe.read()
+            keys += array("q", sent) if len(sent) == len(share) * keys.itemsize else keys_of(share)
+    return keys
+
+
+@contextmanager
+def _forked(work: Callable[[], "array[int]"]) -> Iterator[BinaryIO]:
+    """Gives a pipe with what a fork made. It is empty if the fork could not start, or failed."""
+    reading, writing = os.pipe()
+    child = None
+    with suppress(OSError):
+        child = os.fork()
+    if child == 0:
+        try:
+            os.close(reading)
+            with open(writing, "wb") as pipe:
+                pipe.write(work())
+        finally:
+            os._exit(0)
+    os.close(writing)
+    try:
+        with open(reading, "rb") as given:
+            yield given
+    finally:
+        if child:
+            os.waitpid(child, 0)
 
 
 def content_of(kind: str, content: bytes) -> str:

@@ -10,6 +10,7 @@ from harness import Repo, contract, criterion, manual, snapshot_of, step
 from markdown_it import MarkdownIt
 
 from geness.features.report import review as parts
+from geness.features.report.cleaning import cleaned
 from geness.features.report.diffs import diff
 from geness.features.report.pull_request import MOST_CHARACTERS, board_markdown, prose, review_markdown
 from geness.model.checks.evidence import Verdict
@@ -367,3 +368,13 @@ def test_the_board_has_every_worktrees_tasks_and_names_those_it_has_no_record_of
     }
     assert [lane for lane, word in lanes.items() if word not in part(text, lane)] == []
     assert page(verified, "--all").count("<article") == 4
+
+
+def test_a_very_long_line_is_cut_before_it_is_searched_and_a_secret_at_its_shown_end_is_hidden():
+    def portable(text):
+        searched.append(len(text))
+        return text.replace("s3cret-value", "[REDACTED]")
+
+    searched, start = [], "word " * 398
+    shown = cleaned(f"{start}s3cret-value{' more' * 1_000_000}\nlast", portable)
+    assert (shown, max(searched) < 100_000) == (f"{start}[REDACTED]…\nlast", True)

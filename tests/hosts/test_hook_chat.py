@@ -1,5 +1,8 @@
 """The hook in the conversation: notes, cards, typed answers and stops."""
 
+import json
+import subprocess
+
 import pytest
 from chat import Chat
 from harness import contract, criterion, manual
@@ -145,3 +148,24 @@ def test_compaction_gives_a_short_true_note_and_revives_nothing(chat):
     run(chat, "verify")
     run(chat, "done")
     assert chat.note() == ""
+
+
+def test_a_hook_parses_no_source_and_still_shows_the_card_that_a_command_asked_for(chat):
+    def parses(event):
+        payload = json.dumps({"session_id": chat.session, "cwd": str(chat.repo.path), "hook_event_name": event})
+        environment = chat.environment | {"PYTHONPROFILEIMPORTTIME": "1"}
+        ran = subprocess.run(
+            ["geness-hook", chat.host], input=payload, text=True, env=environment, capture_output=True, check=True
+        )
+        assert "geness.engine.task.observe" in ran.stderr
+        return "tree_sitter" in ran.stderr
+
+    begin_work(chat)
+    chat.repo.fix()
+    chat.repo.write("src/test_new.py", "def test_new():\n    assert 1\n")
+    chat.repo.write("src/pay.py", "def refund(order):\n    raise NotImplementedError\n")
+    assert [parses("Stop"), parses("SessionStart")] == [False, False]
+    run(chat, "run-check", "AC-1")
+    assert not parses("Stop")
+    assert "raise NotImplementedError" in run(chat, "adopt").card
+    assert "raise NotImplementedError" in chat.stop()["systemMessage"]

@@ -1,6 +1,5 @@
 """A task's situation, told for a reviewer."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from geness.features.report.points import is_waived, judged_by, listing, method_words, points
@@ -34,7 +33,6 @@ from geness.model.wording import counted, phrase
 OutputOf = Callable[[Evidence], str | None]
 
 _FIRST_LINES, _LAST_LINES = 20, 60
-_END_OF_A_LINE = 1000
 _VERDICTS: dict[State, tuple[str, Tone]] = {
     State.COMPLETED: (phrase("Completed"), "good"),
     State.CANCELLED: (phrase("Cancelled"), "plain"),
@@ -207,21 +205,11 @@ def _run(title: str, evidence: Evidence, output_of: OutputOf) -> Run:
         "" if is_command and evidence.verdict is Verdict.PASS else retold(evidence.detail),
         command=evidence.command.rstrip() if is_command else "",
         procedure="" if is_command else evidence.command,
-        output="\n".join(map(_ends_of, lines)) if is_command else evidence.excerpt,
+        output="\n".join(lines) if is_command else evidence.excerpt,
         excerpt=evidence.excerpt,
         gap=tr("The full output is no longer kept; this is its excerpt.") if output is None else "",
         artifacts=tuple(Item(*pair) for pair in evidence.artifacts.items()),
     )
-
-
-def _ends_of(line: str) -> str:
-    """Returns the line, without its middle if it is very long."""
-    if len(line) <= 3 * _END_OF_A_LINE:
-        return line
-    # The cut falls between words, since half of a secret or a path would not be recognised and hidden.
-    head = re.sub(r"\S{1,200}$", "", line[:_END_OF_A_LINE])
-    tail = re.sub(r"^\S{1,200}", "", line[-_END_OF_A_LINE:])
-    return head + tr("[… {count} characters …]", count=f"{len(line) - len(head) - len(tail):,}") + tail
 
 
 def _steps(situation: Situation, files: Sequence[FileReview]) -> Iterator[StepReview]:

@@ -13,12 +13,17 @@ from geness.model.wording import visible_lines
 Value = TypeVar("Value")
 
 _LONGEST_LINE = 2_000
+# What lies this far into a line is never shown, and searching megabytes of it for secrets would take seconds.
+_LONGEST_SEARCHED = 25 * _LONGEST_LINE
 # The hosts' session ids have this shape, and those of earlier sessions are not on record. Code keeps its own.
 _UUID = r"(?i)(?<![0-9a-f])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 def cleaned(value: Value, portable: Callable[[str], str]) -> Value:
-    """Texts are shortened only after this: a secret that is cut in two would not be recognised."""
+    """Returns the value with secrets and paths hidden in each text.
+
+    Shorten a text only after this, since a secret that is cut in two would not be recognised.
+    """
 
     def clean(text: str) -> str:
         lines = visible_lines(without_system_paths(portable(text)).replace("\r\n", "\n"))
@@ -26,12 +31,16 @@ def cleaned(value: Value, portable: Callable[[str], str]) -> Value:
 
     def walk(item: Any) -> Any:
         if isinstance(item, Line):
-            return Line(item.sign, item.old, item.new, clean(item.text))
+            return Line(item.sign, item.old, item.new, clean(_searched(item.text)))
         if isinstance(item, tuple):
             return tuple(map(walk, item))
         if attrs.has(kind := type(item)):
             return kind(*(walk(getattr(item, field.name)) for field in attrs.fields(kind)))
-        return clean(re.sub(_UUID, MARK, item)) if item and type(item) is str else item
+        return clean(re.sub(_UUID, MARK, _searched(item))) if item and type(item) is str else item
 
     result: Value = walk(value)
     return result
+
+
+def _searched(text: str) -> str:
+    return "\n".join(line[:_LONGEST_SEARCHED] for line in text.split("\n"))
