@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 
 import click
 
@@ -17,7 +18,7 @@ from geness.entry.envelope import envelope
 from geness.entry.progress import StderrProgress
 from geness.model.codes import Code
 from geness.model.result import Next, refusal
-from geness.model.wording import phrase
+from geness.model.wording import looks_like_an_option, phrase
 
 SECTIONS = {
     "Take a task from request to completion": (
@@ -124,6 +125,8 @@ def failure(arguments: Sequence[str], error: BaseException) -> Report:
         message = f"Say which: `{'` or `'.join(choices)}`." if is_bare else error.format_message()
         if not name and arguments[0].startswith("-"):
             message += " Options go after the command's name."
+        elif name:
+            message += _hint_of_hyphens(name, arguments)
         refused = refusal(
             Code.INVALID_INPUT, "usage", message, Next("agent", f"geness {name} --help".replace("  ", " "))
         )
@@ -140,3 +143,21 @@ def failure(arguments: Sequence[str], error: BaseException) -> Report:
         message = f"This is a bug in Geness: {error!r}. Run it again with GENESS_DEBUG=1, and report what that prints."
         refused = refusal(Code.INTERNAL_ERROR, name, message)
     return Report(name, refused.result)
+
+
+def _hint_of_hyphens(name: str, arguments: Sequence[str]) -> str:
+    """Says how to give an argument that begins with a hyphen, if such a word was taken for an option."""
+    first, _, second = name.partition(" ")
+    command = geness.get_command(click.Context(geness), first)
+    command = command.commands.get(second) if isinstance(command, click.Group) else command
+    parameters = command.params if command else []
+    argument = next((item for item in parameters if isinstance(item, click.Argument)), None)
+    is_flag = {word: item.is_flag for item in parameters if isinstance(item, click.Option) for word in item.opts}
+    words = takewhile(lambda word: word != "--", arguments)
+    for word in words:
+        if is_flag.get(word) is False:
+            next(words, None)
+        elif argument and looks_like_an_option(word) and word.partition("=")[0] not in is_flag:
+            example = f"geness {name} [OPTIONS] -- {argument.human_readable_name.strip('[].')}"
+            return f" To give an argument that begins with a hyphen, put `--` before it: `{example}`."
+    return ""

@@ -98,11 +98,15 @@ def suggestion(given: str, choices: Iterable[str]) -> str:
     )
 
 
-def as_argument(name: str) -> str:
-    """Returns a name as a command's last argument: quoted for the shell, and after `--` if it looks like an option."""
-    from shlex import quote
+def as_argument(*names: str) -> str:
+    """Returns names as a command's last arguments: quoted for the shell, and after `--` if one looks like an option."""
+    from shlex import join
 
-    return f"-- {quote(name)}" if name.startswith("-") else quote(name)
+    return join(["--", *names] if any(map(looks_like_an_option, names)) else names)
+
+
+def looks_like_an_option(word: str) -> bool:
+    return word.startswith("-") and word != "-"
 
 
 def as_sentence(text: str) -> str:

@@ -1,12 +1,10 @@
-from shlex import quote
-
 import click
 from attrs import frozen
 
 from geness.engine.command.decorator import command
 from geness.engine.task.written import contract_in
 from geness.engine.workspace.context import Workspace
-from geness.engine.workspace.inputs import read_optional_file
+from geness.engine.workspace.inputs import as_given, read_optional_file
 from geness.model.formats.text import Text
 from geness.model.result import Next, Result
 from geness.model.spec.contract_gate import contract_reasons
@@ -25,9 +23,7 @@ def check_contract(workspace: Workspace, given: Text | None = None) -> Result[Ch
     task = workspace.find_task() if workspace.find_root() else None
     ledger = workspace.runtime.ledger(task.id) if task else [request_entry("")]
     reasons = tuple(contract_reasons(contract, ledger))
-    again = (
-        (Next("agent", f"geness check-contract {quote(given.source)}", "Complete it."),) if given and reasons else ()
-    )
+    again = (Next("agent", f"geness check-contract {as_given(given)}", "Complete it."),) if given and reasons else ()
     return Result(Checked(contract_digest(contract)), reasons, next=again)
 
 

@@ -5,12 +5,11 @@ import subprocess
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
-from shlex import quote
 from typing import NamedTuple
 
 from geness.model.codes import Code
 from geness.model.result import refusal
-from geness.model.wording import phrase
+from geness.model.wording import as_argument, phrase
 from geness.worktree.targets import OPERATION_REFS, operation_in, trusted_program
 
 # Inherited from a commit hook, these would point git at another repository or index.
@@ -168,7 +167,7 @@ def hooks_folder(repository: Repository) -> Path:
 def fetch_advice(folder: Path) -> str | None:
     """For a partial clone, since Geness fetches nothing."""
     for key in Git(folder, "config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$").lines(ok=(0, 1)):
-        remote = quote(key.removeprefix("remote.").removesuffix(".promisor"))
+        remote = as_argument(key.removeprefix("remote.").removesuffix(".promisor"))
         return f"This is a partial clone. Get the rest with `git fetch --refetch --no-filter {remote}`."
     return None
 

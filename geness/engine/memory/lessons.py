@@ -13,11 +13,11 @@ from geness.model.codes import Code
 from geness.model.formats.text import invalid
 from geness.model.memory.evaluator import MOST_PATHS, RETIRED, RETRIEVED, Lesson, Status, lesson_id_of
 from geness.model.memory.events import PROPOSAL, LessonEvent
-from geness.model.memory.learning import failed_checks, guard_events
+from geness.model.memory.learning import failed_checks, guard_events, proposing
 from geness.model.memory.retrieval import LONGEST_TEXT, one_line
 from geness.model.result import Next, Refusal, Result, refusal, unchanged
 from geness.model.spec.contract import Mechanical
-from geness.model.wording import listed, suggestion
+from geness.model.wording import as_argument, listed, suggestion
 
 
 def failure_named(workspace: Workspace, name: str, guard: str) -> Lesson:
@@ -68,7 +68,7 @@ def ask_to_enforce(workspace: Workspace, lesson: Lesson) -> Result[None]:
     request = lesson_request("enforce", lesson, (name,))
     if request is None or not lesson.paths:
         do = "Give it its paths, and as its guard a criterion of the task's contract, or of another with --task."
-        step = Next("agent", f"geness lesson propose {name} --rule TEXT --path PATH --guard AC", do)
+        step = Next("agent", proposing(name, "--path PATH", "--guard AC"), do)
         raise refusal(Code.LESSON_UNGUARDED, name, "It has no guard, or no paths, to enforce.", step)
     return ask_about_lesson(workspace, request)
 
@@ -125,4 +125,5 @@ def _approved_check(workspace: Workspace, name: str) -> Mechanical:
 
 def _wrong_status(lesson: Lesson, consequence: str) -> Refusal:
     message = f"The lesson is {lesson.status}, so {consequence}."
-    return refusal(Code.WRONG_STATE, lesson.lesson_id, message, Next("agent", f"geness lesson show {lesson.lesson_id}"))
+    look = Next("agent", f"geness lesson show {as_argument(lesson.lesson_id)}")
+    return refusal(Code.WRONG_STATE, lesson.lesson_id, message, look)

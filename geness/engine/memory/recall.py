@@ -9,10 +9,11 @@ from geness.engine.workspace.context import Workspace
 from geness.model.checks.evidence import Verdict
 from geness.model.codes import Code
 from geness.model.memory.evaluator import RETIRED, evaluate, lesson_id_of
-from geness.model.memory.learning import lacks_one_pass, telling_event
+from geness.model.memory.learning import lacks_one_pass, proposing, telling_event
 from geness.model.memory.retrieval import MOST_TOLD, Told
 from geness.model.result import Reason, Refusal, Result
 from geness.model.situation import Situation
+from geness.model.wording import as_argument
 
 
 def relevant_lessons(workspace: Workspace, text: str, paths: Sequence[str] = ()) -> tuple[Told, ...] | None:
@@ -54,10 +55,10 @@ def advice(workspace: Workspace, situation: Situation) -> list[Reason]:
     for lesson in evaluate(candidates(workspace).met_by(task.id)):
         name = lesson.lesson_id
         if last := lacks_one_pass(lesson, task, situation.evidence):
-            message = f"One more pass of its guard verifies it: `geness verify --rerun {last.criterion}`."
+            message = f"One more pass of its guard verifies it: `geness verify --rerun {as_argument(last.criterion)}`."
             notices.append(Reason(Code.LESSON_OPEN, name, message))
         elif lesson.is_earned and not lesson.is_worded and lesson.status not in RETIRED:
-            message = f"This failure recurs, and has no rule yet: `geness lesson propose {name} --rule TEXT`."
+            message = f"This failure recurs, and has no rule yet: `{proposing(name)}`."
             notices += [Reason(Code.LESSON_OPEN, name, message)] if task.id in lesson.failed_runs else []
     return notices[:MOST_TOLD]
 

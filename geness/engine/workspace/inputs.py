@@ -12,20 +12,28 @@ from geness.model.codes import Code
 from geness.model.formats.text import Text, decode, invalid, with_newlines
 from geness.model.result import refusal
 from geness.model.scope import pattern_problem
+from geness.model.wording import as_argument
 
 if TYPE_CHECKING:
     from geness.engine.workspace.context import Workspace
 
+_STDIN = "stdin"
+
 
 def read_file(name: str, most: int = limits.DOCUMENT_BYTES) -> Text:
     if name == "-":
-        return decode(sys.stdin.buffer.read(most + 1) if sys.stdin else b"", "stdin", most)
+        return decode(sys.stdin.buffer.read(most + 1) if sys.stdin else b"", _STDIN, most)
     _refuse_credentials(name)
     try:
         with open(name, "rb") as file:
             return decode(file.read(most + 1), name, most)
     except OSError as error:
         raise invalid(name, "", f"it cannot be read ({error.strerror}). Give the path of a file.") from None
+
+
+def as_given(text: Text) -> str:
+    """Returns the FILE argument that gives this text again."""
+    return as_argument("-" if text.source == _STDIN else text.source)
 
 
 def _refuse_credentials(name: str) -> None:

@@ -1,7 +1,6 @@
 """`geness guarantees --check`: running every guarantee on today's files, with no task and no runtime."""
 
 from collections.abc import Sequence
-from shlex import join
 
 from geness.engine.checks.confine import without_grants
 from geness.engine.checks.guarantee_trial import GuaranteeTrial
@@ -13,7 +12,7 @@ from geness.hosts.caller import host_variables
 from geness.model.codes import Code
 from geness.model.guarantees.blame import broken_reasons
 from geness.model.result import Next, Reason, Result
-from geness.model.wording import listed
+from geness.model.wording import as_argument, listed
 
 _WAY_OUT = "A new task can mend that, or name it in `supersedes`."
 _NO_GRANTS = (
@@ -33,7 +32,7 @@ def check_guarantees(workspace: Workspace, paths: Sequence[str], *, every: bool)
     denied = [item.id for item in runnable if is_for_an_agent and item.has_a_grant and item.id in broken]
     note_results(workspace, (finding for finding in findings if set(denied).isdisjoint(finding.guarantees)))
     rows = (listed_as(item, "broken" if item.id in broken else "kept") for item in shown(catalog, every=every))
-    again = join(["geness", "guarantees", "--check", *["--"] * any(path[:1] == "-" for path in paths), *paths])
+    again = f"geness guarantees --check {as_argument(*paths)}".rstrip()
     return Result(
         Guarantees(tuple(rows)),
         tuple(broken_reasons(findings, runnable, _WAY_OUT)),

@@ -1,11 +1,9 @@
 """Task documents that git has put out of reach. Writing them anew would keep git from bringing them back."""
 
-from shlex import quote
-
 from geness.model.codes import Code
 from geness.model.result import Reason
 from geness.model.situation import Written
-from geness.model.wording import phrase
+from geness.model.wording import as_argument, phrase
 
 
 def busy_reason(operation: str) -> Reason:
@@ -26,7 +24,7 @@ def while_git_is_busy(operation: str) -> Written:
 
 def kept_elsewhere(folder: str, *, is_gone: bool, branch: str | None, stash: str | None) -> Written:
     """`branch` is the one to switch to, if any."""
-    commands = (branch and f"git switch {quote(branch)}", stash and f"git stash pop {quote(stash)}")
+    commands = (branch and f"git switch {as_argument(branch)}", stash and f"git stash pop {as_argument(stash)}")
     first, *later = filter(None, commands)
     way_back = phrase("Run `{command}`.", command=first)
     if later:

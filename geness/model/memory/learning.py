@@ -8,7 +8,7 @@ from geness.model.memory.events import EXPOSURE, FAILURE, GUARD_EVIDENCE, Lesson
 from geness.model.memory.paths import touch
 from geness.model.memory.retrieval import one_line
 from geness.model.task import Task
-from geness.model.wording import shortened
+from geness.model.wording import as_argument, shortened
 
 RUNS_OF_A_GUARD = 2
 
@@ -83,6 +83,11 @@ def lacks_one_pass(lesson: Lesson, task: Task, evidence: Sequence[Evidence]) -> 
     failures, passes = guard_runs(lesson, task, evidence)
     is_near = len(failures) >= RUNS_OF_A_GUARD and len(passes) == RUNS_OF_A_GUARD - 1
     return passes[-1] if is_near and lesson.status is Status.CANDIDATE else None
+
+
+def proposing(lesson_id: str, *options: str) -> str:
+    """Returns the command that puts the lesson into words."""
+    return " ".join(["geness lesson propose --rule TEXT", *options, as_argument(lesson_id)])
 
 
 def telling_event(lesson_id: str, task: Task, now: str) -> LessonEvent:
