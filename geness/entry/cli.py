@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import json
 import os
 import signal
 import sys
@@ -17,6 +16,7 @@ from geness.entry.completion import completion_option
 from geness.entry.envelope import envelope
 from geness.entry.progress import StderrProgress
 from geness.model.codes import Code
+from geness.model.formats.syntax import dump_json
 from geness.model.result import Next, refusal
 from geness.model.wording import looks_like_an_option, phrase
 
@@ -106,7 +106,7 @@ def run(arguments: Sequence[str]) -> int:
 
             click.echo(render_for_user(result), color=False if os.environ.get("NO_COLOR") else None)
         else:
-            click.echo(json.dumps(result, ensure_ascii=False))
+            click.echo(dump_json(result))
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):

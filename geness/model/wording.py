@@ -1,13 +1,22 @@
 """Small pieces of the sentences that Geness writes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 # Controls, bidirectional and zero-width marks, line separators, tag characters and undecodable bytes.
 _HIDDEN = (
     "[\x00-\x1f\x7f-\x9f\xad\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
 )
-
+_EMOJI = "[\u2190-\u2bff\U0001f000-\U0001faff]"
+# Arabic, Syriac, N'Ko, the scripts of India and Sri Lanka, Tibetan, Myanmar, Khmer and Mongolian.
+_JOINING_SCRIPT = "[\u0620-\u0dff\u0f00-\u109f\u1780-\u18af]"
+# Where one of those belongs to what is seen: in a joined emoji, in a word of such a script, and in three flags.
+_SPELLING = (
+    f"(?:(?<={_EMOJI})|(?<={_EMOJI}\ufe0f))\u200d(?={_EMOJI})"
+    f"|(?<={_JOINING_SCRIPT})[\u200c\u200d]|[\u200c\u200d](?={_JOINING_SCRIPT})"
+    "|(?<=\U0001f3f4)\U000e0067\U000e0062"
+    "(?:\U000e0065\U000e006e\U000e0067|\U000e0073\U000e0063\U000e0074|\U000e0077\U000e006c\U000e0073)\U000e007f"
+)
 
 # `visible` lets no NUL through.
 _SECOND_COLUMN = "\0"
@@ -27,9 +36,15 @@ AND_MORE = phrase("{shown} and {count} more")
 
 def visible(text: str) -> str:
     """One line in which nothing can hide, reorder text or drive a terminal."""
-    if text.isprintable():
+    return with_hidden_escaped(text, lambda hidden: hidden.encode("unicode_escape").decode())
+
+
+def with_hidden_escaped(text: str, escape: Callable[[str], str], but: str = "") -> str:
+    """Returns the text with an escape in place of each character that could hide, except those in `but`."""
+    if text.isprintable() or not re.search(_HIDDEN, text):
         return text
-    return re.sub(_HIDDEN, lambda hidden: hidden[0].encode("unicode_escape").decode(), text)
+    pattern = f"(?={_HIDDEN})(?:({_SPELLING})|{_HIDDEN})"
+    return re.sub(pattern, lambda found: found[0] if found[1] or found[0] in but else escape(found[0]), text)
 
 
 def visible_lines(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """`.geness/project.json`: finding it and writing it."""
 
-import json
 import os
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import attrs
 
 from geness.model.config import Project
 from geness.model.formats.readers import read_project
+from geness.model.formats.syntax import dump_json
 from geness.model.formats.typed import FORMAT_VERSION
 from geness.model.scope import ATTRIBUTES_FILE, PROJECT_FILE
 from geness.store import files
@@ -34,7 +34,7 @@ def save_project(root: Path, project: Project) -> None:
     path.parent.mkdir(exist_ok=True)
     fields = {"schema_version": FORMAT_VERSION, **attrs.asdict(project)}
     files.remove_leftovers(path.parent)
-    files.replace(path, (json.dumps(fields, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "replace"))
+    files.replace(path, (dump_json(fields, indent=2) + "\n").encode("utf-8", "replace"))
 
 
 def add_attributes(root: Path) -> bool:

@@ -26,6 +26,7 @@ from geness.entry.mcp.forms import Form, answer_in, form_of, raised_cards
 from geness.entry.mcp.tools import Tool, all_tools, find_tool
 from geness.hosts import mcp_clients
 from geness.model.codes import Code
+from geness.model.formats.syntax import dump_json
 from geness.model.result import Next, Refusal, refusal
 
 Context = ServerRequestContext[Any]
@@ -169,7 +170,7 @@ async def _record(context: Context, held: _Held, replies: Mapping[str, object]) 
 
 def _reply(result: Json) -> types.CallToolResult:
     return types.CallToolResult(
-        content=[types.TextContent(text=json.dumps(result, ensure_ascii=False))],
+        content=[types.TextContent(text=dump_json(result))],
         structured_content=result,
         is_error=result["decision"] == "ERROR",
     )

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-import tomli_w
-
 from geness.features.importing.draft import CLOSING_STEP, Draft, Origin
 from geness.features.importing.reader import DESIGN, is_read
 from geness.features.importing.source import Source
@@ -13,6 +11,7 @@ from geness.model.documents.drafts import commands_comment
 from geness.model.documents.markdown import bullets, code, document, inline, section
 from geness.model.formats.blocks import fenced
 from geness.model.formats.readers import toml_value
+from geness.model.formats.syntax import dump_toml
 from geness.model.spec.digest import projection
 from geness.model.wording import shortened, visible
 
@@ -28,11 +27,11 @@ def spec(source: Source, origin: Origin, draft: Draft, own_commands: Sequence[tu
     terms = projection(draft.contract)
     criteria, execution = terms.pop("acceptance_criteria", []), terms.pop("execution")
     parts = [
-        tomli_w.dumps(terms),
+        dump_toml(terms),
         commands_comment(own_commands) + _METHODS,
         *_tables("acceptance_criteria", criteria, draft.criterion_notes),
         "# allowed_scope is all that may change: files, folders, or patterns with *, ? and **\n"
-        + tomli_w.dumps({"execution": {"allowed_scope": [], "forbidden_scope": [], **execution}}),
+        + dump_toml({"execution": {"allowed_scope": [], "forbidden_scope": [], **execution}}),
     ]
     return document(
         f"# {inline(shortened(draft.contract.goal, 80))}",

@@ -59,4 +59,6 @@ def _line(entry: Entry) -> str:
     )
     labels = ", ".join(filter(None, [kind, entry.lane, entry.topic, entry.ref and code(entry.ref)]))
     words = f' In their words: "{inline(entry.quote)}"' if entry.quote else ""
-    return f"**{inline(entry.id)}** ({labels}): {inline(entry.text)}{words}"
+    # Only a real quote may read as one.
+    text = inline(entry.text).replace("In their words:", r"In their words\:")
+    return f"**{inline(entry.id)}** ({labels}): {text}{words}"

@@ -8,9 +8,21 @@ from geness.model.wording import visible, visible_lines
 
 WRITTEN_BY_GENESS = "Geness writes this file from its own records. Editing it changes nothing."
 
+_MARKUP = r"[\\`*<\[|~]|(?<!\w)_+|&(?=#?\w+;)"
+# Where a backslash keeps a text from opening a heading, a quote or a list, or from underlining the line above.
+_OPENS_A_BLOCK = r"\A(?:(?=>|(?:#{1,6}|[-+])(?: |\Z)|[-=:][-=: ]*\Z)|\d{1,9}(?=[.)](?: |\Z)))"
+_CLOSES_A_HEADING = r"(?<= )(?=#+\Z)"
+
 
 def inline(text: str) -> str:
-    return re.sub(r"([\\`*<\[|]|(?<!\w)_|&(?=#?\w+;))", r"\\\1", visible(" ".join(text.split())))
+    """Returns one line that stays text wherever it is put, also at the start of a line or in a heading."""
+    escaped = re.sub(_MARKUP, lambda found: "\\" + "\\".join(found[0]), visible(" ".join(text.split())))
+    return re.sub(f"{_OPENS_A_BLOCK}|{_CLOSES_A_HEADING}", r"\g<0>\\", escaped)
+
+
+def unescaped(markdown: str) -> str:
+    """Returns the text that `inline` was given, in this release or an earlier one."""
+    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown)
 
 
 def code(text: str) -> str:

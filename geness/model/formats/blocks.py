@@ -24,6 +24,12 @@ def blocks_named(text: Text, name: str) -> list[Block]:
     return [block for block in _blocks(text.content) if block.name == f"toml geness:{name}"]
 
 
+def outside_fences(content: str) -> str:
+    """Returns the Markdown without its fenced blocks, in which any text may stand."""
+    edges = [0, *(at for block in _blocks(content) for at in (block.start, block.end)), len(content)]
+    return "".join(content[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
 def is_markdown(text: Text) -> bool:
     """For a text whose name does not tell."""
     return bool(_meant_as_fence(text, r"\w+"))

@@ -11,7 +11,7 @@ import attrs
 from geness.model import limits
 from geness.model.config import Config, Project
 from geness.model.formats.blocks import blocks_named, is_markdown, the_block
-from geness.model.formats.syntax import load_json, load_toml
+from geness.model.formats.syntax import dump_toml, hides_nothing, load_json, load_toml
 from geness.model.formats.text import Text, invalid, mistake, with_newlines
 from geness.model.formats.typed import structure, unversioned
 from geness.model.result import require_none
@@ -54,30 +54,25 @@ def read_receipt(text: Text) -> Receipt | None:
 
 
 def block_body(text: Text, name: str, value: Contract | Plan) -> str:
-    """The TOML for a task document, from a FILE that was read as `value`. Comments are kept."""
+    """The TOML for a task document, from a FILE that was read as `value`. Comments are kept, unless something hides."""
     syntax = _syntax_of(text)
-    if syntax != "json":
-        return the_block(text, name).body if syntax == "md" else text.content
-    return toml_of(value)
+    body = the_block(text, name).body if syntax == "md" else text.content
+    return body if syntax != "json" and hides_nothing(body) else toml_of(value)
 
 
 def toml_of(value: Contract | Plan) -> str:
-    import tomli_w
-
     from geness.model.spec.digest import projection
 
-    return tomli_w.dumps(projection(value), multiline_strings=True)
+    return dump_toml(projection(value), multiline_strings=True)
 
 
 def toml_value(value: Any) -> str:
     """On one line, where tomli-w would give each item of a list its own."""
-    import tomli_w
-
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(toml_value, value))}]"
     if isinstance(value, dict):
         return f"{{ {', '.join(f'{key} = {toml_value(item)}' for key, item in value.items())} }}"
-    return tomli_w.dumps({"value": value}).removeprefix("value = ").rstrip("\n")
+    return dump_toml({"value": value}).removeprefix("value = ").rstrip("\n")
 
 
 def read_entries(text: Text) -> list[Entry]:

@@ -2,18 +2,47 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from geness.model import limits
 from geness.model.formats.text import invalid, with_newlines
 from geness.model.result import Refusal
-from geness.model.wording import phrase, shortened
+from geness.model.wording import phrase, shortened, with_hidden_escaped
 
 # An unclosed string runs to the end, so that it is scanned only once.
 STRINGS_AND_COMMENTS = (
     r'"""(?:\\[\s\S]|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\.|[^"\\\n])*+"?|'
     r"\'\'\'[\s\S]*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*"
 )
+
+
+def dump_json(value: object, **layout: Any) -> str:
+    """Returns JSON in which every language is readable, and what could hide is escaped."""
+
+    def escape(hidden: str) -> str:
+        # A byte that is no text is left to whoever encodes this, since a stored file must not have its escape.
+        return hidden if "\ud800" <= hidden <= "\udfff" else json.dumps(hidden)[1:-1]
+
+    return with_hidden_escaped(json.dumps(value, ensure_ascii=False, **layout), escape, but="\n")
+
+
+def dump_toml(table: Mapping[str, Any], *, multiline_strings: bool = False) -> str:
+    """Returns TOML in which what could hide is escaped."""
+    import tomli_w
+
+    return _escaped_for_toml(tomli_w.dumps(table, multiline_strings=multiline_strings))
+
+
+def hides_nothing(toml: str) -> bool:
+    return _escaped_for_toml(toml) == toml
+
+
+def _escaped_for_toml(toml: str) -> str:
+    def escape(hidden: str) -> str:
+        return f"\\u{ord(hidden):04x}" if hidden <= "\uffff" else f"\\U{ord(hidden):08x}"
+
+    return with_hidden_escaped(toml, escape, but="\t\r\n")
 
 
 def load_json(content: str, source: str, first_line: int = 1, *, is_one_line: bool = False) -> Any:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from attrs import evolve
 
 from geness.model.boundary.manifest import ABSENT
+from geness.model.documents.markdown import unescaped
+from geness.model.formats.blocks import outside_fences
 from geness.model.formats.readers import read_contract, read_receipt
 from geness.model.formats.text import decode, invalid, text_of, with_newlines
 from geness.model.guarantees.guarantee import DOCUMENTS, Decided, Guarantee, PastTask
@@ -19,8 +21,11 @@ from geness.model.spec.ledger import REQUEST_ID
 from geness.model.wording import phrase, shortened
 
 _METHODS = ("mechanical", "examples", "acting", "manual", "artifacts")
-_ENTRY = r"(?m)^( *)- \*\*(.+?)\*\* \((\w+)( from the user)?[^\n]*?\): (.*?)(?: In their words: \"(.*)\")?$"
+# The last label may be a reference in a code span, which can hold anything.
+_LABELS = r"\(\w++( from the user)?+[^`)\n]*+(?:(`++).*?(?<!`)\4)?\)"
+_ENTRY = rf"(?m)^( *+)- \*\*((?:\\.|[^\\*\n])++)\*\* {_LABELS}: (.*)"
 _RUN = r"(?m)^(?:## |- \*\*)(.+?): [A-Z_]+(?:$|\.\*\*)|^(?: +- )?Run by Geness in (\d{1,9}\.\d) s"
+_QUOTE = ' In their words: "'
 _LONGEST_WORDS = 600
 
 
@@ -97,23 +102,25 @@ def _users_words(interview: str) -> Iterator[tuple[str, tuple[str, str]]]:
     if request := re.search(r"(?m)^## Request \(R\)\n\n((?:>.*\n?)+)", interview):
         yield REQUEST_ID, (_plain(re.sub(r"(?m)^> ?", "", request[1])), "")
     question = ""
-    for indent, name, _, is_users, text, quote in re.findall(_ENTRY, interview.partition("\n## Superseded\n")[0]):
+    for indent, name, is_users, _, said in re.findall(_ENTRY, interview.partition("\n## Superseded\n")[0]):
+        said = said.removesuffix(" **Still open.**")
+        text, _, quote = said[:-1].partition(_QUOTE) if _QUOTE in said and said.endswith('"') else (said, "", "")
         if is_users:
             yield _plain(name), (_plain(quote or text), question if indent else "")
         elif not indent:
-            question = _plain(text.removesuffix(" **Still open.**"))
+            question = _plain(text)
 
 
 def _seconds(verification: str) -> Iterator[tuple[str, float]]:
     criterion = ""
-    for name, seconds in re.findall(_RUN, verification):
+    for name, seconds in re.findall(_RUN, outside_fences(verification)):
         criterion = _plain(name) or criterion
         if seconds:
             yield criterion, float(seconds)
 
 
 def _plain(markdown: str) -> str:
-    return shortened(re.sub(r"\\([\\`*<\[|_&])", r"\1", markdown), _LONGEST_WORDS)
+    return shortened(unescaped(markdown), _LONGEST_WORDS)
 
 
 def _renames(record: Record) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from geness.model.formats.syntax import load_json
+from geness.model.formats.syntax import dump_json, load_json
 from geness.model.formats.text import invalid, line_after, with_newlines
 from geness.model.formats.typed import FORMAT_VERSION, structure, unversioned
 from geness.model.memory.moments import seconds_of
@@ -81,7 +81,7 @@ def line_of(event: LessonEvent) -> str:
     fields = {name: value for name, value in event._asdict().items() if value or name in required}
     if event.guard:
         fields["guard"] = projection(event.guard)
-    return json.dumps({"schema_version": FORMAT_VERSION, **fields}, ensure_ascii=False, separators=(",", ":"))
+    return dump_json({"schema_version": FORMAT_VERSION, **fields}, separators=(",", ":"))
 
 
 def event_in_line(line: str, source: str, number: int = 1) -> LessonEvent:
