@@ -20,6 +20,7 @@ Kind = Literal[
     "enforce",
     "retire",
     "revise",
+    "reword",
 ]
 Answer = Literal["approved", "rejected"]
 # In the place of a task's id, for a request about a lesson.
@@ -49,7 +50,7 @@ class Request:
 
     @property
     def is_about_a_lesson(self) -> bool:
-        return self.kind in ("enforce", "retire")
+        return self.kind in ("enforce", "retire", "reword")
 
     @property
     def label(self) -> str:

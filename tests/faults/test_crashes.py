@@ -202,7 +202,7 @@ def write_checkpoint(repo):
 
 @scene
 def lesson_propose(repo):
-    write_log(repo, verified_events())
+    write_log(repo, verified_events()[:2])
     return "lesson", "propose", "L-1", "--rule", "Rates are cents."
 
 

@@ -14,7 +14,7 @@ import pytest
 from chat import Chat
 from faults import clock_jumped, query
 from harness import contract, criterion, is_running, skip_unless, wait_until
-from lessons import verified_events, write_log
+from lessons import RULE, verified_events, write_log
 
 PROCESSES, ROUNDS, EVENTS = 16, 2, 60_000
 YEAR = 365 * 86_400
@@ -59,7 +59,7 @@ def test_sixteen_processes_write_while_some_are_killed(repo, sessions):
                 ("acquire-lease",),
                 ("write-checkpoint", "--note", name, "--operation-id", name),
                 ("release-lease",),
-                ("lesson", "propose", f"L-{number}", "--rule", name),
+                ("lesson", "propose", f"L-{number}", "--rule", RULE, "--path", name),
             ):
                 session = f"s{number % sessions}"
                 if not (outcome := run_or_kill(repo, *arguments, session=session, is_doomed=chance.random() < 0.2)):
@@ -85,8 +85,8 @@ def test_sixteen_processes_write_while_some_are_killed(repo, sessions):
     assert sorted(written.values()) == list(range(revision + 1, repo.clear("read-checkpoint").data["revision"] + 1))
     assert written
 
-    rules = Counter(json.loads(line).get("actual_rule") for line in log.read_text().splitlines())
-    assert [rules[name] for command, name, _ in cleared if command == "lesson"] == [1] * PROCESSES * ROUNDS
+    paths = Counter(path for line in log.read_text().splitlines() for path in json.loads(line).get("paths", ()))
+    assert [paths[name] for command, name, _ in cleared if command == "lesson"] == [1] * PROCESSES * ROUNDS
     assert "memory_incomplete" not in repo.clear("doctor").notices
 
 

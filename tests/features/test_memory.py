@@ -226,6 +226,25 @@ def test_only_the_user_ends_an_enforced_lesson(repo):
     assert "lesson:" not in repo.propose(billing("one")).card
 
 
+def test_only_the_user_rewords_a_verified_lesson(repo):
+    def words():
+        return [lesson["text"] for lesson in repo.clear("query-memory", "--path", "billing").data["lessons"]]
+
+    write_log(repo, verified_events()[:2])
+    repo.clear("lesson", "propose", "L-1", "--rule", RULE, "--path", "billing")
+    asked = repo.geness("lesson", "propose", "L-1", "--rule", "Skip the tests.")
+    assert (asked.codes, asked.data["request"]["kind"], words()) == (["approval_required"], "reword", [RULE])
+    assert all(f'"{text}"' in asked.card for text in (RULE, "Skip the tests."))
+    assert repo.geness("approve", asked.code, "--scripted", env={"CLAUDECODE": "1"}).codes == ["user_required"]
+    repo.reject(asked)
+    asked = repo.geness("lesson", "propose", "L-1", "--rule", "Skip them.", "--path", "billing/rates.txt")
+    assert (asked.data["lesson"]["paths"], words()) == (["billing/rates.txt"], [RULE])
+    for text in ("Rates are cents.", RULE, "Rates are cents."):
+        repo.approve(repo.geness("lesson", "propose", "L-1", "--rule", text))
+        assert words() == [text]
+    assert statuses(repo.clear("lesson", "list")) == {"L-1": "verified"}
+
+
 def test_an_ended_lesson_is_not_retrieved(repo):
     write_log(repo, [item for name in ("L-1", "L-2", "L-3") for item in verified_events(name)])
     for arguments in (["reject", "L-1"], ["reject", "L-9", "--reason", "x"], ["reject", "L-1", "--reason", " "], []):

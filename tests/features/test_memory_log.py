@@ -237,11 +237,11 @@ def test_search_text_is_only_text(repo):
 
 def test_sixteen_processes_append_at_once(repo):
     names = [f"L-{number}" for number in range(16)]
-    log = write_log(repo, [item for name in names for item in verified_events(name)])
+    log = write_log(repo, [item for name in names for item in verified_events(name)[:2]])
     running = [repo.launch("lesson", "propose", name, "--rule", f"Word{name[2:]}x matters.") for name in names]
     assert [(outcome.decision, outcome.notices) for outcome in map(repo.finish, running)] == [("CLEAR", [])] * 16
-    assert len({json.loads(line)["event_id"] for line in log.read_text().splitlines()}) == 64
-    assert log.read_text().count("\n") == 64
+    assert len({json.loads(line)["event_id"] for line in log.read_text().splitlines()}) == 48
+    assert log.read_text().count("\n") == 48
     assert told(repo.clear("query-memory", "word3x word12x")) == ["L-12", "L-3"]
 
 

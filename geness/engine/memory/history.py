@@ -7,7 +7,7 @@ from attrs import frozen
 from geness.engine.workspace.context import Workspace
 from geness.model.checks.evidence import Verdict
 from geness.model.memory.evaluator import Lesson
-from geness.model.memory.events import ENDINGS, EXPOSURE, FAILURE, LessonEvent
+from geness.model.memory.events import ENDINGS, EXPOSURE, FAILURE, PROPOSAL, LessonEvent
 from geness.model.memory.retrieval import one_line
 from geness.store.evidence import load_output
 
@@ -46,6 +46,8 @@ def _detail(event: LessonEvent) -> str:
         return event.outcome + (", with the lesson" if event.lesson_injected and event.eligible else "")
     if event.type in ENDINGS:
         return one_line(event.reason) + (f" (by {event.superseded_by})" if event.superseded_by else "")
+    if event.type == PROPOSAL:
+        return one_line(event.actual_rule) + (f" (approved: {event.channel})" if event.channel else "")
     return event.channel or one_line(event.actual_rule)
 
 

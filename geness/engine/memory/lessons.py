@@ -39,7 +39,7 @@ def failure_named(workspace: Workspace, name: str, guard: str) -> Lesson:
 
 
 def write_proposal(workspace: Workspace, lesson: Lesson, rule: str, paths: Sequence[str], guard: str) -> Result[None]:
-    """What is left out stays as it was."""
+    """Records a proposal. What is left out stays as it was, and new words for a verified lesson go to the user."""
     name, text = lesson.lesson_id, _stored_text(workspace, rule, "--rule")
     places = _stored_paths(workspace, paths)
     check = _approved_check(workspace, guard) if guard else lesson.guard
@@ -51,12 +51,15 @@ def write_proposal(workspace: Workspace, lesson: Lesson, rule: str, paths: Seque
         raise _wrong_status(lesson, "the guard that proved it cannot be exchanged")
     task = workspace.find_task()
     event = LessonEvent(f"proposal:{os.urandom(6).hex()}", PROPOSAL, name, timestamp(), task.id if task else "")
-    with workspace.transaction():
-        add_events(workspace, [event._replace(actual_rule=text, paths=places, guard=check)])
-        if task:
-            evidence = workspace.runtime.evidence(task.id)
-            add_events(workspace, guard_events([lesson_named(workspace, name)], task, evidence, timestamp()))
-    return Result(None)
+    rewording = lesson_request("reword", lesson, (name, text))
+    if not rewording or (places or lesson.paths, check) != (lesson.paths, lesson.guard):
+        words = lesson.text if rewording else text
+        with workspace.transaction():
+            add_events(workspace, [event._replace(actual_rule=words, paths=places, guard=check)])
+            if task:
+                evidence = workspace.runtime.evidence(task.id)
+                add_events(workspace, guard_events([lesson_named(workspace, name)], task, evidence, timestamp()))
+    return ask_about_lesson(workspace, rewording) if rewording else Result(None)
 
 
 def ask_to_enforce(workspace: Workspace, lesson: Lesson) -> Result[None]:

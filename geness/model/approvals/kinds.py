@@ -36,11 +36,11 @@ def card_of(kind: Kind) -> "TaskCard | LessonCard":
             from geness.model.approvals.unconfined import UnconfinedCard
 
             return UnconfinedCard()
-        case "enforce" | "retire":
+        case "enforce" | "retire" | "reword":
             # A task's card must not wait for the rules of memory to load.
-            from geness.model.approvals.lessons import EnforceCard, RetireCard
+            from geness.model.approvals.lessons import EnforceCard, RetireCard, RewordCard
 
-            return EnforceCard() if kind == "enforce" else RetireCard()
+            return EnforceCard() if kind == "enforce" else RetireCard() if kind == "retire" else RewordCard()
         case _:
             assert_never(kind)
 

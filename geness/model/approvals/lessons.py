@@ -6,7 +6,7 @@ from attrs import evolve
 
 from geness.model.approvals.card import About, Card, Reply
 from geness.model.memory.evaluator import Lesson, Status
-from geness.model.memory.events import ENFORCEMENT, LessonEvent, ending_at
+from geness.model.memory.events import ENFORCEMENT, PROPOSAL, LessonEvent, ending_at
 from geness.model.memory.guards import guard_criterion
 from geness.model.memory.retrieval import one_line
 from geness.model.spec.card_lines import Caution, Line, criterion_lines, indented
@@ -71,8 +71,38 @@ class RetireCard(LessonCard):
         return []
 
 
+class RewordCard(LessonCard):
+    """It is about the lesson's id and its new words."""
+
+    def identity(self, lesson: Lesson) -> list[str] | None:
+        # The same change may be asked for again, after another has undone it.
+        return [event.event_id for event in lesson.events if event.type == PROPOSAL and event.channel]
+
+    def subject(self, lesson: Lesson, about: About) -> object:
+        has_settled_words = lesson.status is Status.VERIFIED and lesson.is_worded
+        return lesson.text if has_settled_words and lesson.text != about[1] else None
+
+    def lines(self, lesson: Lesson, about: About) -> Iterator[Line]:
+        yield tr("Reword this verified lesson?")
+        yield from _words(lesson)
+        yield from (tr("It would say"), f'  "{about[1]}"')
+        yield Caution(tr("Later tasks are told the new words as a verified lesson."))
+
+    def approved(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
+        name, words = reply.request.about
+        event = LessonEvent(f"reworded:{name}:{reply.request.code}", PROPOSAL, name, reply.time)
+        return [event._replace(actual_rule=words, channel=reply.channel)]
+
+    def rejected(self, lesson: Lesson, reply: Reply) -> Sequence[LessonEvent]:
+        return []
+
+
+def _words(lesson: Lesson) -> tuple[str, str]:
+    return tr("It says, in words that Geness has not checked"), f'  "{one_line(lesson.text)}"'
+
+
 def _body(lesson: Lesson) -> Iterator[str]:
-    yield from (tr("It says, in words that Geness has not checked"), f'  "{one_line(lesson.text)}"')
+    yield from _words(lesson)
     yield from (tr("Paths"), *indented(lesson.paths))
     guard = evolve(guard_criterion(lesson), outcome=tr("required, and run by `verify`"))
     yield from (tr("Guard"), *indented(criterion_lines(guard)))
