@@ -145,7 +145,7 @@ def test_an_escape_changes_no_digest(drafted):
     assert "\u202e" in Path(given).read_text()
     drafted.geness("contract", given)
     assert set(drafted.document("spec.md")).isdisjoint(CONTROLS)
-    assert drafted.clear("hash-contract").data == drafted.clear("hash-contract", given).data
+    assert drafted.clear("hash-contract").data["digest"] == drafted.clear("hash-contract", given).data["digest"]
 
 
 @pytest.mark.parametrize(
