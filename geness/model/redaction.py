@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
+from geness.model.wrapping import WRAPPED_REST, Keys, without_wrapped_keys, without_wrapped_values
+
 MARK = "[REDACTED]"
 
 _SECRET_WORD = r"(?:secrets?|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing)[_-]?key)"
@@ -14,12 +16,21 @@ _CUT = r"(?:\.\.\.|…)"
 # Also as a program quotes it, and as a JUnit report does.
 _COLOUR = r"(?:\x1b|\\{1,4}(?:x1[bB]|u001[bB]|033)|#x1B)(?:\[[\d;:]{0,40}[mK]|\(B)"
 # A key may follow an escape. Inside a word it needs a run that no word has, or a test's name could pass for one.
-_KEY = (
+_KEY_BOUNDARY = (
     r"(?=[rs]k[-_]|g[hil]|xox|npm_|pypi-|hf_|A[KSI]|eyJ)"
     r"(?:\b|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?!sk-(?!ant-|proj-)|eyJ)(?=[\w-]{0,24}[A-Za-z0-9]{16}))"
+)
+_KEY_SHAPE = (
     r"(?:sk-(?:ant-|proj-|(?=[\w-]{0,60}\d))[\w-]{16,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}"
     r"|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}"
     r"|hf_[A-Za-z0-9]{30,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,8000}+\.[\w-]*)"
+)
+_KEY = _KEY_BOUNDARY + _KEY_SHAPE
+_KEYS = Keys(
+    _KEY_SHAPE,
+    _KEY_BOUNDARY,
+    start=r"sk-|[rs]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|pypi-|hf_|A[KS]IA|AIza|eyJ",
+    whole=r"(?:gh[pousr]|npm)_\w{36}|github_pat_\w{82}|hf_\w{34}|AIza[\w-]{35}",
 )
 _MOST_KEYS_TRACED = 16
 
@@ -33,15 +44,19 @@ _SECRETS = (
         rf"\b()(?:sk-(?:ant|proj)-|[rs]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-)[\w-]{{2,200}}+{_CUT}[\w-]*",
     ),
     (_KEY_SIGNS, f"(){_KEY}"),
-    ("bearer", r"(?i)(\bbearer +)(?=[\w.~+/=-]{0,80}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}"),
-    ("author", r"(?i)(\bauthorization[\"']?: *[\"']?(?:basic|token) +)[\w.~+/=-]{8,}"),
+    ("bearer", r"(?i:(\bbearer +))(?=[\w.~+/=-]{0,80}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}" + WRAPPED_REST),
+    ("author", r"(?i:(\bauthorization[\"']?: *[\"']?(?:basic|token) +))[\w.~+/=-]{8,}" + WRAPPED_REST),
     ("://", r"(://[^\s/:@]{0,200}+:)[^\s/@]{1,500}+(?=@)"),
     # A value with no digit is more likely code, such as `token = next_token`, unless it is set like a variable.
     (
         "secret token passw passphrase credent key",
-        rf"(?i)({_SECRET_WORD}[\"']? ?[:=] ?[\"']?)(?=[^\s\"']{{0,80}}\d)[\w.~+/=!@#$%^&*-]{{8,}}+(?![(\[])",
+        rf"(?i:({_SECRET_WORD}[\"']? ?[:=] ?[\"']?))(?=[^\s\"']{{0,80}}\d)[\w.~+/=!@#$%^&*-]{{8,}}+(?![(\[])"
+        + WRAPPED_REST,
     ),
-    ("secret= token= password= _key=", r"((?:SECRET|TOKEN|PASSWORD|_KEY)=[\"']?)(?!\$)[\w.~+/=!@#$%^&*-]{8,}+"),
+    (
+        "secret= token= password= _key=",
+        r"((?:SECRET|TOKEN|PASSWORD|_KEY)=[\"']?)(?!\$)[\w.~+/=!@#$%^&*-]{8,}+" + WRAPPED_REST,
+    ),
 )
 _SYSTEM_PATH = (
     r"(?<![\w.~:/-])(?:file://)?/(?:home|Users|root|usr|opt|var|tmp|private|mnt|srv|nix|Library)/(?:[^\s/'\":]+/)*+"
@@ -67,8 +82,9 @@ def redact(text: str, secrets: Sequence[str] = ()) -> str:
         bare = re.sub(_COLOUR, "", line)
         return bare if bare != line and _redacted(bare, secrets) != bare else line
 
-    if uncoloured_if_secret(text) != text:
-        text = "\n".join(map(uncoloured_if_secret, text.split("\n")))
+    if (bare := uncoloured_if_secret(text)) != text:
+        is_wrapped = _without_wrapped(bare, secrets) != bare
+        text = bare if is_wrapped else "\n".join(map(uncoloured_if_secret, text.split("\n")))
     return _redacted(text, secrets)
 
 
@@ -87,6 +103,7 @@ def without_system_paths(text: str) -> str:
 def _redacted(text: str, secrets: Sequence[str]) -> str:
     for secret in secrets:
         text = text.replace(secret, MARK)
+    text = _without_wrapped(text, secrets)
     # Test runners shorten a long value to its two ends.
     folded = text.casefold()
     may_be_cut = _has_sign(folded, "... …") and _has_sign(folded, _KEY_SIGNS)
@@ -100,6 +117,13 @@ def _redacted(text: str, secrets: Sequence[str]) -> str:
         if _has_sign(folded, signs):
             text = re.sub(pattern, rf"\1{MARK}", text)
     return text
+
+
+def _without_wrapped(text: str, secrets: Sequence[str]) -> str:
+    if "\n" not in text:
+        return text
+    text = without_wrapped_values(text, secrets, MARK)
+    return without_wrapped_keys(text, _KEYS, MARK)
 
 
 def _has_sign(text: str, signs: str) -> bool:
@@ -117,7 +141,10 @@ def _spellings(value: str) -> set[str]:
 
     raw = value.encode(errors="surrogateescape")
     quoted = {twice for once in _quotings(raw.decode(errors="replace")) for twice in _quotings(once)}
-    return {value, b64encode(raw).decode().rstrip("="), *quoted}
+    # Inside a longer text, base64 spells it in one of three ways, and its ends depend on its neighbours.
+    inside = {b64encode(raw[skip : len(raw) - (len(raw) - skip) % 3]).decode() for skip in range(3)}
+    encoded = {b64encode(raw).decode().rstrip("="), *(part for part in inside if len(part) >= _SHORTEST_SECRET)}
+    return {value, *encoded, *quoted}
 
 
 def _quotings(text: str) -> set[str]:

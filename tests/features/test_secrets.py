@@ -208,6 +208,63 @@ def test_what_only_looks_like_one_stays(text):
     assert redact(text, secret_values(SECRETS)) == text
 
 
+WRAPPINGS = {
+    "terminal": "\r\n",
+    "pytest": "\nE       ",
+    "pytest's diff": "'\nE         +  '",
+    "Node": "\n#   ",
+    "box": "   │\n│ ",
+    "shell": "\\\n  ",
+    "Compose": "\nweb-1  | ",
+    "CI": "\n2026-01-01T10:00:00.1234567Z [test] ",
+    "colour": "\x1b[0m\n\x1b[31m",
+}
+JWT = "eyJ" + "Zx9Kp2" * 3 + ".eyJ" + "Zx9Kp2" * 4 + "." + "Zx9Kp2" * 3
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+def test_wrapped_at_any_column(wrapping):
+    values = secret_values(SECRETS)
+    for secret in (PASSWORD, KEY, JWT, "sk-" + "Zx9Kp2" * 8, "glpat-" + "Zx9Kp2" * 3 + "ab"):
+        twice = [secret[:9], secret[9:24], secret[24:]]
+        for pieces in (twice, *([secret[:at], secret[at:]] for at in range(1, len(secret)))):
+            text = redact(f"before\n{WRAPPINGS[wrapping].join(pieces)}\nFAILED after", values)
+            assert (leaks({wrapping: text.encode()}), text[:7], text[-13:]) == ([], "before\n", "\nFAILED after")
+
+
+def test_a_check_that_wraps_its_secrets(repo):
+    header = f"curl --silent https://example.com -H 'Authorization: Bearer {'Wv4Jq8' * 9}'"
+    says = (
+        'echo "error: $PRINTED" | fold -w 30; echo "$HEADER" | fold -w 80; echo "me:$DB_PASSWORD" | base64 | fold -w 20'
+    )
+    repo.environment |= SECRETS | {"HEADER": header}
+    repo.start(contract(criterion(command=f"{says}; grep fixed src/app.txt")))
+    repo.geness("verify")
+    output = repo.clear("show").data["output"]
+    assert leaks(snapshot_of(repo.base)) == []
+    # The first four characters spell `me:`, and the last four the end of the line.
+    encoded = base64.b64encode(f"me:{PASSWORD}\n".encode()).decode()[4:-4]
+    assert MARK in output
+    assert [at for at in range(len(encoded) - 4) if encoded[at : at + 4] in output] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "took 1 sec\n  return x",
+        "task-\nlist_of_things_to_do_next_week",
+        "import hf_\nhubdownloadhelperfunctionsandmorethings",
+        "{key}\n3fa9c2e1d4b5 Fix the app",
+        "{key}\nAssertionError: no",
+        "sk-proj-{key}\ntests/test_a.py::test_login2 PASSED",
+        "SOME_RATHER_LONG_NAME_OF_AN_API_TOKEN={key}\nK8S_HOST=example",
+        "token=abc12345{key}\nTypeError",
+    ],
+)
+def test_ordinary_lines_beside_a_break_stay(text):
+    assert redact(text.format(key=KEY), ["secret"]).split("\n")[1] == text.split("\n")[1]
+
+
 @pytest.mark.parametrize("room", range(8, 40, 7))
 def test_what_a_verifier_says_is_not_cut_inside_a_secret(room):
     for secret in (KEY, PASSWORD):
