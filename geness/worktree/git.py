@@ -1,6 +1,7 @@
 """Asking git. Geness only reads: it never writes to `.git`."""
 
 import os
+import re
 import subprocess
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -12,6 +13,9 @@ from geness.model.result import refusal
 from geness.model.wording import as_argument, phrase
 from geness.worktree.targets import OPERATION_REFS, operation_in, trusted_program
 
+# An older git lacks options that Geness gives, and misses ignored files in new folders.
+OLDEST_GIT = (2, 33)
+_BAD_USAGE = 129
 # Inherited from a commit hook, these would point git at another repository or index.
 _REPOSITORY_VARIABLES = frozenset(
     {
@@ -88,6 +92,8 @@ class Git:
     def output(self, ok: Collection[int] = (0,)) -> bytes:
         output, complaint = self._process.communicate(self._stdin)
         if self._process.returncode not in ok:
+            if self._name != "version":
+                require_recent_git(self._folder)
             said = complaint.decode(errors="replace").strip()
             way_out = "Mend the repository and try again."
             if "not a git repository" in said:
@@ -99,6 +105,8 @@ class Git:
 
     def output_if_successful(self) -> bytes | None:
         output, _ = self._process.communicate(self._stdin)
+        if self._process.returncode == _BAD_USAGE:
+            require_recent_git(self._folder)
         return None if self._process.returncode else output
 
     def lines(self, ok: Collection[int] = (0,)) -> list[str]:
@@ -109,6 +117,21 @@ class Git:
         return os.fsdecode(self.output(ok)).split("\0")[:-1]
 
 
+def require_recent_git(folder: Path) -> str:
+    """Returns git's version, or refuses one that is too old. It costs a process, so ask only after a failure."""
+    said = Git(folder, "version").output().decode(errors="replace").strip()
+    found = re.search(r"(\d{1,9})\.(\d{1,9})[\d.]*", said)
+    if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
+        message = phrase(
+            "Geness needs git {oldest} or later, and {path} is {version}. Upgrade it, or put a newer git on PATH.",
+            oldest=".".join(map(str, OLDEST_GIT)),
+            path=_git_program(),
+            version=found[0].rstrip("."),
+        )
+        raise refusal(Code.GIT_FAILED, "git", message)
+    return said
+
+
 def without_repository(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name not in _REPOSITORY_VARIABLES}
 
@@ -117,7 +140,10 @@ def open_repository(folder: Path) -> Repository:
     places = ("--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
     asked = Git(folder, "rev-parse", *places, "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
     excludes = Git(folder, "config", "--path", "core.excludesFile")
-    top_level, prefix, git_dir, common_dir, *at_head = asked.lines()
+    # An old git passes over an option that it does not know.
+    if len(answers := asked.lines()) < len(places) or not os.path.isabs(answers[2]):
+        require_recent_git(folder)
+    top_level, prefix, git_dir, common_dir, *at_head = answers
     if not (os.path.isabs(git_dir) and os.path.isdir(folder / common_dir)):
         message = "git cannot name a repository whose path has a line break. Rename the folder."
         raise refusal(Code.GIT_FAILED, "git", message)

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -167,6 +169,31 @@ def test_no_git(running):
     for command in ("verify", "doctor"):
         refused = running.geness(command, env={"PATH": ""})
         assert (refused.exit_status, refused.codes[0], "Install git" in refused.message) == (3, "git_failed", True)
+
+
+def test_an_old_git_is_named_as_the_cause_and_asked_its_version_only_then(running):
+    def use_git(version, lacks):
+        script = (
+            f'#!/bin/sh\necho "$*" >> {running.base}/asked\ncase "$*" in\n'
+            f'*" version") echo "git version {version}" ;;\n*{lacks}*) echo "unknown option" >&2; exit 129 ;;\n'
+            f'*) exec {shutil.which("git")} "$@" ;;\nesac\n'
+        )
+        (git := running.base / "no-hosts/git").unlink()
+        git.write_text(script)
+        git.chmod(0o755)
+
+    running.hide_hosts()
+    running.fix()
+    use_git("2.30.2", "--nothing")
+    running.clear("verify")
+    assert " version\n" not in (running.base / "asked").read_text()
+    for command, lacks in (("doctor", "--nothing"), ("status", "--show-toplevel")):
+        use_git("2.9.5 (Apple Git-1)", lacks)
+        refused = running.geness(command)
+        assert refused.codes[0] == "git_failed"
+        assert re.search(r"needs git 2\.33 or later, and \S+ is 2\.9\.5\. Upgrade", refused.message)
+    use_git("2.33.0", "--show-toplevel")
+    assert "unknown option" in running.geness("status").message
 
 
 def test_a_read_only_home_can_be_read(verified, unprivileged):

@@ -20,7 +20,7 @@ from geness.model.result import Refusal, refusal, require_none
 from geness.model.scope import TASKS_FOLDER
 from geness.model.spec.digest import PROFILE, contract_digest, plan_digest
 from geness.store import files, home
-from geness.worktree.git import Git
+from geness.worktree.git import require_recent_git
 
 
 @frozen
@@ -30,7 +30,7 @@ class ReceiptStatus:
 
 
 def examine_git(workspace: Workspace) -> str:
-    return Git(workspace.folder, "version").lines()[0]
+    return require_recent_git(workspace.folder)
 
 
 def examine_bash(workspace: Workspace) -> str:
