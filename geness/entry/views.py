@@ -11,10 +11,13 @@ from geness.model.wording import columns, counted, listed, padded, shortened, vi
 
 _MARKS = {"PASS": "✓", "FAIL": "✗", "INDETERMINATE": "?", "NOT_RUN": "·"}
 _ADDED_TO_ANY = ("request", "requests", "blocker", "lessons", "lesson", "history", "earlier_decisions")
+# Of no use to a person who is about to read a card.
+_WITH_A_CARD = ("digest", "profile")
 
 
 def body(result: Any) -> Iterator[str]:
-    data = {name: value for name, value in result["data"].items() if name not in _ADDED_TO_ANY}
+    hidden = (*_ADDED_TO_ANY, *(_WITH_A_CARD if result["command"] in ("contract", "plan") else ()))
+    data = {name: value for name, value in result["data"].items() if name not in hidden}
     # A command that was refused may carry the data of the gate that refused it.
     for field, view in _VIEWS.items():
         if field in data:

@@ -20,7 +20,9 @@ from geness.model.spec.ledger import brief_reasons, open_entries, user_is_due
 from geness.model.wording import as_argument, listed, phrase
 
 START = Next(
-    "agent", "geness brief start REQUEST", phrase("REQUEST says what is to change, word for word as it was asked for.")
+    "agent",
+    "geness brief start REQUEST",
+    phrase("In place of REQUEST, put what is to change, in quotes and word for word."),
 )
 _RECORD = "geness brief record FILE"
 _AS_ENTRIES = phrase("as ledger entries in a FILE outside the project (`geness brief record --help` has the format)")
@@ -164,7 +166,8 @@ def _brief_steps(situation: Situation) -> Iterator[Next]:
         yield Next("agent", _RECORD, do)
     if lanes := [reason.subject for reason in reasons if reason.code is Code.AUDIT_MISSING]:
         do = phrase(
-            "Audit the interview as {name_list}. Write each audit, and each finding as a question, {own_form}.",
+            "Review the interview as {name_list}. Write each review as an `audit`, "
+            "and each finding as a question, {own_form}.",
             name_list=listed(lanes),
             own_form=_AS_ENTRIES,
         )

@@ -39,5 +39,5 @@ def worker_of(caller: str, epoch: int) -> str:
 
 def lease_reasons(lease: Lease, caller: str) -> Iterator[Reason]:
     if lease.holder and lease.is_anothers(caller):
-        message = phrase("This session holds the task. Go on there, or take over with `geness resume --takeover`.")
+        message = phrase("Another session has the task. Go on there, or take over with `geness resume --takeover`.")
         yield Reason(Code.LEASE_HELD, lease.holder, message)

@@ -49,7 +49,7 @@ def _own_problems(entry: Entry) -> Iterator[str]:
     if entry.quote and not entry.is_users:
         yield "`quote` holds the user's own words. Remove it, or move it to their answer."
     if (entry.kind == "audit") != (entry.lane is not None):
-        yield "an audit, and only an audit, has a `lane`: closer, contrarian or gap_hunter."
+        yield "an entry of kind `audit`, and no other, has a `lane`: closer, contrarian or gap_hunter."
     if entry.meant_for == "code" and entry.kind != "question":
         yield 'only a question can be `"for": "code"`. Remove `for`.'
 

@@ -20,7 +20,9 @@ def acquire_lease(workspace: Workspace, *, takeover: bool = False) -> Result[Ten
 
 
 @command("acquire-lease", changes=True)
-@click.option("--takeover", is_flag=True, help="Take it from another session. Within the grace, this asks the user.")
+@click.option(
+    "--takeover", is_flag=True, help="Take it from another session. If that one was active lately, the user is asked."
+)
 def cli(workspace: Workspace, takeover: bool) -> Result[Tenure]:
     """Become the task's one writer."""
     return acquire_lease(workspace, takeover=takeover)

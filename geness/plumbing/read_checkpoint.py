@@ -23,5 +23,5 @@ def read_checkpoint(workspace: Workspace) -> Result[Checkpoint]:
 
 @command("read-checkpoint")
 def cli(workspace: Workspace) -> Result[Checkpoint]:
-    """Give the task's revision, state and latest note."""
+    """Give the task's change counter, state and latest note."""
     return read_checkpoint(workspace)

@@ -34,12 +34,12 @@ def write_checkpoint(
 
 @command("write-checkpoint", changes=True)
 @click.option("--note", metavar="TEXT", help="What whoever resumes should know.")
-@click.option("--expect-revision", type=int, metavar="N", help="Hold unless the task is at this revision.")
+@click.option("--expect-revision", type=int, metavar="N", help="Hold unless the task's change counter is N.")
 @click.option("--operation-id", metavar="ID", help="Makes a retry safe: a repeated ID gives the first result.")
 def cli(
     workspace: Workspace, note: str | None, expect_revision: int | None, operation_id: str | None
 ) -> Result[Checkpoint]:
-    """Raise the task's revision, with a note."""
+    """Raise the task's change counter (`revision`), with a note."""
     operation = words(operation_id, "--operation-id") or None
     return write_checkpoint(
         workspace, note=words(note, "--note"), expect_revision=expect_revision, operation_id=operation

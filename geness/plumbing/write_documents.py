@@ -12,7 +12,7 @@ __all__ = ["Documents", "cli", "stale_projections", "write_documents", "write_pr
 @command("write-documents")
 @click.option("--force", is_flag=True, help="Write them although a stash or another branch has newer ones.")
 def cli(workspace: Workspace, force: bool) -> Result[Documents]:
-    """Rebuild the task's documents from the runtime.
+    """Rebuild the task's documents from the database.
 
     A lost spec.md or plan.md comes back as it was last approved, or as a new draft.
     """

@@ -32,7 +32,7 @@ def answer_requests(
 ) -> Result[Answers]:
     channel = users_channel(workspace, scripted=scripted)
     if scripted and not code:
-        raise refusal(Code.INVALID_INPUT, "CODE", phrase("A script must name the request. Give the card's CODE."))
+        raise refusal(Code.INVALID_INPUT, "CODE", phrase("A script must name the card. Give its CODE."))
     requests = requests_to_answer(workspace, code, answer)
     question = phrase("Approve?") if answer == "approved" else phrase("Reject?")
     answered: list[Answered] = []

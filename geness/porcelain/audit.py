@@ -44,7 +44,7 @@ def cli(workspace: Workspace, base: str, summary: str | None) -> "Result[Audit]"
     """Check a branch's tasks again, from its commits alone.
 
     It recomputes the digests, compares the diff with the scopes and the test rules, and reruns the checks.
-    It needs no runtime, so it works in CI. It runs the branch's commands, unconfined, as any CI does.
+    It needs no GENESS_HOME, so it works in CI. It runs the branch's commands, unconfined, as any CI does.
     Install the project's dependencies first. With --task, only that task's checks are run.
     """
     return audit(workspace, base, summary)

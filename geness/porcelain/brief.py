@@ -93,7 +93,7 @@ def record_cli(workspace: Workspace, file: str) -> Result[Recorded]:
 
     \b
     kind        question, answer, deferral, fact, assumption, contradiction,
-                restatement or audit
+                restatement or audit (a self-review)
     source      user (every answer and deferral, and nothing else), code or
                 research
     topic       goal, scope, constraints, outputs, failure_cases or verification

@@ -80,14 +80,16 @@ def _examinations(workspace: Workspace) -> Iterator[tuple[str, Callable[[], str 
 
 
 def _no_agent() -> Result[str]:
-    message = f"No agent's writes are guarded as they happen. Run `geness setup --host {'|'.join(HOSTS)}`."
+    message = (
+        f"No agent has Geness's hooks, so only `verify` judges writes. Run `geness setup --host {'|'.join(HOSTS)}`."
+    )
     return Result("none set up", notices=(Reason(Code.GUARD_OFF, "agents", message),))
 
 
 @command("doctor")
 @click.option("--repair", "repairs", is_flag=True, help="Put what is damaged aside, and save what is whole.")
 def cli(workspace: Workspace, repairs: bool) -> Result[Diagnosis]:
-    """Examine the guard, the state, memory and the receipts.
+    """Examine the hooks, the state, memory and the receipts.
 
     Damaged caches and generated documents are made anew. All else stays as it is without --repair,
     which deletes nothing.

@@ -26,7 +26,7 @@ def cli(workspace: Workspace, paths: tuple[str, ...], check: bool, every: bool) 
     """List what completed tasks proved, and later ones must keep.
 
     With paths, only the guarantees of the tasks that changed those files. It reads the task folders, and needs no
-    runtime. `--check` runs commands from the repository: unconfined for you, as any CI does, and for an agent
+    GENESS_HOME. `--check` runs commands from the repository: unconfined for you, as any CI does, and for an agent
     confined, with no grant.
     """
     return guarantees(workspace, paths, check=check, every=every)

@@ -117,7 +117,7 @@ def enforce_cli(workspace: Workspace, name: str) -> Result[Shown]:
 def repair_cli(workspace: Workspace) -> Result[Repaired]:
     """Mend a damaged log, and build its index anew.
 
-    The damaged file is kept beside it. Sound lines stay, and lost events come back from the runtime
+    The damaged file is kept beside it. Sound lines stay, and lost events come back from the database
     where it has them.
     """
     return repair_memory(workspace)

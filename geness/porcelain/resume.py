@@ -52,7 +52,7 @@ def _go_on(workspace: Workspace, task: Task) -> tuple[Reason, ...]:
 @click.option(
     "--takeover",
     is_flag=True,
-    help="Take the task from another session. Within the grace, this asks the user.",
+    help="Take the task from another session. If that one was active lately, the user is asked.",
 )
 def cli(workspace: Workspace, takeover: bool) -> Result[Status]:
     """Pick the task up where it was left."""

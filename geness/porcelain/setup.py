@@ -15,9 +15,10 @@ from geness.engine.workspace.context import Workspace
 from geness.model.guidance import START
 from geness.model.result import Next, Result, unchanged
 from geness.model.scope import ATTRIBUTES_FILE
+from geness.model.wording import phrase
 
 _AGENTS = (*HOSTS, OTHER)
-_COMMIT = Next(START.actor, START.run, f"Commit .geness/ when it suits you. {START.do}")
+_COMMIT = Next(START.actor, START.run, phrase("Commit .geness/, and then start a task. {own_how}", own_how=START.do))
 
 
 @frozen
@@ -96,7 +97,7 @@ def _with_hook(result: Result[Integrated], hook: Result[tuple[str, ...]]) -> Res
 @click.option("--host", type=click.Choice(_AGENTS), help="Also set this agent up. `other` writes skills and AGENTS.md.")
 @click.option("--mcp/--no-mcp", default=None, help="With --host: register the MCP server too, or no longer.")
 @click.option("--pre-commit", is_flag=True, help="Also have git run `geness check-commit` before each commit.")
-@click.option("--uninstall", is_flag=True, help="Remove them again: those that are named, else all.")
+@click.option("--uninstall", is_flag=True, help="Remove what setup installed: the parts that are named, else all.")
 def cli(
     workspace: Workspace,
     here: bool,

@@ -52,7 +52,9 @@ def verify(workspace: Workspace, names: Sequence[str] = (), *, rerun: bool = Fal
             verified,
             next=(
                 Next(
-                    "user", "geness report", phrase("The record is renewed. Commit {folder} again.", folder=task.folder)
+                    "user",
+                    "geness report",
+                    phrase("The task is completed again. Commit {folder} again.", folder=task.folder),
                 ),
             ),
         )
@@ -101,6 +103,6 @@ def cli(workspace: Workspace, criteria: tuple[str, ...], rerun: bool, red: bool)
     It also compares the tree with the scope and the tests with what they were, and tries each check
     that has only ever passed on the old code. Manual and acting criteria come once all else passes.
 
-    On a completed task whose files changed only in layout, it runs the checks again and renews the record.
+    On a completed task whose files changed only in layout, it runs the checks and completes the task again.
     """
     return verify_red(workspace, criteria) if red else verify(workspace, criteria, rerun=rerun)

@@ -45,7 +45,7 @@ class Repository(NamedTuple):
     head: str | None
     branch: str | None
     global_excludes: str
-    # The other parents of the commit that is being made. Only the commit guard looks ahead to them.
+    # The other parents of the commit that is being made. Only the commit hook looks ahead to them.
     merging: tuple[str, ...] = ()
 
     @property

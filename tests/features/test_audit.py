@@ -134,7 +134,7 @@ def test_an_edited_contract_holds_as_long_as_any_trace_of_the_approved_one_is_le
     new = digests()
     assert "its receipt" in audit(done).message
     done.edit(done.spec, old[0], new[0])
-    assert "the record in run.md" in audit(done).message
+    assert "the run record" in audit(done).message
     done.edit(f"{done.dir}/plan.md", old[1], new[1])
     for pair in zip(old, new, strict=True):
         done.edit(f"{done.dir}/run.md", *pair)

@@ -59,5 +59,5 @@ def confirm_in_terminal(card: str, question: str) -> bool:
 def _refused(cause: str) -> Refusal:
     ask = Next("user", "geness approve", phrase("Answer in a terminal of your own."))
     return refusal(
-        Code.USER_REQUIRED, "approval", phrase("Only the user can answer a request. {own_cause}", own_cause=cause), ask
+        Code.USER_REQUIRED, "approval", phrase("Only the user can answer a card. {own_cause}", own_cause=cause), ask
     )

@@ -48,7 +48,7 @@ def submit_plan(workspace: Workspace, digest: str) -> tuple[Reason, ...]:
     with workspace.transaction():
         task = workspace.task()
         if task.state is not State.PLAN_READY:
-            task = change_state(workspace, task, State.PLAN_READY, "The plan passed its gate.")
+            task = change_state(workspace, task, State.PLAN_READY, "The plan is valid.")
         was_changed = task.changed_before_approval
         if digest == task.digests[1]:
             change_state(workspace, task, State.PLAN_APPROVED, "The plan has its approval already.")

@@ -44,11 +44,11 @@ def install_commit_hook(workspace: Workspace) -> Result[tuple[str, ...]]:
         if was_off:
             hook.chmod(hook.stat().st_mode | 0o111)
         if files.replace_if_changed(hook.resolve(), _OUR_BLOCK.sub(lambda _: block, hook.read_bytes())) or was_off:
-            return Result((f"Updated the commit guard in {hook}.",))
-        return Result((), notices=(unchanged("pre-commit", f"The commit guard is in {hook} already."),))
+            return Result((f"Updated the commit hook in {hook}.",))
+        return Result((), notices=(unchanged("pre-commit", f"The commit hook is in {hook} already."),))
 
     hook, kept = folder / _NAMES[0], folder / _KEPT
-    changes = [f"Put the commit guard in {hook}."]
+    changes = [f"Put the commit hook in {hook}."]
     if not os.path.lexists(hook):
         folder.mkdir(parents=True, exist_ok=True)
         files.replace(hook, _with_block(_CHAINING if os.path.lexists(kept) else _ALONE, block), mode=0o777)
@@ -65,14 +65,14 @@ def install_commit_hook(workspace: Workspace) -> Result[tuple[str, ...]]:
     if _is_in_the_tree(repository, folder):
         changes.append("That folder is in the working tree. Commit the hook to share it.")
     elif not folder.is_relative_to(repository.common_dir):
-        changes.append("Other repositories may share that folder. The guard lets through what is in no task.")
+        changes.append("Other repositories may share that folder. The hook lets through what is in no task.")
     return Result(tuple(changes))
 
 
 def uninstall_commit_hook(workspace: Workspace) -> Result[tuple[str, ...]]:
     hook = workspace.enclosing_repository() and _guarding_hook(hooks_folder(open_repository(workspace.folder)))
     if not hook:
-        return Result((), notices=(unchanged("pre-commit", "No commit guard is installed here."),))
+        return Result((), notices=(unchanged("pre-commit", "No commit hook is installed here."),))
     rest, kept = _OUR_BLOCK.sub(b"", hook.read_bytes()), hook.with_name(_KEPT)
     if rest == _CHAINING and os.path.lexists(kept):
         kept.replace(hook)
@@ -80,7 +80,7 @@ def uninstall_commit_hook(workspace: Workspace) -> Result[tuple[str, ...]]:
         hook.unlink()
     else:
         files.replace(hook.resolve(), rest)
-    return Result((f"Took the commit guard out of {hook}.",))
+    return Result((f"Took the commit hook out of {hook}.",))
 
 
 def _guarding_hook(folder: Path) -> Path | None:

@@ -42,7 +42,8 @@ def repair_memory(workspace: Workspace) -> Result[Repaired]:
         kept, damage, restored = memory.repair(copies, f"{timestamp()[:10]}-{os.urandom(2).hex()}")
         state = memory.state()
     message = (
-        f"Left out {counted(len(damage), 'damaged line')}, and put back {counted(restored, 'event')} from the runtime. "
+        f"Left out {counted(len(damage), 'damaged line')}, "
+        f"and put back {counted(restored, 'event')} from the database. "
         "Check `geness lesson list` for a lesson that is missing."
     )
     sound = unchanged("memory", "The log is sound. Its index was built anew.")

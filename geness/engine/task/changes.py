@@ -46,5 +46,5 @@ def require_tenure(workspace: Workspace, task: Task) -> None:
 
 
 def stale_revision(expected: int, current: int) -> Refusal:
-    message = f"The task has moved on to revision {current}. Read it again, then repeat the command."
+    message = f"The task's change counter has moved on to {current}. Read it again, then repeat the command."
     return refusal(Code.STALE_REVISION, str(expected), message, Next("agent", "geness status"))

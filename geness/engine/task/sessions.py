@@ -25,7 +25,9 @@ def note_users_message(workspace: Workspace) -> None:
     with workspace.transaction():
         task = guarded_task(workspace)
         if task and task.paused_by:
-            record(workspace, evolve(task, paused_by=None), "checkpoint", "The guard was lifted for the pause.")
+            record(
+                workspace, evolve(task, paused_by=None), "checkpoint", "The hooks stopped judging writes for the pause."
+            )
     write_projections(workspace)
     write_guard(workspace)
 

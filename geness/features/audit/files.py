@@ -244,11 +244,15 @@ class BranchFiles:
         """No task's tree has it, so no task could have had it adopted."""
         is_new, membership = self.branch.edits[path].old is None, self._membership
         if path == scope.ATTRIBUTES_FILE:
-            return Reason(Code.TO_VOUCH_FOR, path, f"`{path}` is not as `setup` writes it, and no task guards it.")
+            return Reason(
+                Code.TO_VOUCH_FOR, path, f"`{path}` is not as `setup` writes it, and no task accounts for it."
+            )
         if not self.claims.tasks or scope.is_reserved(path):
             return None
         if path.startswith(membership.own_prefixes) or (is_new and membership.leaves_out(path)):
-            message = f"`{path}` is a check's output or a tool's own file, which no task guards, and it is committed."
+            message = (
+                f"`{path}` is a check's output or a tool's own file, which no task accounts for, and it is committed."
+            )
             return Reason(Code.TO_VOUCH_FOR, path, message)
         return None
 

@@ -189,7 +189,7 @@ def _digest_reasons(task: CommittedTask) -> Iterator[Reason]:
         codes.items(), receipts.items(), digests, recorded, strict=True
     ):
         if receipt and {receipt.digest, known} != {digest}:
-            witness = "its receipt" if receipt.digest != digest else "the record in run.md"
+            witness = "its receipt" if receipt.digest != digest else "the run record"
             yield Reason(code, path, f"The {what} is not the one that {witness} names. Restore the approved {what}.")
             # The plan's digest covers the contract's, so it would only say the same again.
             return

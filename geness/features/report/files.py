@@ -72,7 +72,7 @@ def files_between(
             old, new = read(path)
             if old is None or new is None:
                 shown = Diff(
-                    gap=tr("No commit here has the versions that the record names, as after a rebase or a squash.")
+                    gap=tr("No commit here has the versions that run.md names, as after a rebase or a squash.")
                 )
             else:
                 shown = diff(old, new, min(room, _LINES_OF_A_FILE))

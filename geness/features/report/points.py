@@ -131,7 +131,7 @@ def _about_files(situation: Situation) -> Iterator[Point]:
     )
     yield from listing(
         tr("Tests that were free to change"),
-        tr("The contract names them, so their changes were not guarded."),
+        tr("The contract names them, so their changes were not compared."),
         map(Item, situation.contract.execution.test_changes),
     )
     signs = situation.signs.found

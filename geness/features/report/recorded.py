@@ -103,7 +103,7 @@ def _criterion(record: Record, contract: Contract, criterion: Criterion) -> Crit
     how = f"`{criterion.check.command}`" if criterion.check else tr("Observed by a person or a verifier")
     changed = (file.path for file in record.files if file.why in ("verified", "adopted"))
     has_passed = record.state == State.COMPLETED and criterion.required
-    basis = (tr("Passed, says the record.") + " ") * has_passed + how
+    basis = (tr("Passed, says run.md.") + " ") * has_passed + how
     return CriterionReview(
         *(criterion.id, criterion.outcome, criterion.required, Verdict.NOT_RUN),
         basis=basis if criterion.applies_to(changed) else retold(criterion.why_not_needed),
@@ -118,7 +118,7 @@ def _points(record: Record, contract: Contract, receipt: Receipt | None) -> Iter
     )
     yield Point(tr("Not verified here"), why)
     if record.contract and record.contract != contract_digest(contract):
-        yield Point(tr("Another contract"), tr("spec.md is not the contract that the record names."))
+        yield Point(tr("Another contract"), tr("spec.md is not the contract that run.md names."))
     if receipt and receipt.channel == "script":
         yield Point(tr("Approved by a script"), tr("It may be that nobody read the contract."))
     revisions = (Item("", retold(revision_in_words(item.kind, item.note))) for item in record.revisions)

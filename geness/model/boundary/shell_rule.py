@@ -64,7 +64,7 @@ def shell_denial(
         ):
             return FORGED_APPROVAL
         if _turns_the_guard_off(program, arguments, agents):
-            return "This would turn Geness's guard off, which only the user does."
+            return "This would turn Geness's hooks off, which only the user does."
         for path in filter(is_protected, (*redirected, *_written(program, arguments))):
             return f"`{path}` {PROTECTED}"
         line = " ".join(_without_leading_options(arguments))

@@ -60,7 +60,7 @@ def blocker_after(attempts: Sequence[Attempt], max_successors: int) -> Blocker |
             phrase(
                 "{failed_list} still failed after {own_count}.",
                 failed_list=failed,
-                own_count=counted(max_successors, "successor"),
+                own_count=counted(max_successors, "further attempt"),
             ),
         )
     else:

@@ -101,7 +101,7 @@ def _attempts(task: Task) -> Iterator[str]:
         ),
     )
     if spent := successors_spent(task.counted_attempts):
-        yield f"Successors spent: {spent} of {task.contract.execution.retry.max_successors}."
+        yield f"Retries spent: {spent} of {task.contract.execution.retry.max_successors}."
 
 
 def _others(task: Task) -> Iterator[list[str]]:

@@ -39,7 +39,8 @@ def _strays(situation: Situation) -> dict[str, str]:
 
 def _advice(situation: Situation) -> str:
     return phrase(
-        "Undo what you changed in {name_list}. Leave changes that someone else made, which can be adopted.",
+        "Undo what you changed in {name_list}, or add it to `allowed_scope` and run `geness contract`. "
+        "Leave what someone else changed: `adopt` asks for approval of what is left.",
         name_list=listed(_strays(situation)),
     )
 

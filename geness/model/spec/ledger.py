@@ -91,7 +91,9 @@ def brief_reasons(ledger: Sequence[Entry], *, quick: bool) -> Iterator[Reason]:
     audited = {entry.lane for entry in live[last_decision:] if entry.kind == "audit"}
     for lane in get_args(Lane):
         if lane not in audited:
-            yield Reason(Code.AUDIT_MISSING, lane, phrase("This lane has no audit since the user's last decision."))
+            yield Reason(
+                Code.AUDIT_MISSING, lane, phrase("This lane has had no self-review since the user's last decision.")
+            )
     if not any(entry.kind == "restatement" for entry in live):
         yield Reason(Code.RESTATEMENT_MISSING, "restatement", phrase("Restate the task, and have a person confirm it."))
 
