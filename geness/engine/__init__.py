@@ -1,1 +1,1 @@
-"""The steps that read and change things. Commands compose them, and the model decides for them."""
+"""The steps that read and change things. Commands are composed of them, and they leave decisions to the model."""

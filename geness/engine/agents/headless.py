@@ -40,7 +40,10 @@ class _OutOfTurnsError(Exception):
 
 
 def hosts_for(workspace: Workspace, task: Task, profile: str, role: str) -> Sequence[str]:
-    """In the order in which to try them. One that the profile names is there even if it is not installed."""
+    """Returns the hosts that can take the role, in the order in which to try them.
+
+    A host that the agent profile names is returned even if it is not installed.
+    """
     if named := profiles.named_host(profile, role):
         return [named]
     workers = [session.host for session in task.usage if session.role == "worker"]

@@ -15,7 +15,10 @@ from geness.model.wording import counted
 
 
 def review_contract(workspace: Workspace) -> bool:
-    """Whether it raised questions. A task is reviewed once, since a reviewer can always find one more."""
+    """Has the contract reviewed if its agent profile names a reviewer, and returns whether that raised questions.
+
+    A task is reviewed only once, since a reviewer can always find one more question.
+    """
     task, contract = workspace.task(), contract_in(workspace, None)
     host = named_host(contract.profile, "reviewer")
     if host is None or task.is_reviewed:

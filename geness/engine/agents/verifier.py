@@ -27,12 +27,15 @@ _EXCERPT_LINES = 16
 
 
 def has_verifier(workspace: Workspace, task: Task) -> bool:
-    """Where there is none, the user attests an acting criterion."""
+    """Whether a host can act as the task's verifier. If none can, the user attests each acting criterion."""
     return bool(hosts_for(workspace, task, task.contract.profile, "verifier"))
 
 
 def observe_criterion(workspace: Workspace, criterion: Criterion) -> Evidence:
-    """Under `auto`, a host that is out of service gives way to the other, with a notice."""
+    """Has a verifier observe an acting criterion, and returns the evidence that it recorded.
+
+    Under the agent profile `auto`, if one host is out of service the next is tried, and a notice says so.
+    """
     before = observe(workspace)
     outages: list[Reason] = []
     for host in hosts_for(workspace, before.task, before.contract.profile, "verifier"):

@@ -38,7 +38,10 @@ def run_worker(workspace: Workspace, to_mend: Sequence[Reason]) -> Report:
 
 @contextmanager
 def _lent(workspace: Workspace, task_id: str) -> Iterator[tuple[str, Callable[[float], None]]]:
-    """The worker's name, and what renews its lease or raises once the user has given the task to another."""
+    """Lends the lease to a worker, and yields the worker's name and a function that renews the lease.
+
+    That function raises once the user has given the task to another session.
+    """
     runtime = workspace.runtime
     worker, renewed = worker_of(workspace.caller, workspace.writer.epoch or 0), time.monotonic()
 

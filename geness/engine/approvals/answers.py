@@ -1,4 +1,4 @@
-"""The user's answer to a request, and its effect. No command reaches this but through a user's channel."""
+"""Records the user's answer to a card, and carries it out. Commands reach this only through a user's channel."""
 
 from attrs import evolve
 

@@ -1,4 +1,4 @@
-"""Putting to the user what no command and no verifier can show, once there is nothing else to mend."""
+"""Asks the user to attest the criteria that no check or verifier can show, once there is nothing else to mend."""
 
 from collections.abc import Collection
 
@@ -15,7 +15,10 @@ from geness.model.wording import listed
 def ask_attestations(
     workspace: Workspace, situation: Situation, named: Collection[str], *, again: bool, has_verifier: bool
 ) -> dict[str, Reason]:
-    """For each criterion that is due, the request, or what keeps it from being asked."""
+    """Raises a card for each criterion that the user should attest now.
+
+    Returns a reason for each, by criterion id: the waiting card, or what keeps the card from being raised.
+    """
     methods = ("attested",) if has_verifier else ("attested", "observed")
     awaits_verifier = any(item.method == "observed" and item.holds_completion for item in situation.standings)
     reasons: dict[str, Reason] = {}

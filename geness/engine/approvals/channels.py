@@ -32,7 +32,10 @@ def users_channel(workspace: Workspace, *, scripted: bool) -> str:
 
 
 def is_users_terminal(workspace: Workspace) -> bool:
-    """Whether a command that would only raise a card may ask at once. One that is piped does not."""
+    """Whether the command runs in the user's own terminal, and so may ask at once instead of only raising a card.
+
+    It is false for a command whose output is piped.
+    """
     with suppress(Refusal):
         return sys.stdout.isatty() and bool(users_channel(workspace, scripted=False))
     return False
@@ -44,7 +47,10 @@ def takes_forms(environment: Mapping[str, str]) -> bool:
 
 
 def confirm_in_terminal(card: str, question: str) -> bool:
-    """Uses the terminal itself, so that no redirection can hide the card."""
+    """Shows the card, asks the question, and returns whether the user said yes.
+
+    It writes to the terminal itself, so that no redirection can hide the card.
+    """
     screen = (sys.stderr if sys.stderr.isatty() else sys.stdin).fileno()
     with open(os.dup(screen), "w", encoding="utf-8") as output:
         lines = folded(card, (os.get_terminal_size(screen).columns or 80) - 1)

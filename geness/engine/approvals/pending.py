@@ -17,7 +17,7 @@ def pending_about_task(workspace: Workspace, situation: Situation) -> list[Reque
 
 
 def pending_about_lessons(workspace: Workspace) -> list[Request]:
-    """Loads memory only if such a card was raised."""
+    """Returns the waiting cards about lessons. It loads memory only if such a card was raised."""
     if unanswered := [request for request in workspace.runtime.requests(NO_TASK) if request.answer is None]:
         from geness.engine.memory.requests import still_pending
 

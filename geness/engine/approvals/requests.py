@@ -1,4 +1,4 @@
-"""Putting a request before the user, and finding it again."""
+"""Raises a card for the user, and finds it again when they answer."""
 
 from geness.engine.approvals.pending import pending_about_lessons
 from geness.engine.task.changes import note_event
@@ -13,7 +13,7 @@ from geness.model.wording import phrase
 
 
 def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
-    """Raises the request, in place of an earlier one for the same thing."""
+    """Raises a card, and returns the reason that says it is waiting. It replaces an earlier card for the same thing."""
     situation, runtime = observe(workspace), workspace.runtime
     task = situation.task
     code = request_code(situation, kind, about)
@@ -35,9 +35,9 @@ def ask_user(workspace: Workspace, kind: Kind, *about: str) -> Reason:
 
 
 def requests_to_answer(workspace: Workspace, code: str | None, answer: Answer) -> list[Request]:
-    """The one with the code, else all that are pending, each with its card as of now.
+    """Returns the waiting card with this code, or all waiting cards if no code is given, each with its current text.
 
-    Empty where the user gave this very answer already.
+    The list is empty if the user has already given this same answer.
     """
     about_lessons = [request for request in pending_about_lessons(workspace) if code in (None, request.code)]
     asked = [request for request in workspace.runtime.requests(NO_TASK) if code in (None, request.code)]

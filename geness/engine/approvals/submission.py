@@ -1,4 +1,7 @@
-"""Submitting a contract or a plan that has passed its gate. Each step returns the request that it raised, if any."""
+"""Submitting a contract or a plan that has passed its gate.
+
+Each step returns the reason for any card that it raised.
+"""
 
 import os
 import shutil

@@ -50,7 +50,7 @@ def make_attempt(
 ) -> Result[None]:
     """Runs the checks, and then the verifiers if there is nothing left to mend.
 
-    Its reasons are a block or an outage, and its notices include the checks that passed and then failed.
+    The result's reasons report a block or a host's outage. Its notices include the checks that passed and then failed.
     """
     task = workspace.task()
     if criteria or to_observe:
@@ -103,7 +103,7 @@ def _run_check(
 
 
 def _check_guarantees(workspace: Workspace, just_run: dict[str, Results]) -> bool:
-    """Returns whether it did."""
+    """Checks the task's guarantees if they are due and its own checks have passed. Returns whether it checked them."""
     if not workspace.task().keeping.count:
         return False
     situation = observe(workspace)
@@ -138,7 +138,10 @@ def _observe_all(workspace: Workspace, criteria: Sequence[Criterion]) -> tuple[l
 def _until_settled(
     workspace: Workspace, criterion: Criterion, method: Method, run: Callable[[], Evidence]
 ) -> list[Evidence]:
-    """A pass after a failure on the same tree is run again, until it fails or has passed often enough."""
+    """Runs a check or a verifier until its verdict is settled, and returns the evidence of each run.
+
+    A pass that follows a failure on the same tree is repeated, until it fails or has passed often enough.
+    """
     runs: list[Evidence] = []
     while len(runs) < PASSES_AFTER_FAILURE:
         runs.append(run())

@@ -11,7 +11,7 @@ from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
 
 
 class NoBaselineError(Exception):
-    """Its text says why a check cannot be tried on the baseline."""
+    """Raised when a check cannot be tried on the baseline. Its text says why."""
 
 
 def why_no_copy(error: OSError) -> str:

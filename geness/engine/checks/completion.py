@@ -41,7 +41,10 @@ def check_completion(workspace: Workspace) -> Result[Completion]:
 
 
 def write_completion(workspace: Workspace) -> Result[Completion]:
-    """The gate, the final checkpoint and the release of the lease: all of them, or none."""
+    """Completes the task, or refuses if the completion gate holds it.
+
+    The gate, the final checkpoint and the release of the lease share one transaction, so all happen or none does.
+    """
     with workspace.transaction():
         ready = check_completion(workspace)
         ready.require()

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Enclosure(NamedTuple):
-    """What one run of a check is started in."""
+    """The confinement and the environment in which one run of a check starts."""
 
     # The words to put before its command. Empty where it runs unconfined.
     wrapper: Sequence[str]
@@ -38,7 +38,10 @@ def unconfined(environment: Mapping[str, str]) -> Enclosure:
 
 @contextmanager
 def enclosure_for(workspace: Workspace, check: Mechanical, root: Path) -> Iterator[Enclosure]:
-    """`root` is where the check runs: the project, or a scratch copy of it."""
+    """Yields the enclosure for one run of a check, which is confined if the caller may be in a sandbox.
+
+    `root` is where the check runs: the project, or a scratch copy of it.
+    """
     if check.unconfined or not may_be_sandboxed(workspace.environment):
         yield unconfined(workspace.environment)
         return
@@ -60,7 +63,10 @@ def enclosure_for(workspace: Workspace, check: Mechanical, root: Path) -> Iterat
 
 @contextmanager
 def without_grants(workspace: Workspace, check: Mechanical, root: Path) -> Iterator[Enclosure]:
-    """For a command that no card has shown. It is confined whatever its own settings or the host's say."""
+    """Yields a confined enclosure with no grants, for a command that no card has shown.
+
+    The command is confined whatever its own settings or the host's say.
+    """
     from geness.model.confinement.rules import without_hidden
 
     rules, plain = _hosts_rules(workspace), Mechanical(check.command)
@@ -76,7 +82,7 @@ def wrapper_for(workspace: Workspace, check: Mechanical, root: Path) -> Iterator
 
 @contextmanager
 def confinement(workspace: Workspace, root: Path | None = None) -> Iterator[list[str]]:
-    """Gives the words to put before a command that has no grant, whoever calls."""
+    """Yields the words to put before a command to confine it with no grant, whether or not the caller is sandboxed."""
     with started_backend(workspace, root) as started:
         yield started.wrapper
 
@@ -153,7 +159,7 @@ def _within(limits: "Limits", environment: Mapping[str, str]) -> AbstractContext
 
 
 def _require_waiver(workspace: Workspace, failure: "NoBackend") -> None:
-    """Puts the card before the user, unless they have approved it for this task."""
+    """Raises a card and holds the task, unless the user has already let this task's checks run unconfined."""
     if not workspace.task().may_run_unconfined:
         # The card is one way out of the hold, and mending the cause is the other.
         asked = ask_user(workspace, "unconfined", workspace.portable(failure.cause))
@@ -161,7 +167,7 @@ def _require_waiver(workspace: Workspace, failure: "NoBackend") -> None:
 
 
 def _withdraw_card(workspace: Workspace) -> None:
-    """A backend starts now, so there is nothing left to ask."""
+    """Drops any unapproved card that asks to run checks unconfined, since confinement works now."""
     task, runtime = workspace.find_task(), workspace.runtime
     for request in runtime.requests(task.id) if task else ():
         if task and request.kind == "unconfined" and request.answer != "approved":

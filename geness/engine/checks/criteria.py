@@ -1,4 +1,4 @@
-"""Criteria as results give them."""
+"""The status of each criterion, in the form that a command's result reports."""
 
 from geness.model.checks.evidence import Verdict, deciding
 from geness.model.situation import Situation

@@ -1,4 +1,4 @@
-"""The little that one run of a check needs to know. `observe` reads every criterion's evidence as well."""
+"""Gathers only what one run of a check needs to know. `observe` costs more, since it reads all the evidence too."""
 
 from typing import NamedTuple
 

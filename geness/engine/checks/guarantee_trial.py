@@ -76,7 +76,10 @@ def _as_the_caller(workspace: Workspace, _check: Mechanical, _root: Path) -> Abs
 
 @define(slots=False)
 class GuaranteeTrial:
-    """With only the first two given, it runs every check unconfined in the user's tree, and records nothing."""
+    """Runs the checks of guarantees, and finds which of the guarantees are kept.
+
+    Given only `workspace` and `tree`, it runs every check unconfined in the user's tree, and records nothing.
+    """
 
     workspace: Workspace
     # Today's files.
@@ -105,7 +108,10 @@ class GuaranteeTrial:
             return [found for shared in sorted(shared_checks(guarantees), key=self._turn) for found in self._of(shared)]
 
     def _turn(self, shared: Shared) -> tuple[bool, ...]:
-        """A wide check comes before a narrow one, which it may then spare."""
+        """Returns the sort key that orders the checks.
+
+        A wide check runs before a narrow one, which it may make needless.
+        """
         return bool(shared.parts[0].criterion.examples), not self._is_suspect(shared), "::" in shared.check.command
 
     def _is_suspect(self, shared: Shared) -> bool:

@@ -1,4 +1,4 @@
-"""Checking the guarantees that a task has to keep, and noting what it means for those of others."""
+"""Checks the guarantees of earlier tasks that a task has to keep, and records how each one fared."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -29,7 +29,10 @@ _ENDED = phrase("The user agreed to delete its tests, so it ends when this task 
 
 
 def write_findings(workspace: Workspace, just_run: Mapping[str, Results]) -> None:
-    """`just_run` has the results of the task's own checks that this command ran, by criterion."""
+    """Checks the guarantees that are due, and records the findings with the task.
+
+    `just_run` has the results of the task's own checks that this command ran, by criterion.
+    """
     situation = observe(workspace)
     task, work = situation.task, situation.work
     pick, tests = unpacked(task.keeping), tests_of(workspace, task, situation.contract, work)
@@ -79,7 +82,10 @@ def _passed(situation: Situation, just_run: Mapping[str, Results]) -> Iterator[P
 
 
 def _merged(findings: Sequence[Finding]) -> list[Finding]:
-    """Makes one of all that were kept, and one of all that were left, since every command reads the task."""
+    """Returns the findings with all `kept` ones merged into one, and all `left` ones into another.
+
+    That keeps the task's record small, which matters because every command reads it.
+    """
     merged = [item for item in findings if item.fate not in ("kept", "left")]
     for fate in ("left", "kept"):
         alike = [item for item in findings if item.fate == fate]

@@ -1,4 +1,4 @@
-"""One run of a check, and its verdict. Whether that is recorded is the caller's business."""
+"""Runs a check and judges the run. Recording it is left to the caller."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
@@ -64,7 +64,7 @@ class Observation(NamedTuple):
         return self.report.executed if self.report else None
 
     def is_whole(self, check: Mechanical) -> bool:
-        """Whether it shows each test that fails."""
+        """Whether the run is complete enough to show every test that fails."""
         was_stopped = not self.carried_on and may_carry_on(check, self.run.exit_status, self.results, lists_all=True)
         return self.results.are_known and not (was_stopped or self.run.timed_out or self.written)
 
@@ -97,7 +97,10 @@ def run_and_judge(
     find_written: Callable[[], Sequence[str]],
     environment: Mapping[str, str] | None = None,
 ) -> JudgedRun:
-    """In the user's tree, or in a scratch copy. It knows no baseline, and so tolerates no failure."""
+    """Runs a check once, in the user's tree or in a scratch copy, and returns the run with its verdict.
+
+    It knows no baseline, so it tolerates no known failure.
+    """
     environment = workspace.environment if environment is None else environment
     seen = observe_once(workspace, criterion, check, Launch(copy, wrapper, environment, on_tick, find_written))
     return JudgedRun(seen.run, seen.judged(criterion, check), seen.artifacts, seen.written, seen.executed)

@@ -35,7 +35,7 @@ def tolerance_for(
 
 
 def stored_id(workspace: Workspace, test: TestResult) -> str:
-    """A test's name may quote a secret or a path of this machine."""
+    """Returns a test's id as it is stored: redacted, since the name may quote a secret or a path of this machine."""
     return workspace.portable(test.id)
 
 
@@ -51,7 +51,10 @@ def try_on_baseline(
     check: Mechanical,
     run: Callable[[Copy], Observation],
 ) -> OnBaseline:
-    """`run` is given a scratch copy with none of the work, not even its tests."""
+    """Runs a check on the baseline, and returns the tests that fail there, or why that could not be found out.
+
+    `run` is given a scratch copy with none of the work, not even its tests.
+    """
     try:
         require_no_install(check)
         with baseline_copy(name, contract, tests) as copy:

@@ -59,7 +59,10 @@ def preflight(workspace: Workspace) -> Result[None]:
 
 
 def _stands_for_preflight(evidence: Evidence, situation: Situation) -> bool:
-    """Whether a run says all that another would. One that could not run may now, since the machine has changed."""
+    """Whether an earlier run can stand in for preflight: it passed or failed on this same tree.
+
+    A check that could not run is tried again, since the machine may have changed.
+    """
     is_here = evidence.tree == situation.work.tree and evidence.purpose not in IN_SCRATCH_COPIES
     return is_here and evidence.verdict in (Verdict.PASS, Verdict.FAIL)
 

@@ -99,7 +99,7 @@ def rig_for(workspace: Workspace, situation: Situation, criterion: Criterion, ru
 
 
 def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]:
-    """Runs checks that ought to fail, since the code is still the baseline's. It is no attempt."""
+    """Runs checks that ought to fail, since the code is still the baseline's. This does not count as an attempt."""
     situation = observe(workspace)
     if code := tests_of(workspace, situation.task, situation.contract, situation.work).changed_code:
         message = phrase(

@@ -42,7 +42,10 @@ def ask_to_revise(workspace: Workspace, task: Task, note: str) -> Reason:
 
 
 def begin_renewal(workspace: Workspace, task: Task) -> bool:
-    """False where the tree is the one that was completed. It refuses where more than layout has changed."""
+    """Opens a completed task for renewal, and returns whether it did.
+
+    It returns False if the tree is still the one that was completed, and refuses if more than layout has changed.
+    """
     from geness.engine.task.since_completion import changes_beyond_layout
 
     work = _work_now(workspace, task)

@@ -68,7 +68,10 @@ class Rig:
         self.copies.remove()
 
     def count_as_own(self, files: Iterable[str]) -> None:
-        """For old tests that were red before the work. It has to come before the first run."""
+        """Counts these files' tests among the task's own. Call it before the first run.
+
+        It is meant for existing tests that failed before the work.
+        """
         self._also += files
 
     @cached_property
@@ -85,7 +88,10 @@ class Rig:
 
     @cached_property
     def control(self) -> Tried:
-        """The own tests on today's code. Go by its results: a part of a suite may miss a coverage threshold."""
+        """The run of the task's own tests on today's code.
+
+        Judge it by its test results, not by its verdict: a part of a suite may miss a coverage threshold.
+        """
         return self.run("on a copy of today's code", {})
 
     @cached_property
@@ -101,7 +107,7 @@ class Rig:
             return self.run_in(label, copy, evolve(self.check, timeout_seconds=limit), choice)
 
     def try_version(self, label: str, path: str, content: bytes) -> WrongVersion:
-        """Runs the own tests on today's code with one file replaced, within a limit that the control's time sets."""
+        """Runs the task's own tests with one file replaced, within a time limit that follows from the control run's."""
         control = self.control.run
         file = File(self.tests.tree[path][:1], content)
         verdict, run = self.run(label, {path: file}, seconds=control.seconds * _SLOWER + _GRACE_SECONDS)
@@ -113,7 +119,10 @@ class Rig:
 
 
 class Bench:
-    """Gives its rigs one copy to share. It keeps the latest rig, so that wrong versions reuse the proof's control."""
+    """Lets several rigs share one scratch copy.
+
+    It keeps the latest rig, so that wrong versions reuse the control run of the proof.
+    """
 
     def __init__(self) -> None:
         self._copies = Copies()

@@ -61,7 +61,7 @@ def run_and_record(workspace: Workspace, criterion: Criterion, check: Mechanical
 def run_for(
     workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Purpose, shared: SharedRuns | None = None
 ) -> Finished:
-    """Runs the check in the user's tree, unless another criterion's run of it is there to be `shared`."""
+    """Runs the check in the user's tree, or reuses another criterion's run of it if `shared` has one."""
     title, (_, work, tests) = criterion.id + _TITLES.get(purpose, ""), footing_of(workspace)
     if shared is None:
         return run_in(workspace, criterion, check, title)
@@ -187,7 +187,7 @@ def _enclosed(
 
 
 def record_run(workspace: Workspace, finished: Finished, purpose: Purpose, tests: TaskTests | None = None) -> Evidence:
-    """Records a run as evidence. `tests` are given where it ran with them on the baseline's code."""
+    """Records a run as evidence. Pass `tests` if the check ran with those tests on the old code."""
     footing, run, judgement = footing_of(workspace), finished.run, finished.judgement
     results, failing = run.results, failing_in(workspace, run.results)
     is_unknown = not results.are_known and runs_tests(finished.check, run)

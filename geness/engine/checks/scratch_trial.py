@@ -82,7 +82,7 @@ class ScratchTrial:
 
 
 class _Runs:
-    """The runs that follow one on the old code, of the own tests or of the `whole` check."""
+    """The runs that follow a run on the old code. They are of the task's own tests, or of the `whole` check."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class _Runs:
         self._has_tests = control.run.results.are_known
 
     def on_old_code(self) -> Finding:
-        """For a task that adds no names, whose hollow code is the old code."""
+        """Returns the finding for a task that adds no names, whose hollow code is therefore the old code."""
         is_wrong = self._on_old is Shown.WRONG_RESULT
         weakness = self._code.weakness(has_tests=self._has_tests, is_wrong_result=is_wrong)
         return self._by_old_code(weakness)
@@ -121,7 +121,10 @@ class _Runs:
         return self._after_a_pass(tried, hollow, emptied=emptied)
 
     def _after_a_pass(self, passed: Tried, hollow: "Hollow", *, emptied: bool) -> Finding:
-        """Honest tests may pass on hollow code too: those of a new constant or type, and those that expect zero."""
+        """Returns the finding for tests that passed on the hollow code.
+
+        Honest tests may pass there too: those of a new constant or type, and those that expect zero.
+        """
         from geness.model.checks.own_tests import words_in_own_tests
 
         used = words_in_own_tests(self._rig.versions, self._rig.check.command, passed.run.results)
@@ -139,7 +142,10 @@ class _Runs:
         return Finding(Trial(Outcome.PASSES_ON_HOLLOW_CODE), passed, emptied=sorted(called or hollow.changes.emptied))
 
     def _run(self, label: str, like: "Hollow | None" = None, **options: bool) -> tuple[Shown, Tried, "Hollow"]:
-        """A version that is just `like` another is not run."""
+        """Runs the tests on a version of the hollow code, and returns what that showed, the run and the version.
+
+        A version with the same files as `like` is not run.
+        """
         rig, results = self._rig, self._old.run.results
         hollow = self._code.version(silenced=self._has_tests or may_start_tests(rig.check.command), **options)
         if like and like.files == hollow.files:

@@ -23,7 +23,10 @@ class Ran(NamedTuple):
 
 
 class SharedRuns:
-    """Keeps the runs in the user's tree. A criterion takes each at most once, so three passes stay three runs."""
+    """Keeps the runs made in the user's tree, for other criteria to reuse.
+
+    A criterion takes each run at most once, so three passes still need three runs.
+    """
 
     def __init__(self, root: Path, criteria: Iterable[Criterion]) -> None:
         self._root = root

@@ -69,7 +69,10 @@ def write_strength(workspace: Workspace, bench: Bench) -> None:
 def strength_of(
     changes: ChangedTests, outputs: Sequence[str], testers: Sequence[Tester], most: int, redacted: Callable[[str], str]
 ) -> Strength:
-    """The first check tries up to `most` wrong versions, and each later one tries those that have survived."""
+    """Tries wrong versions against the checks, and returns how many were caught and which survived.
+
+    The first check tries up to `most` wrong versions, and each later one tries those that have survived.
+    """
     trial = _Trial(seconds_allowed(most, sum(tester.seconds for tester in testers)))
     waiting = list(islice(_mutants(changes, outputs), most * _TRIES_FOR_EACH)) if testers else []
     for tester in testers:
@@ -93,7 +96,7 @@ class _Trial:
         self.seconds_left, self.caught, self.is_cut_short = seconds, 0, False
 
     def survivors(self, tester: Tester, mutants: Iterable["Mutant"], most: int) -> list["Mutant"]:
-        """Returns those that the check was seen to miss. One that it could not be tried on is not reported."""
+        """Returns the wrong versions that the check was seen to miss. One that could not be tried is left out."""
         fates: list[tuple[Mutant, Fate]] = []
         if not re.search(INSTALLS, tester.command):
             with suppress(OSError):

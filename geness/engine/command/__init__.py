@@ -1,1 +1,1 @@
-"""Makes a command of a function, and completes its result."""
+"""Turns a function into a command, and completes its result."""

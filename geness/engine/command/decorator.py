@@ -1,4 +1,4 @@
-"""What all click wrappers share: the common options, and the way to the one result."""
+"""The decorator that all click commands share. It adds the common options, and passes the call to `respond`."""
 
 import os
 from collections.abc import Callable
@@ -31,7 +31,10 @@ _COMMON_OPTIONS = (
 
 
 def command(name: str, *, changes: bool = False) -> Callable[[Action], click.Command]:
-    """Makes a command of a function that takes a workspace. One that `changes` writes the documents after."""
+    """Returns a decorator that turns a function, which takes a workspace, into a click command.
+
+    With `changes`, the command writes the task's documents afterwards.
+    """
 
     def decorate(action: Action) -> click.Command:
         @wraps(action)

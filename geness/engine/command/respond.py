@@ -60,7 +60,7 @@ def respond(name: str, workspace: Workspace, action: Callable[[Workspace], Resul
 
 
 def ways_to_go_on(workspace: Workspace) -> tuple[Next, ...]:
-    """For a workspace whose default task has ended, or that has none."""
+    """Returns the next steps for a workspace whose default task has ended, or that has none: resume or start one."""
     paused = workspace.runtime.tasks(workspace.id, State.PAUSED)
     return (*(Next("agent", f"geness resume --task {task.id}") for task in reversed(paused)), START)
 
@@ -106,7 +106,10 @@ def _of_a_removed_worktree(report: Report, workspace: Workspace, task: Task) -> 
 
 
 def _as_last_seen(report: Report, workspace: Workspace) -> Report:
-    """For when the state cannot be read any more, as after a commit that a full disk cut short."""
+    """Completes the report with the task as it was last read.
+
+    This is for when the state cannot be read any more, as after a commit that a full disk cut short.
+    """
     if report.exit_status == 1 and not report.result.next:
         again = Next("agent", "geness status", phrase("Mend what the notices name."))
         report = report._replace(result=evolve(report.result, next=(again,)))
@@ -114,7 +117,10 @@ def _as_last_seen(report: Report, workspace: Workspace) -> Report:
 
 
 def _write_derived(workspace: Workspace, task: Task) -> None:
-    """The next command writes them again, so one that fails keeps back neither the other nor the way forward."""
+    """Writes the task's generated documents and the hooks' write guard, and turns a failure into a notice.
+
+    The next command writes both again, so a failure stops neither the other write nor the task.
+    """
     from geness.engine.task.documents import write_projections
     from geness.engine.task.write_guard import write_guard
 
@@ -128,7 +134,10 @@ def _write_derived(workspace: Workspace, task: Task) -> None:
 
 
 def _with_lessons_settled(report: Report, workspace: Workspace, *, changes: bool) -> Report:
-    """Logs what this command, or one that crashed, has verified. A card about a lesson holds up no task."""
+    """Logs the lessons that this command, or one that crashed, has verified, and adds lesson cards to the report.
+
+    Only `lesson`, `status`, `approve` and `reject` list those cards, since a card about a lesson holds up no task.
+    """
     if changes and workspace.runtime.has_unsettled_lessons():
         from geness.engine.memory.lookup import settle
 

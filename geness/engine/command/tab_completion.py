@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 def task_names(context: click.Context, _: click.Parameter, typed: str) -> "list[CompletionItem]":
-    """Newest first: each task's slug, or with its id where the slug is shared. An id that is begun is completed."""
+    """Returns the task names to offer on Tab, newest first.
+
+    A name is the task's slug, with its id added where the slug is shared. An id that the user has begun is completed.
+    """
     from click.shell_completion import CompletionItem
 
     try:
@@ -36,7 +39,7 @@ def task_names(context: click.Context, _: click.Parameter, typed: str) -> "list[
 
 
 class _PathName(click.types.StringParamType):
-    """Any text. The command reads it, and says what is wrong with it."""
+    """A text parameter that Tab completes as a path. It takes any text: the command says what is wrong with it."""
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> "list[CompletionItem]":
         return click.Path().shell_complete(ctx, param, incomplete)

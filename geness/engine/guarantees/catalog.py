@@ -11,7 +11,7 @@ from geness.store.runtime import runtime_folder
 
 
 def read_catalog(workspace: Workspace, without: str = "") -> Catalog:
-    """`without` is the id of a task to leave out."""
+    """Reads the catalog of guarantees from the task folders. `without` is the id of a task to leave out."""
     root = workspace.root
     readings = read_folders(root, notes_of(workspace, "past-tasks"), without)
     return catalog_from(readings, cache(lambda path: os.path.lexists(f"{root}/{path}")), partial(_renames, workspace))
@@ -29,7 +29,10 @@ def notes_of(workspace: Workspace, name: str) -> Notes:
 
 
 def _renames(workspace: Workspace, since: str) -> list[list[str]]:
-    """git is asked only about the commits that are new since the last time."""
+    """Returns the renames committed since that day, and then the staged ones.
+
+    They are cached, so git is asked only about the commits that are new since the last call.
+    """
     from geness.engine.guarantees.renames import committed_renames, staged_renames
 
     root, head, notes = workspace.root, workspace.repository.head, notes_of(workspace, "renames")

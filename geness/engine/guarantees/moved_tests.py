@@ -1,4 +1,7 @@
-"""Where a task moved existing tests, and which it added. Later guarantees follow the one, and rest on the other."""
+"""Finds where a task moved existing tests, and which tests it added.
+
+Later guarantees follow the moved tests, and rest on the added ones.
+"""
 
 from attrs import evolve
 

@@ -9,7 +9,10 @@ _OPTIONS = ("-M", "--diff-filter=R", "--name-status", "-z", "--relative", "--no-
 
 
 def committed_renames(root: Path, tip: str, since: str, after: str = "") -> list[list[str]] | None:
-    """Since that day, and after that commit if one is given. None where git failed."""
+    """Returns the committed renames up to `tip` as pairs of old and new path, or None if git failed.
+
+    It looks at the commits from the day `since` on, and only at those after the commit `after` if that is given.
+    """
     span = (f"--since={since[:10]} 00:00 +0000", f"{after}..{tip}" if after else tip)
     listing = Git(root, "log", "--reverse", "--format=", "--no-show-signature", *_OPTIONS, *span, "--")
     return _pairs(listing.output_if_successful())

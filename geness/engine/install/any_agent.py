@@ -128,7 +128,10 @@ def _find_block(text: Text) -> tuple[int, int] | None:
 
 
 def _with_block(text: Text | None) -> Text:
-    """Appends the block so that its surroundings tell what was added, and any clone can restore the user's bytes."""
+    """Returns the text with Geness's block updated, or appended if it has none.
+
+    The line breaks around an appended block tell what was added, so any clone can restore the user's bytes.
+    """
     if text is None:
         return Text(_INSTRUCTIONS, f"{_BLOCK}\n")
     content, ending = text.content, text.line_ending

@@ -32,7 +32,7 @@ _CHAINING = _ALONE + f'kept="$(dirname "$0")/{_KEPT}"\n[ ! -x "$kept" ] || exec 
 
 
 def install_commit_hook(workspace: Workspace) -> Result[tuple[str, ...]]:
-    """Its data says what changed."""
+    """Puts `geness check-commit` into git's pre-commit hook. The result's data says what changed."""
     repository = open_repository(workspace.folder)
     folder = hooks_folder(repository)
     if folder.exists() and not folder.is_dir():
@@ -89,7 +89,11 @@ def _guarding_hook(folder: Path) -> Path | None:
 
 
 def _block(repository: Repository, folder: Path) -> bytes:
-    """An editor's PATH often lacks the program. But a hook that may be committed names no path of this machine."""
+    """Returns the lines of shell that find and run `geness check-commit`.
+
+    They name the program's full path, since an editor's PATH often lacks it. But a hook that may be committed names no
+    path of this machine.
+    """
     called = Path(os.path.abspath(sys.argv[0])).with_name("geness")
     program = called if called.is_file() else Path(sys.executable).with_name("geness")
     installed = (
@@ -101,7 +105,7 @@ def _block(repository: Repository, folder: Path) -> bytes:
 
 
 def _with_block(script: bytes, block: bytes) -> bytes:
-    """First, because a script may end in `exec` or `exit`."""
+    """Returns the script with the block right after its `#!` line, because a script may end in `exec` or `exit`."""
     interpreter, _, rest = script.partition(b"\n")
     return b"".join([interpreter, b"\n", block, rest])
 

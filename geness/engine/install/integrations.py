@@ -35,7 +35,10 @@ def installed_program() -> Path:
 
 
 class Integration:
-    """Of one host. Its record in the home keeps the user's settings as they were, for the way back."""
+    """Geness's installation in one host.
+
+    Its record in the home keeps the user's settings as they were, so that uninstalling can restore them.
+    """
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         self.name = name
@@ -56,7 +59,10 @@ class Integration:
         return self._record.is_file()
 
     def install(self, *, mcp: bool | None = None) -> Result[tuple[str, ...]]:
-        """Its data says what changed. Unless `mcp` says otherwise, the MCP server stays as it was."""
+        """Installs or updates the plugin and the rules in the host. The result's data says what changed.
+
+        The MCP server stays as it was, unless `mcp` says otherwise.
+        """
         host, before = self._host, self._settings.read()
         find_host(self.name, self._environment)
         if problem := self._program_problem():
@@ -156,7 +162,10 @@ class Integration:
         return Result(detail, tuple(Reason(Code.GUARD_OFF, self.name, problem) for problem in problems))
 
     def _program_problem(self) -> str | None:
-        """An agent that can rewrite the program that is let out can run anything outside its sandbox."""
+        """Returns why the host's rules must not, or cannot, let this program out of the sandbox, or None if they can.
+
+        An agent that can rewrite the program could run anything outside its sandbox.
+        """
         project = self._workspace.find_root() or self._workspace.enclosing_repository()
         for place in (
             self._program,
@@ -187,7 +196,7 @@ class Integration:
 
 
 def unguarded_worker(workspace: Workspace, host: str) -> list[Reason]:
-    """A notice, for a host whose worker has only the installed plugin's hooks, where those would not run."""
+    """Returns a notice if the host's worker relies on the installed plugin's hooks, and those would not run."""
     if host in GUARDED_BY_SETTINGS:
         return []
     try:

@@ -8,7 +8,10 @@ from geness.store import files
 
 
 class UsersSettings:
-    """The one file of the user's that installing changes. With no `editor`, it changes none."""
+    """The user's settings file for a host, which is the only file of theirs that installing changes.
+
+    With no `editor`, no file is changed.
+    """
 
     def __init__(self, editor: Settings | None, environment: Mapping[str, str]) -> None:
         self._editor = editor
@@ -25,7 +28,10 @@ class UsersSettings:
     def with_rules(
         self, program: Path, *, mcp: bool, outdated: tuple[Path, bytes | None] | None = None
     ) -> dict[Path, bytes]:
-        """Returns the file as it should be. `outdated` is a former program and the user's original, whose rules go."""
+        """Returns the file's path, mapped to the content that it should have with Geness's rules.
+
+        `outdated` is a former program and the user's original settings. That program's rules are removed first.
+        """
         if self._editor is None:
             return {}
         raw = self.read() or b""

@@ -14,7 +14,10 @@ from geness.store.documents import read_document
 
 
 def add_guards(workspace: Workspace) -> None:
-    """A contract that is as the user approved it gains none; it does with its next change."""
+    """Adds the missing guards of enforced lessons to the contract in spec.md.
+
+    A contract that is still as the user approved it gains none. It gains them with its next change.
+    """
     task, contract = workspace.task(), contract_in(workspace, None)
     # The gate holds a draft that has no criterion yet, and a guard must not stand in for one.
     if not contract.required_criteria:

@@ -23,7 +23,7 @@ class Repaired:
 
 
 def examine_memory(workspace: Workspace) -> Result[str]:
-    """Reads the whole log, whatever the index says."""
+    """Returns the state of memory, for `doctor`. It reads the whole log, whatever the index says."""
     settle_if_writable(workspace)
     copies = candidates(workspace).logged()
     with open_memory(workspace) as memory:

@@ -39,7 +39,7 @@ class Index:
 
     @classmethod
     def open(cls, path: Path, stamp: str) -> "Index | None":
-        """None unless it was made from the log as it is now."""
+        """Opens the stored index, or returns None unless it was made from the log as it is now."""
         if not path.is_file():
             return None
         connection = sqlite3.connect(path)
@@ -53,7 +53,7 @@ class Index:
 
     @classmethod
     def build(cls, lines: Sequence[tuple[LessonEvent, str]], stamp: str) -> "Index":
-        """In memory, so that a home that cannot be written can still be searched."""
+        """Builds an index from the log's lines. It is kept in RAM, so that a read-only home can still be searched."""
         index = cls(sqlite3.connect(":memory:"))
         index._connection.executescript(_SCHEMA)
         with index._connection:
@@ -65,7 +65,7 @@ class Index:
         connections.save(self._connection, path)
 
     def is_like(self, other: "Index") -> bool:
-        """Whether it is sound, and holds the same events and lessons."""
+        """Whether this index is sound, and holds the same events and lessons as the other."""
         statements = (
             "PRAGMA integrity_check",
             "SELECT id, lesson FROM events ORDER BY id",
@@ -108,7 +108,7 @@ class Index:
         return next((_told(*row) for row in rows), None)
 
     def matches(self, words: Sequence[Sequence[str]], paths: Sequence[str], *, count_words: bool) -> list[Match]:
-        """The best matches of the words, anywhere and near the paths, and the lessons nearest to each path."""
+        """Returns the lessons that best match the words, anywhere or near the paths, and those nearest to each path."""
         execute, stems = self._connection.execute, sorted(set(map(_stem, paths)))
         near = [name for one in stems for name in self._near(one)]
         rows = execute(f"SELECT {_TOLD} FROM lessons WHERE id IN (SELECT value FROM json_each(?))", (json.dumps(near),))
@@ -135,7 +135,7 @@ class Index:
         return list(found.values())
 
     def _near(self, folder: str) -> list[str]:
-        """Lessons about the place or a folder above it, then about what lies below it."""
+        """Returns the ids of the lessons about this place or a folder above it, then of those about what lies below."""
         above = [folder[: at + 1] for at, mark in enumerate(folder) if mark == "/"]
         statement = f"SELECT lesson FROM stems WHERE stem BETWEEN ? AND ? ORDER BY stem, lesson LIMIT {_SHORTLIST}"
         ranges = [*((name, name) for name in ("", *above[:-1])), (folder, f"{folder}\U0010ffff")]

@@ -1,4 +1,4 @@
-"""What a task teaches. It is written to the runtime alone, so it is kept also while the log is damaged."""
+"""Records what a task teaches. It writes only to the runtime, so nothing is lost while the log is damaged."""
 
 from geness.engine.memory.lookup import add_events, as_of_now, candidates
 from geness.engine.workspace.clock import timestamp

@@ -1,4 +1,4 @@
-"""What may be said about a lesson: its rule, its enforcement and its end. Nothing here can verify one."""
+"""Proposes a lesson's rule, asks to enforce a lesson, and ends one. Nothing here can verify a lesson."""
 
 import os
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ from geness.model.wording import as_argument, listed, suggestion
 
 
 def failure_named(workspace: Workspace, name: str, guard: str) -> Lesson:
-    """By the lesson's id, or by the criterion that failed. With no name, the task's last failure."""
+    """Returns the lesson that `name` means: a lesson's id, or a criterion that failed.
+
+    With no name, it returns the lesson of the task's last failure.
+    """
     task = workspace.find_task() if name else workspace.task()
     failures = failed_checks(task, workspace.runtime.evidence(task.id)) if task else []
     if name:
@@ -77,7 +80,7 @@ def ask_to_enforce(workspace: Workspace, lesson: Lesson) -> Result[None]:
 
 
 def write_ending(workspace: Workspace, lesson: Lesson, status: Status, reason: str, successor: str) -> Result[None]:
-    """What the user enforced, only the user ends."""
+    """Ends a lesson with this status. For an enforced lesson it raises a card, since only the user may end that."""
     name, reason = lesson.lesson_id, _stored_text(workspace, reason, "--reason")
     if lesson.status is status:
         return Result(None, notices=(unchanged(name, f"It is {status} already."),))
@@ -114,7 +117,10 @@ def _stored_paths(workspace: Workspace, given: Sequence[str]) -> tuple[str, ...]
 
 
 def _approved_check(workspace: Workspace, name: str) -> Mechanical:
-    """A guard is a command that the user has approved once, so Geness has had leave to run it."""
+    """Returns the named check of the approved contract, to serve as a lesson's guard.
+
+    A guard must be a command that the user has approved once, so that Geness has had permission to run it.
+    """
     checks = {item.id: item.mechanical for item in workspace.task().contract.acceptance_criteria if item.mechanical}
     if name not in checks:
         raise invalid("--guard", "", f"the approved contract has no check {name}. {suggestion(name, checks)}")

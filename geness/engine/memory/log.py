@@ -24,7 +24,7 @@ class Log(NamedTuple):
 
 
 def stamp(path: Path) -> str:
-    """Changes whenever the file does."""
+    """Returns a text that changes whenever the file does."""
     status = path.stat()
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
@@ -71,7 +71,10 @@ def cut_torn_line(path: Path, torn: bytes) -> None:
 
 
 def _is_torn(last: bytes) -> bool:
-    """Only the beginning of an event can be what a crash left; a power cut may pad it with zeros."""
+    """Whether the log's last line is one that a crash cut short.
+
+    Only the beginning of an event counts. A power cut may have padded it with zeros.
+    """
     if not last or not re.match(rb'\{\s*(?:"|\0*\Z)|\0+\Z', last):
         return False
     try:

@@ -15,7 +15,10 @@ from geness.store.candidates import Candidates
 
 
 def open_memory(workspace: Workspace, *, create: bool = False) -> AbstractContextManager[Memory]:
-    """Nothing inside it may use the runtime: a command in a transaction there may be waiting for this lock."""
+    """Returns a context manager that locks and opens the project's memory.
+
+    Nothing inside it may use the runtime: a command in a transaction there may be waiting for this lock.
+    """
     return opened(workspace.home / "memory" / workspace.project.project_id, workspace.notices.append, create=create)
 
 
@@ -30,7 +33,10 @@ def add_events(workspace: Workspace, events: Iterable[LessonEvent]) -> None:
 
 
 def settle(workspace: Workspace) -> None:
-    """Appends what has earned it to the log, and only then marks it, so that after a crash it is simply done again."""
+    """Moves the events of lessons that have earned their place from the runtime to the log.
+
+    It appends them before it marks them as logged, so that after a crash the step is simply done again.
+    """
     if not (waiting := candidates(workspace).unsettled()):
         return
     names = sorted({event.lesson_id for event in waiting})
@@ -56,7 +62,7 @@ def settle_if_writable(workspace: Workspace) -> None:
 
 @contextmanager
 def memory_optional(workspace: Workspace) -> Iterator[None]:
-    """For work that stands without memory: its trouble becomes a notice."""
+    """Turns a refusal inside the block into notices, for work that can go on without memory."""
     try:
         yield
     except Refusal as refused:
@@ -89,5 +95,8 @@ def lesson_named(workspace: Workspace, lesson_id: str) -> Lesson:
 
 
 def as_of_now(events: list[LessonEvent]) -> list[Lesson]:
-    """A clock that was set back hides no event."""
+    """Returns the lessons that the events give now.
+
+    If an event is dated later than now, its time is used instead, so a clock that was set back hides no event.
+    """
     return evaluate(events, max([int(time.time()), *(seconds_of(event.occurred_at) or 0 for event in events)]))

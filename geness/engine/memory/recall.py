@@ -17,14 +17,17 @@ from geness.model.wording import as_argument
 
 
 def relevant_lessons(workspace: Workspace, text: str, paths: Sequence[str] = ()) -> tuple[Told, ...] | None:
-    """At most three, which the task counts as told. None, with a notice, where memory is unavailable."""
+    """Returns at most three lessons that fit the text and paths, and notes that the task was told them.
+
+    If memory is unavailable, it returns None and adds a notice.
+    """
     with memory_optional(workspace):
         return _recall(workspace, text, paths)
     return None
 
 
 def lessons_for_work(workspace: Workspace, *, required: bool = False) -> tuple[Told, ...] | None:
-    """For the approved contract. Where they are `required`, unavailable memory holds."""
+    """Returns the lessons that fit the approved contract. If they are `required`, unavailable memory holds the task."""
     task = workspace.task()
     contract = task.contract
     text = " ".join([contract.goal, workspace.runtime.ledger(task.id)[0].text])
@@ -33,7 +36,7 @@ def lessons_for_work(workspace: Workspace, *, required: bool = False) -> tuple[T
 
 
 def lessons_for_failures(workspace: Workspace, situation: Situation) -> tuple[Told, ...] | None:
-    """Those whose fingerprint a check has just failed with."""
+    """Returns the lessons whose fingerprint matches that of a check which has just failed."""
     workspace.notices += advice(workspace, situation)
     failed = (item.evidence for item in situation.standings if item.verdict is not Verdict.PASS)
     names = dict.fromkeys(lesson_id_of(item.fingerprint) for item in failed if item and item.fingerprint)
@@ -48,7 +51,7 @@ def lessons_for_failures(workspace: Workspace, situation: Situation) -> tuple[To
 
 
 def advice(workspace: Workspace, situation: Situation) -> list[Reason]:
-    """What the agent can do for the lessons of its own failures, once those are mended."""
+    """Returns notices of what the agent can do for the lessons of its own failures, once its checks have passed."""
     task, notices = situation.task, []
     if not situation.has_passed_its_checks:
         return []

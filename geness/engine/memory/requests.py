@@ -17,7 +17,7 @@ from geness.model.wording import phrase
 
 
 def ask_about_lesson(workspace: Workspace, request: Request) -> Result[None]:
-    """In place of an earlier request about the same lesson."""
+    """Raises a card about a lesson. It replaces an earlier unanswered card about the same lesson."""
     runtime, request = workspace.runtime, evolve(request, asked_by=workspace.caller)
     with workspace.transaction():
         for other in runtime.requests(NO_TASK):
@@ -28,7 +28,10 @@ def ask_about_lesson(workspace: Workspace, request: Request) -> Result[None]:
 
 
 def still_pending(workspace: Workspace, requests: list[Request]) -> list[Request]:
-    """Each with its card as of now. Damaged memory keeps no other request from being answered."""
+    """Returns the lesson cards that still apply, each with its current text.
+
+    If memory is damaged it returns none, so that other cards can still be answered.
+    """
     with memory_optional(workspace):
         return [current for request in requests if (current := _as_of_now(workspace, request))]
     return []

@@ -29,7 +29,7 @@ class Memory:
         self._is_locked = False
 
     def state(self) -> State:
-        """Raises where it is UNAVAILABLE."""
+        """Returns the state of memory. It raises a refusal instead of returning `UNAVAILABLE`."""
         return "AVAILABLE" if self.ask(Index.has_events) else "EMPTY" if self._exists() else "UNINITIALIZED"
 
     def ask(self, question: Callable[[Index], T]) -> T:
@@ -42,11 +42,11 @@ class Memory:
             return question(self._rebuild())
 
     def events(self) -> list[LessonEvent]:
-        """From the log itself."""
+        """Returns all events, read from the log itself and not from the index."""
         return [event for event, _ in self._read()]
 
     def append(self, events: Sequence[LessonEvent]) -> None:
-        """Those that the log does not have yet."""
+        """Appends to the log those of the events that it does not have yet."""
         if new := self.ask(lambda index: [event for event in events if not index.holds(event.event_id)]):
             with home.writing_in(self.log.parent):
                 memory_log.append(self.log, new)
@@ -56,7 +56,10 @@ class Memory:
             self.close()
 
     def repair(self, copies: Sequence[LessonEvent], suffix: str) -> tuple[Path | None, list[str], int]:
-        """Gives where the damaged log was kept, what was wrong with it, and how many of the copies it lacked."""
+        """Rewrites the log without its damaged lines and with the `copies` that it lacks, and rebuilds the index.
+
+        Returns where the damaged log was kept, what was wrong with it, and how many of the copies it lacked.
+        """
         log = memory_log.read(self.log) if self._exists() else memory_log.Log([], [], b"")
         present = {event.event_id for event, _ in log.lines}
         restored = [line_of(event) for event in copies if event.event_id not in present]
@@ -70,7 +73,10 @@ class Memory:
         return kept, log.damage, len(restored)
 
     def has_damaged_index(self) -> bool:
-        """One that is missing or behind the log is not damaged: whoever needs it next builds it."""
+        """Whether the stored index cannot be read, or differs from the log that it was made from.
+
+        An index that is missing or behind the log is not damaged: whoever needs it next builds it.
+        """
         if not (self._exists() and self.index_path.is_file()):
             return False
         lines = self._read()
@@ -143,7 +149,10 @@ class Memory:
 
 @contextmanager
 def opened(folder: Path, notify: Callable[[Reason], None], *, create: bool = False) -> Iterator[Memory]:
-    """Locks the folder itself, which also a reader in a sandbox can do: a lock file would have to be written."""
+    """Yields the memory in this folder, under an exclusive lock.
+
+    The lock is on the folder itself, so a reader in a sandbox can take it too. A lock file would have to be written.
+    """
     memory = Memory(folder, notify)
     with ExitStack() as held:
         if create:

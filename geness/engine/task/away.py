@@ -15,7 +15,10 @@ def written_of(workspace: Workspace, task: Task) -> Written:
 
 
 def out_of_reach(workspace: Workspace, task: Task) -> Written | None:
-    """Geness writes nothing in the task's folder while this gives a reason."""
+    """Returns why git has put the task's documents out of reach, as a `Written`, or None if it has not.
+
+    Geness writes nothing in the task's folder while they are out of reach.
+    """
     return _while_busy(workspace, task) or moved_by_git(workspace, task)
 
 
@@ -43,7 +46,10 @@ def moved_by_git(workspace: Workspace, task: Task) -> Written | None:
 
 
 def _recency(run_document: bytes) -> tuple[int, int]:
-    """The history also grows within a revision, as when a card is asked."""
+    """Returns a key that orders versions of run.md by age: the change counter, then the number of lines.
+
+    The lines count because the history can grow while the counter stays the same, as when a card is raised.
+    """
     return revision_in(run_document), run_document.count(b"\n")
 
 

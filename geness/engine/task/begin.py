@@ -1,4 +1,4 @@
-"""How every command that changes a task begins: its turn, the right state, and the lease."""
+"""The first steps of every command that changes a task: wait for its turn, check the state, and take the lease."""
 
 from collections.abc import Collection
 

@@ -22,7 +22,10 @@ from geness.worktree.originals import Originals, present_bytes
 
 
 class ChangedTests(ABC):
-    """For one look at the tree. Nothing is parsed, or even imported, until a test has changed."""
+    """The changes to tests, as seen in one look at the tree.
+
+    Nothing is parsed, or even imported, until a test has changed.
+    """
 
     def __init__(self, root: Path, contract: Contract, work: Work) -> None:
         self.root, self._contract, self._work = root, contract, work
@@ -58,7 +61,7 @@ class ChangedTests(ABC):
 
     @cached_property
     def _earlier(self) -> dict[str, bytes | None]:
-        """The changed tests as they were, with the changed source beside them. Empty if no test is among it all."""
+        """The old bytes of the changed tests, and of the changed source beside them. Empty if none has a test."""
         self.originals.fetch([*self._candidates, *self._sources])
         earlier = {path: self.originals.get(path) for path in (*self._candidates, *self._sources)}
         has_tests = self._candidates or any(may_have_doctests(path, old or b"") for path, old in earlier.items())
@@ -116,11 +119,11 @@ class ChangedTests(ABC):
         return {path: (self.originals.get(path), present_bytes(self.root, path)) for path in paths}
 
     def old_kind(self, path: str) -> str:
-        """The letter that a manifest has for it. Empty for a new file."""
+        """Returns the manifest's letter for the kind of file that the path was before. It is empty for a new file."""
         return self._work.before.get(path, ABSENT)[:1]
 
     def without_the_code(self, path: str) -> bytes | None:
-        """A file of `changed_code` as it was, with the tests that are in it today."""
+        """Returns a file of `changed_code` as it was before, but with the tests that are in it today."""
         old = self.originals.whole(path)
         if old is None or path not in self.changed:
             return old
@@ -164,7 +167,7 @@ class ChangedTests(ABC):
 
 
 class TaskTests(ChangedTests):
-    """Against a task's baseline, with what the runtime keeps."""
+    """The changes to tests since a task's baseline, read from what the runtime keeps."""
 
     def __init__(self, workspace: Workspace, task: Task, contract: Contract, work: Work) -> None:
         super().__init__(workspace.root, contract, work)

@@ -1,4 +1,4 @@
-"""The only way that a task changes: a checkpoint, with its line of history, in one transaction."""
+"""Stores each change to a task as a checkpoint with a line of history, in one transaction. There is no other way."""
 
 from attrs import evolve
 
@@ -13,7 +13,7 @@ from geness.model.task import Event, Task
 
 
 def record(workspace: Workspace, task: Task, kind: str, summary: str, operation: str | None = None) -> Task:
-    """Stores `task`, an evolved copy of the current revision, as the next one."""
+    """Stores `task`, an evolved copy of the current one, with its change counter raised, and returns what it stored."""
     runtime = workspace.runtime
     with workspace.transaction():
         if task.revision:
@@ -36,7 +36,7 @@ def change_state(workspace: Workspace, task: Task, target: State, summary: str, 
 
 
 def note_event(workspace: Workspace, task: Task, kind: str, summary: str, operation: str | None = None) -> None:
-    """A line of history for what leaves the task itself as it is."""
+    """Adds a line to the task's history, without changing the task itself."""
     event = Event(task.revision, timestamp(), task.state, kind, workspace.portable(summary))
     workspace.runtime.add_event(task.id, event, operation)
 

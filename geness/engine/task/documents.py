@@ -31,7 +31,10 @@ class Documents:
 
 
 def write_documents(workspace: Workspace, *, force: bool = False) -> Result[Documents]:
-    """Also writes spec.md and plan.md anew where they are gone. `force` does so although git keeps them elsewhere."""
+    """Writes the task's generated documents, and writes spec.md and plan.md anew if they are gone.
+
+    With `force`, it writes them even if git keeps newer ones elsewhere.
+    """
     task = workspace.task()
     require_within_reach(workspace, task, even_if_moved=force)
     folder = workspace.root / task.folder
@@ -105,7 +108,7 @@ def _record(workspace: Workspace, task: Task, events: Sequence[Event]) -> Record
 
 
 def _tidied(task: Task, name: str, text: Text) -> Text:
-    """The hints of a draft are of no use to a reviewer."""
+    """Returns a completed task's document without the draft's hints, which are of no use to a reviewer."""
     if task.state is not State.COMPLETED or not task.completed_at:
         return text
     block, read = ("contract", read_contract) if name == "spec.md" else ("plan", read_plan)

@@ -31,7 +31,10 @@ class TaskAtWork(Protocol):
 def record_attestation(
     workspace: Workspace, situation: Situation, about: Sequence[str], *, passed: bool, note: str
 ) -> None:
-    """`about` is the criterion, and then "acting" where the user stands in for a verifier."""
+    """Stores the user's verdict on a criterion as evidence.
+
+    `about` is the criterion's id, followed by "acting" if the user stands in for a verifier.
+    """
     criterion = next(item for item in situation.contract.acceptance_criteria if item.id == about[0])
     detail = f"{_ATTESTED if passed else _REJECTED} {note}".strip()
     judgement = Judgement(Verdict.PASS if passed else Verdict.FAIL, "user", detail)

@@ -23,7 +23,10 @@ def read_events(workspace: Workspace, latest: int | None = None) -> list[Event]:
 
 
 def read_evidence(workspace: Workspace, name: str | None) -> tuple[Evidence, str | None]:
-    """By its id, or a criterion's newest, or the newest of all. The output is None where it is gone."""
+    """Returns one piece of evidence and its output. The output is None if it is gone.
+
+    `name` is the evidence's id, or a criterion for its newest evidence, or None for the newest of all.
+    """
     task = workspace.task()
     every = workspace.runtime.evidence(task.id)
     named = [item for item in every if name in (None, item.criterion) and item.purpose not in IN_SCRATCH_COPIES]
@@ -40,7 +43,7 @@ def read_note(workspace: Workspace) -> str | None:
 
 
 def first_completion(workspace: Workspace, task: Task) -> str:
-    """Returns its time, or nothing. Release 0.1.0 kept that in the history alone."""
+    """Returns when the task was first completed, or "" if it never was. Release 0.1.0 kept that only in the history."""
     if task.completed_at or task.state is not State.COMPLETED:
         return task.completed_at
     return next((event.at for event in workspace.runtime.events(task.id) if event.state is State.COMPLETED), "")

@@ -47,7 +47,7 @@ class Inbox:
 
 
 def read_inbox(workspace: Workspace) -> Result[Inbox]:
-    """The tasks with a waiting card come first, and the others follow from old to new."""
+    """Lists all tasks of the project. Those with a waiting card come first, and the others follow from old to new."""
     runtime = workspace.runtime
     worktrees = {other.id: other for other in workspace.other_worktrees()}
     places = ((task, runtime.workspace_of(task.id)) for task in runtime.project_tasks())
@@ -68,7 +68,7 @@ def read_inbox(workspace: Workspace) -> Result[Inbox]:
 
 
 def tasks_elsewhere(workspace: Workspace) -> Iterator[tuple[Path, Task]]:
-    """The active tasks of the other worktrees."""
+    """Yields the active task of each other worktree, with that worktree's root."""
     for other in workspace.other_worktrees():
         task = workspace.runtime.default_task(other.id)
         if task and task.state in lifecycle.ACTIVE and not other.is_removed:
@@ -88,7 +88,10 @@ def _listed(workspace: Workspace, task: Task, other: Worktree | None) -> Listed:
 
 
 def _waiting(workspace: Workspace, task: Task, other: Worktree | None) -> tuple[Waiting, ...]:
-    """Only the task's own worktree can tell whether a card still shows what is there."""
+    """Returns the task's waiting cards.
+
+    It looks in the task's own worktree, since only there can it tell whether a card is still up to date.
+    """
     runtime = workspace.runtime
     may_wait = task.state in lifecycle.UNFINISHED or runtime.awaits_revision(task)
     if not (may_wait and any(request.answer is None for request in runtime.requests(task.id))):

@@ -1,4 +1,7 @@
-"""The changes of paused tasks. A new baseline would pass them off as old dirt, so the next card names them."""
+"""Finds the changes that paused tasks left in the tree.
+
+A new task's baseline would pass them off as changes that were always there, so the next card names them.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -20,7 +23,7 @@ from geness.worktree.survey import uncommitted_paths
 
 
 def inherited_changes(workspace: Workspace) -> dict[str, str]:
-    """Returns the slug of a paused task for each path."""
+    """Returns each path that a paused task left changed, mapped to that task's slug."""
     runtime = workspace.runtime
     changes = load_bequest(runtime.folder, workspace.root)
     if changes and any(task.contract_receipt for task in runtime.tasks_newest_first(workspace.id)):
@@ -36,7 +39,10 @@ def bequeath(former: Workspace, changes: Mapping[str, str], root: Path, project_
 
 
 def _left_in_this_tree(workspace: Workspace, paused: Task) -> Iterator[str]:
-    """The tree also differs from the task's baseline by a stash, or by being another branch's."""
+    """Yields the paths that the paused task changed, and that this tree still has changed.
+
+    Not every difference from the task's baseline counts: one may come from a stash, or from being on another branch.
+    """
     baseline = load_baseline(workspace.runtime.task_folder(paused.id), paused.baseline_digest)
     work = compare_tree(workspace, evolve(paused, others_work=left_during_pause(workspace, paused)), paused.contract)
     if not (baseline and work and work.changes):

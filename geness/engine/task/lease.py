@@ -77,7 +77,10 @@ def renew_lease(workspace: Workspace) -> Result[Tenure]:
 
 
 def heartbeat(workspace: Workspace, title: str, doing: str) -> Callable[[float], None]:
-    """Shows progress and renews the lease. Once the lease is lost it raises, which ends what is running."""
+    """Shows that a run has started, and returns a function to call while it runs.
+
+    That function shows progress and renews the lease. Once the lease is lost it raises, which ends the run.
+    """
     line = f"{title}: {shortened(workspace.portable(doing), 200)}"
     workspace.progress(line, True)
     interval = min(max(workspace.config.lease_grace_seconds / 3, 0.25), 5)

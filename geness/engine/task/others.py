@@ -18,7 +18,10 @@ from geness.worktree.originals import Originals, present_bytes
 
 
 def left_during_pause(workspace: Workspace, paused: Task) -> dict[str, str]:
-    """What tasks completed during the pause is their work, unless they left it on another branch."""
+    """Returns the files that count as other tasks' work, with those of the tasks completed during the pause added.
+
+    A task that was completed on another branch adds nothing.
+    """
     others_work = dict(paused.others_work)
     for other in workspace.runtime.tasks(workspace.id, State.COMPLETED, after_event=paused.paused_at_event):
         if other.branch == workspace.repository.branch:
@@ -27,7 +30,10 @@ def left_during_pause(workspace: Workspace, paused: Task) -> dict[str, str]:
 
 
 def without_others_work(workspace: Workspace, task: Task, baseline: Baseline, work: Work) -> Work:
-    """Moves what each changed file was before, as if the task had begun after the others."""
+    """Returns the task's work without the changes that other tasks made.
+
+    It shifts the old version of each changed file, as if the task had begun after the others.
+    """
     others = _arrived(workspace, task, baseline) if work.changes else []
     paths = [path for path in work.changes if any(path in (other.adopted | other.verified_changes) for other in others)]
     if not paths:
@@ -82,7 +88,7 @@ def _parses(path: str, source: bytes) -> bool:
 
 
 def _arrived(workspace: Workspace, task: Task, baseline: Baseline) -> list[Task]:
-    """The completed tasks whose folders have come into this tree since the task began."""
+    """Returns the completed tasks whose folders have come into this tree since the task began."""
     since = workspace.runtime.changed_since(task.id, workspace.id)
     found = {other.id: other for other in since if (workspace.root / other.folder).is_dir()}
     found |= {other.id: other for other in _merged_in(workspace, task, baseline.commits.get(""))}

@@ -33,7 +33,7 @@ def detach_project(workspace: Workspace) -> Project:
 
 
 def update_project(root: Path) -> bool:
-    """Adds what a project that an earlier release set up lacks. Returns whether there was any."""
+    """Adds the files that are missing from a project set up by an earlier release. Returns whether it added any."""
     return is_project(root) and add_attributes(root)
 
 

@@ -21,7 +21,7 @@ def refresh_guard(workspace: Workspace) -> Guard | None:
 
 
 def note_users_message(workspace: Workspace) -> None:
-    """The user has had their say on a pause, so the workspace is theirs again."""
+    """Stops the hooks from judging writes for a task that an agent paused, now that the user has spoken."""
     with workspace.transaction():
         task = guarded_task(workspace)
         if task and task.paused_by:
@@ -53,7 +53,10 @@ def mark_shown(workspace: Workspace, request: Request) -> None:
 
 
 def note_sending_back(workspace: Workspace, situation: Situation, step: Next) -> bool:
-    """False where the agent was sent back over this same work before."""
+    """Records that an agent which stopped early is sent back to work, and returns True.
+
+    It returns False, and records nothing, if the agent was sent back over this same work before.
+    """
     task = situation.task
     operation = f"stop {situation.work.tree} {' '.join(task.digests)} {step.run}"
     with workspace.transaction():

@@ -14,7 +14,10 @@ from geness.worktree.upstream import merged
 
 
 def changes_beyond_layout(workspace: Workspace, task: Task, work: Work) -> tuple[tuple[str, str], ...]:
-    """Returns each such path, with what happened to it. A pull, or another task's work, is no change of this one."""
+    """Returns each path that has changed in more than layout since the completion, with what happened to it.
+
+    A pull, or another task's work, does not count as this task's change.
+    """
     originals = TaskTests(workspace, task, task.contract, work).originals
     verified = (task.as_completed or task).verified_changes
     found = ((path, _how(workspace, task, work, originals, path)) for path in paths_between(verified, work.changes))

@@ -1,4 +1,4 @@
-"""A task's beginning, its ledger, and its return from a pause."""
+"""Creates a task, appends to its ledger, and pauses and resumes it."""
 
 import os
 from collections.abc import Sequence
@@ -27,7 +27,10 @@ from geness.worktree.targets import temporary_folders
 def create_task(
     workspace: Workspace, request: str, *, quick: bool, name: str = "", entries: Sequence[Entry] = ()
 ) -> Task:
-    """`name` gives the slug where the request would not. `entries` follow the request in the ledger."""
+    """Creates a task with its baseline, takes its lease, and returns it.
+
+    The slug comes from `name` if that is given, else from the request. `entries` follow the request in the ledger.
+    """
     from geness.hosts.confinement.settings import exposed_rules
 
     task_id = os.urandom(4).hex()

@@ -1,4 +1,4 @@
-"""Joins the worktree to the store: baselines and comparisons, behind the workspace's stat cache."""
+"""Takes a task's baseline and compares the tree with it, using the workspace's stat cache."""
 
 from array import array
 from collections.abc import Collection, Iterator
@@ -33,7 +33,7 @@ def files_without_task(workspace: Workspace) -> Manifest:
 
 
 def scan_files(workspace: Workspace) -> Manifest:
-    """Like `files_without_task`, but it needs no home, and so hashes every file."""
+    """Returns the project's files as `files_without_task` does, but needs no home, and so hashes every file."""
     hasher = Hasher(workspace.root, array("q"), b"")
     return Scan(hasher, membership_of(workspace, Contract(), ()), Contract().execution).of(workspace.repository).tree
 
@@ -47,7 +47,7 @@ def write_baseline(workspace: Workspace, task_id: str) -> str:
 
 
 def keep_files(workspace: Workspace, task_id: str, contents: Contents) -> None:
-    """Keeps the bytes of those that are still as they were hashed, for a later comparison."""
+    """Stores the bytes of these files for a later comparison. It skips a file that has changed since it was hashed."""
     for path, content_id in contents.items():
         content = present_bytes(workspace.root, path) if content_id.startswith(("f", "x")) else None
         if content is not None and content_of(content_id[0], content) == content_id:
@@ -55,7 +55,7 @@ def keep_files(workspace: Workspace, task_id: str, contents: Contents) -> None:
 
 
 def keep_moved_originals(workspace: Workspace, task_id: str, work: Work) -> None:
-    """Keeps what Geness merged to stand for a file's old version, which no commit has."""
+    """Stores the old versions of files that Geness made by merging, since no commit has them."""
     for content in work.before.values():
         if isinstance(origin := work.origins.get(content), bytes):
             baselines.keep_bytes(workspace.runtime.task_folder(task_id), content, origin)

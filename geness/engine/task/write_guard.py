@@ -1,4 +1,4 @@
-"""The guard of a workspace: what the write rule knows of its task, and the copy of it that hooks read."""
+"""A workspace's write guard: what the write rule knows of its task, and the copy of that which the hooks read."""
 
 import os
 from pathlib import Path
@@ -16,9 +16,10 @@ from geness.store.documents import read_written
 
 
 def guarded_task(workspace: Workspace) -> Task | None:
-    """The active task, or the latest if an agent paused it and the user has not spoken since.
+    """Returns the task by which the hooks judge writes, or None.
 
-    A completed one binds nobody. It is listed while its `revise` card waits, so that a chat shows that.
+    That is the active task, or the latest one if an agent paused it and the user has not spoken since. A completed task
+    restricts nobody, but is returned while its `revise` card waits, so that a chat shows the card.
     """
     task = workspace.runtime.default_task(workspace.id)
     if task is None or task.state in lifecycle.ACTIVE or workspace.runtime.awaits_revision(task):
@@ -50,7 +51,10 @@ def guard_of(workspace: Workspace, task: Task) -> Guard:
 
 
 def list_workspace(workspace: Workspace) -> None:
-    """Comes before the commit that makes a task active, so that no crash leaves one unguarded."""
+    """Creates the workspace's guard file if it has none.
+
+    Call it before the database commit that makes a task active, so that no crash leaves the task unguarded.
+    """
     if not (path := guard_path(workspace)).exists():
         home.write(path, os.fsencode(workspace.root) + b"\n")
 

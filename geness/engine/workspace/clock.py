@@ -1,4 +1,4 @@
-"""The time: as records keep it, and as a lease is measured."""
+"""The two clocks: timestamps for records, and the time by which a lease is measured."""
 
 import time
 
@@ -8,5 +8,5 @@ def timestamp(seconds: float | None = None) -> str:
 
 
 def lease_time() -> float:
-    """Seconds that the machine has been awake, alike for every process. Setting the date does not move it."""
+    """Returns the seconds that the machine has been awake. All processes agree, and setting the date has no effect."""
     return time.monotonic()

@@ -162,7 +162,7 @@ class Workspace:
         self._task_id = task_id
 
     def go_to(self, worktree: "Worktree", task_id: str) -> None:
-        """Makes the command one about a task of another worktree."""
+        """Switches the command to a task of another worktree."""
         self.select(task_id)
         if worktree.is_removed:
             self.removed_root = worktree.root
@@ -180,7 +180,10 @@ class Workspace:
         return other_worktrees(self.runtime, self.root)
 
     def named_elsewhere(self) -> "tuple[Worktree, Task] | None":
-        """The task that `--task` names, where only another worktree has it. An unfinished one comes first."""
+        """Returns the task that `--task` names and its worktree, if only another worktree has it, else None.
+
+        An unfinished task is preferred.
+        """
         name = os.path.basename((self.selector or "").rstrip("/"))
         if not name or self.runtime.tasks_named(self.id, name):
             return None
@@ -188,7 +191,7 @@ class Workspace:
         return min(found, key=lambda pair: pair[1].state in lifecycle.ENDED, default=None)
 
     def find_task(self) -> Task | None:
-        """As it is stored now. Once found, the task stays the same one for the whole command."""
+        """Returns the command's task as it is stored now, or None. Once found, it is the same for the whole command."""
         if self._task_id:
             task: Task | None = self.runtime.task(self._task_id)
         else:
@@ -216,7 +219,7 @@ class Workspace:
         return self.redactor.portable(text)
 
     def _default_task(self) -> Task | None:
-        """The active task, else the latest that was not left behind on another branch."""
+        """Returns the active task, else the latest that was not left behind on another branch."""
         latest = self.runtime.default_task(self.id)
         if latest is None or latest.state in lifecycle.ACTIVE or self._is_here(latest):
             return latest

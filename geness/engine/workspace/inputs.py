@@ -52,7 +52,7 @@ def read_optional_file(name: str | None) -> Text | None:
 
 
 def words(argument: str | None, name: str) -> str:
-    """An argument as UTF-8 text, whatever the locale."""
+    """Returns a command-line argument as UTF-8 text, whatever the locale."""
     return with_newlines(decode(os.fsencode(argument or ""), name).content).strip()
 
 

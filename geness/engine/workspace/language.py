@@ -32,7 +32,7 @@ def users_translation(environment: Mapping[str, str]) -> "Translation | None":
 
 
 def translation_for(setting: str, environment: Mapping[str, str]) -> "Translation | None":
-    """The setting decides, and else the locale."""
+    """Returns the translation that the setting names, else the locale's. It is None for English."""
     language = next((name for name in (setting, *_of_locale(environment)) if _is_known(name)), ENGLISH)
     return None if language == ENGLISH else read_translation(language)
 

@@ -1,4 +1,4 @@
-"""A project whose project.json is gone: cleaned away, stashed, or committed on another branch only."""
+"""Finds a project whose project.json is gone: cleaned away, stashed, or committed on another branch only."""
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -27,7 +27,10 @@ class Found(NamedTuple):
 
 
 def find_again(home: Path, folder: Path) -> Found | None:
-    """By the unfinished task that the home has for this folder, or for one above it in the same repository."""
+    """Finds the project through an unfinished task in the home, and writes project.json again where that is safe.
+
+    The task must be this folder's, or that of a folder above it in the same repository. With none, it returns None.
+    """
     for project_id, root, task in _unfinished_tasks(home, folder):
         repository = open_repository(root)
         # Where git has the file, an untracked copy would keep git from bringing it back.
@@ -44,7 +47,10 @@ def find_again(home: Path, folder: Path) -> Found | None:
 
 
 def project_kept_by_git(repository: Repository) -> Project | None:
-    """The project that a stash or another branch has, unless HEAD has one: that file was deleted on purpose."""
+    """Returns the project whose project.json is in a stash or on another branch, or None.
+
+    It also returns None if HEAD has the file, since then it was deleted on purpose.
+    """
     if committed_version(repository, PROJECT_FILE) is not None:
         return None
     return next(filter(None, (_read(kept.content) for kept in kept_versions(repository, PROJECT_FILE))), None)
@@ -70,7 +76,7 @@ def _unfinished_tasks(home: Path, folder: Path) -> Iterator[tuple[str, Path, Tas
 
 
 def _began_in(runtime: Runtime, root: Path, task: Task) -> bool:
-    """Another repository may have taken the folder's place."""
+    """Whether the task began in the repository that is at `root` now. Another may have taken the folder's place."""
     baseline = load_baseline(runtime.task_folder(task.id), task.baseline_digest)
     commit = baseline and baseline.commits.get("")
     return baseline is not None and (not commit or has_commit(root, commit))

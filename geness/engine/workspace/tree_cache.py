@@ -11,7 +11,10 @@ from geness.worktree.git import Repository, open_repository
 
 
 class TreeCache:
-    """Reads git and the tree once. Whatever lets the files change, such as a check, runs inside `changing`."""
+    """A cache that lets a command read git and the tree only once.
+
+    Whatever may change the files, such as a check, runs inside `changing`.
+    """
 
     def __init__(self) -> None:
         # By what was searched.

@@ -1,4 +1,4 @@
-"""The project's other worktrees. Another clone is none of them, though it shares the runtime."""
+"""The project's other worktrees. Another clone does not count as one, although it shares the runtime."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""One command as the task's writer."""
+"""Tracks whether a command still holds the lease under which it began to write."""
 
 from geness.model.codes import Code
 from geness.model.lease import Lease
@@ -18,7 +18,10 @@ class Writer:
         self.epoch: int | None = None
 
     def took(self, lease: Lease) -> None:
-        """Keeps the first tenure, so that losing the lease and taking it again still shows."""
+        """Notes that the command took the lease.
+
+        It keeps the first tenure, so that losing the lease and taking it again still shows.
+        """
         self.epoch = self.epoch or lease.epoch
 
     def took_back(self, lease: Lease) -> None:
@@ -26,7 +29,7 @@ class Writer:
         self.epoch = lease.epoch
 
     def require_tenure(self, lease: Lease) -> None:
-        """Refuses what the command brings back after its lease was taken over or released."""
+        """Refuses if the lease was taken over or released since the command took it, so that no result is recorded."""
         if self.epoch is not None and (lease.holder, lease.epoch) != (self._session, self.epoch):
             code = Code.LEASE_HELD if lease.holder else Code.LEASE_MISSING
             message = phrase("This session lost the lease while the command ran, so its result was not recorded.")
