@@ -1,1 +1,1 @@
-"""The doors into Geness. They parse and print, and decide nothing."""
+"""The entry points: the command line, the hook and the MCP server. They parse and print, and decide nothing."""

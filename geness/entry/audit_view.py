@@ -13,7 +13,7 @@ _FAILS_ON_BASE = {True: "  (fails on the base's code)", False: "  (not seen to f
 
 
 def audited(data: Any, criteria: Any) -> Iterator[str]:
-    """`criteria` draws the line of each criterion, as other commands have it."""
+    """Yields the lines that show an audit. `criteria` draws each criterion's line, as it does for other commands."""
     extent = f"{counted(len(data['audited']), 'task')} and {counted(len(data['changed']), 'changed file')}"
     yield from paragraph(f"{extent} at {data['head'][:12]}, against {visible(data['base'])} from {data['fork'][:12]}")
     for task in data["audited"]:

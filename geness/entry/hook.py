@@ -105,7 +105,11 @@ def _on_session_event(payload: Payload, context: Context) -> Json | None:
 
 
 def _on_error(error: Exception, host: str, payload: Payload | None, event: str) -> Json | None:
-    """Where a task may be guarded, what cannot be judged is denied. Anywhere else, Geness stays out of the way."""
+    """Returns the hook's answer after an error of its own.
+
+    Where a task may be guarded, it denies a tool call that it could not judge, and tells the user at a session's start
+    or stop. Anywhere else it says nothing.
+    """
     event = payload.event if payload else event
     if event not in ("PreToolUse", "Stop", "SessionStart"):
         return None

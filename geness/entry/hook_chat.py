@@ -26,7 +26,7 @@ _LONGEST_NOTE = 1000
 
 
 class Chat(NamedTuple):
-    """What differs between hosts."""
+    """The details of a chat that differ between hosts."""
 
     channel: str
     skill_prefix: str
@@ -127,7 +127,10 @@ def _answer(workspace: Workspace, *, chat: Chat, answer: Answer, code: str | Non
 
 
 def _cards(workspace: Workspace, chat: Chat, requests: Sequence[Request]) -> str:
-    """One card at a time, so that each is whole and the last lines say how to answer it."""
+    """Returns the chat message for the first waiting card.
+
+    Cards are shown one at a time, so that each is whole and the last lines say how to answer it.
+    """
     request = requests[0]
     if not host_named(chat.channel).takes_answers:
         mark_shown(workspace, request)

@@ -20,11 +20,17 @@ class Context:
         self._guards: dict[str, Guard | None] = {}
 
     def guards_of_write(self, resolved: str) -> list[tuple[str, Guard]]:
-        """The `cwd` counts last, for a place that is in no project, such as the home."""
+        """Returns the write guards that judge a write to this path, each with its root.
+
+        For a path that is in no project, such as the home, it falls back on the guards of the `cwd`.
+        """
         return self.guards_at(resolved) or ([] if find_root(resolved) else self.guards_at(self.cwd))
 
     def guards_at(self, path: str) -> list[tuple[str, Guard]]:
-        """With their roots. A session that holds a task is judged by it wherever it goes."""
+        """Returns the write guards that apply at this path, each with its root.
+
+        A session that holds a task is judged by that task wherever it goes.
+        """
         root = find_root(os.path.realpath(path)) if self._listed else None
         here = next((listed for listed in self._listed if listed.root == root), None)
         if root and here is None and any(listed.inode in (0, os.stat(root).st_ino) for listed in self._listed):

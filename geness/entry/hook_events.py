@@ -1,4 +1,4 @@
-"""The hook's uncommon path: whatever needs the runtime goes through plumbing from here."""
+"""The hook's uncommon path: the events that need the runtime, and so load the engine."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ def refreshed_guard(root: str, session: str) -> Guard | None:
 
 
 def answer_event(payload: Payload, roots: Sequence[str]) -> Json | None:
-    """The first workspace that has something to say answers."""
+    """Returns the hook's answer to a session event, from the first workspace that has something to say."""
     reply = Reply()
     for root in roots or [payload.cwd]:
         with _workspace(root, payload.session) as workspace, speaking(users_translation(os.environ)):

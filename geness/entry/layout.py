@@ -25,7 +25,7 @@ def dim(text: str) -> str:
 
 
 def tinted(text: str, tone: str | None = None) -> str:
-    """In the colour of a decision, verdict or state: its own, or the one given."""
+    """Returns the text in the colour of a decision, verdict or state: that of `tone` if given, else its own."""
     return click.style(text, fg=_COLOURS.get(tone or text.strip(), "cyan"))
 
 
@@ -39,7 +39,7 @@ def width() -> int:
 
 
 def paragraph(text: str, lead: str = "") -> list[str]:
-    """Wrapped, with `lead` before the first line and as much space before the others."""
+    """Returns the text as wrapped lines, with `lead` before the first and as much space before the others."""
     indent = columns(click.unstyle(lead))
     lines = wrapped(text, max(width() - indent, 20))
     return [(" " * indent if number else lead) + line for number, line in enumerate(lines)]

@@ -13,7 +13,7 @@ class StderrProgress:
         self._transient = ""
 
     def __call__(self, line: str, transient: bool) -> None:
-        """What follows a tab, such as the time so far, is shown only on a live line."""
+        """Shows one line of progress. What follows a tab, such as the time so far, is shown only on a live line."""
         text, _, suffix = line.partition("\t")
         is_repeat, text = text == self._transient, visible(text)
         self.clear()

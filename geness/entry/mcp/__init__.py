@@ -1,4 +1,4 @@
-"""`geness mcp`. `geness --help` imports this module too, so the library is left to the server's own."""
+"""The `geness mcp` command. `geness --help` imports this module too, so it does not import the `mcp` library."""
 
 import click
 

@@ -22,7 +22,7 @@ class FormAnswer(NamedTuple):
 
 
 def record_forms(workspace: Workspace, answers: Sequence[FormAnswer]) -> Result[Answers]:
-    """Each stands by itself: one card that went stale does not lose the answers to the others."""
+    """Records the user's answers to forms. Each is recorded separately, so one stale card does not lose the others."""
     answered: list[Answered] = []
     left: list[Reason] = []
     notices: list[Reason] = []

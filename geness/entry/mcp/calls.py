@@ -85,7 +85,7 @@ class _Relay:
         self.drained.set()
 
     async def beat(self) -> None:
-        """A client may give up on a call that stays silent."""
+        """Sends progress every few seconds, since a client may give up on a call that stays silent."""
         while True:
             await anyio.sleep(_HEARTBEAT_SECONDS)
             seconds = time.monotonic() - self._since

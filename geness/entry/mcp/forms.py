@@ -40,7 +40,10 @@ def _choice(title: str, choices: list[str]) -> dict[str, object]:
 
 
 def raised_cards(result: Mapping[str, Any]) -> dict[str, str]:
-    """By code, those that the command holds for. One that only mentions a card, as `status` does, asks nothing."""
+    """Returns the text of each card that the command is held for, by code.
+
+    A command that only mentions a card, as `status` does, raises none.
+    """
     data = result["data"]
     # That hold offers its card in a notice, since mending the cause ends it too.
     is_offered = any(reason["code"] == Code.CONFINEMENT_UNAVAILABLE for reason in result["reasons"])

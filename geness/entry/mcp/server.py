@@ -86,7 +86,10 @@ class _Handlers:
         return _Held(call.name, given.get("folder"), result, _forms_for(context, result))
 
     def _ask_by_retry(self, held: _Held) -> types.InputRequiredResult:
-        """Since 2026-07-28 a server sends no requests: the client shows the forms, and calls again with the answers."""
+        """Returns a result that has the client show the forms, and then call again with the answers.
+
+        From the protocol version 2026-07-28 on, a server sends no requests of its own.
+        """
         ticket = secrets.token_hex(16)
         self._waiting = dict([*self._waiting.items(), (ticket, held)][-_MOST_WAITING:])
         requests: types.InputRequests = {code: types.ElicitRequest(params=form) for code, form in held.forms.items()}

@@ -1,4 +1,4 @@
-"""The tools, read off the porcelain's own click commands: a new option there is a new input here."""
+"""The MCP tools, derived from the porcelain's click commands, so that a new option there is a new input here."""
 
 import inspect
 import json
@@ -46,7 +46,10 @@ class Tool:
         return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
     def command_line(self, arguments: Mapping[str, Any]) -> tuple[list[str], str]:
-        """With what goes on its stdin. Only JSON's types are checked here; the command judges the values."""
+        """Returns the command line for a call of this tool, and the text for its stdin.
+
+        Only the JSON types are checked here. The command judges the values.
+        """
         given = {name: value for name, value in arguments.items() if value is not None}
         properties = self.schema["properties"]
         for name, value in given.items():
@@ -81,7 +84,10 @@ class Tool:
 
 
 def all_tools() -> dict[str, Tool]:
-    """The server is outside the sandbox, so it offers only what a host's rules let out of one."""
+    """Returns the tools by name.
+
+    The server runs outside the sandbox, so it offers only the commands that a host's rules let out of the sandbox.
+    """
     context = click.Context(geness)
     names = [name for name, layer in COMMANDS.items() if layer == "porcelain" and name in LET_OUT]
     return {tool.name: tool for name in names for tool in tools_of((name,), geness.get_command(context, name))}
