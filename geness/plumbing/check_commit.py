@@ -37,7 +37,10 @@ class Commit:
 
 
 def check_commit(workspace: Workspace) -> Result[Commit]:
-    """git runs a hook at the top level, so each project that the commit reaches is asked, not just this folder's."""
+    """Judges the staged changes against the active task of each project that they touch.
+
+    git runs a hook at the repository's top level, so asking only this folder's project would not be enough.
+    """
     repository = open_repository(workspace.folder)
     # `commit -a` and `commit PATH` make an index of their own, which only this variable names.
     index = workspace.environment.get("GIT_INDEX_FILE")

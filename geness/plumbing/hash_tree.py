@@ -15,7 +15,7 @@ class Tree:
 
 
 def hash_tree(workspace: Workspace) -> Result[Tree]:
-    """Under an unfinished task, this is the tree that its evidence would name."""
+    """Returns the digest of the project's files. Under an unfinished task, it is the tree that evidence would name."""
     task = workspace.find_task()
     if task is None or task.state in lifecycle.ENDED:
         files = files_without_task(workspace)

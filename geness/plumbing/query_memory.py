@@ -9,7 +9,7 @@ from geness.model.result import Result
 
 class _TakingAnyText(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """A word that begins with a hyphen is text, unless it is one of the options."""
+        """Parses the arguments, and takes a word that begins with a hyphen as text unless it is one of the options."""
         options = {"--", *(name for parameter in self.get_params(ctx) for name in parameter.opts)}
         as_text = [f" {word}" if word.startswith("-") and word.split("=")[0] not in options else word for word in args]
         return super().parse_args(ctx, as_text)
