@@ -16,7 +16,10 @@ from geness.plumbing.check_scope import check_scope
 
 
 def adopt(workspace: Workspace) -> Result[None]:
-    """It only asks, so it needs no lease: the user can adopt while an agent holds the task."""
+    """Raises the card that asks the user to adopt what holds the task.
+
+    It only asks, so it needs no lease: the user can adopt while an agent has the task.
+    """
     require_none(gates.state_reasons(workspace.task(), lifecycle.APPROVED, "adopting changes"))
     require_none(reason for reason in check_scope(workspace).reasons if not is_adoptable(reason))
     if not adoptions(observe(workspace)):

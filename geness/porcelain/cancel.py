@@ -12,7 +12,10 @@ from geness.model.wording import phrase
 
 
 def cancel(workspace: Workspace) -> Result[None]:
-    """It only asks, so it needs no lease: the user can cancel a task that an agent holds."""
+    """Raises the card that asks the user to cancel the task.
+
+    It only asks, so it needs no lease: the user can cancel a task that an agent has.
+    """
     if elsewhere := workspace.named_elsewhere():
         workspace.go_to(elsewhere[0], elsewhere[1].id)
     task = workspace.task()

@@ -41,7 +41,10 @@ def delegate(workspace: Workspace, start: Start) -> Result[object]:
 
 
 def until_done(workspace: Workspace, start: Start) -> Result[object]:
-    """The recovery budget bounds the rounds that fail a check. One that holds for another reason gets one more."""
+    """Delegates and verifies in rounds, until the task is done or can go no further by itself.
+
+    The recovery budget limits the rounds that fail a check. A round that is held for another reason gets one retry.
+    """
     result, idle_rounds = start(), 0
     is_work_due = not result.reasons and _is_work_due(observe(workspace))
     while not result.reasons or is_work_due:
@@ -68,7 +71,7 @@ def until_done(workspace: Workspace, start: Start) -> Result[object]:
 
 
 def _is_work_due(situation: Situation) -> bool:
-    """Not where the work only awaited the user, or an outage."""
+    """Whether a worker has anything to do. False if the work was only waiting for the user, or for an outage to end."""
     task = situation.task
     has_steps = bool(task.open_steps) and not task.plan.is_derived
     return not task.verified_tree or has_steps or bool(reasons_for_worker(situation))
