@@ -18,7 +18,10 @@ _VERSION = 1
 
 
 def save_baseline(task_folder: Path, baseline: Baseline) -> str:
-    """A line of JSON, the paths with a NUL between each two, and their packed contents."""
+    """Writes the baseline's manifest to a file, and returns its digest.
+
+    The file has a line of JSON, then the paths separated by NULs, then their packed contents.
+    """
     paths = os.fsencode("\0".join(baseline.files.paths))
     fields = attrs.asdict(baseline, recurse=False, filter=attrs.filters.exclude("files"))
     header = json.dumps({"schema_version": _VERSION, "path_bytes": len(paths), "baseline": fields})
@@ -29,7 +32,7 @@ def save_baseline(task_folder: Path, baseline: Baseline) -> str:
 
 
 def load_baseline(task_folder: Path, digest: str) -> Baseline | None:
-    """None where it is lost or is not what was recorded."""
+    """Returns the baseline with this digest, or None if it is lost or is not what was recorded."""
     try:
         with _manifest_path(task_folder, digest).open("rb") as file:
             header = json.loads(line := file.readline())
@@ -53,14 +56,14 @@ def kept_bytes(task_folder: Path, content_id: str) -> bytes | None:
 
 
 def damaged_files(task_folder: Path, digest: str) -> Iterator[Path]:
-    """One that is gone is not among them."""
+    """Yields the baseline's files that are damaged. A missing file does not count as damaged."""
     if (manifest := _manifest_path(task_folder, digest)).is_file() and load_baseline(task_folder, digest) is None:
         yield manifest
     yield from (path for path in sorted(task_folder.glob("bytes/[!.]*")) if _kept(path) is None)
 
 
 def _kept(path: Path) -> bytes | None:
-    """Its name is the hash of its content."""
+    """Returns a kept file's content, or None if it is gone or does not match its name, which is the content's hash."""
     try:
         content = zlib.decompress(path.read_bytes())
     except (FileNotFoundError, zlib.error):

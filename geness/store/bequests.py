@@ -1,4 +1,4 @@
-"""What paused tasks had changed when their folder became another project, for that project's first card."""
+"""Stores what paused tasks had changed when their folder became another project, for that project's first card."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from geness.store import home
 
 
 def save_bequest(project_folder: Path, root: Path, changes: dict[str, str]) -> None:
-    """`changes` has the slug of a task for each path."""
+    """Stores the paused tasks' changes for the workspace at `root`. `changes` maps each path to a task's slug."""
     home.write(_path(project_folder, root), json.dumps(changes).encode())
 
 

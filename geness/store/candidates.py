@@ -32,14 +32,14 @@ class Candidates:
         return self._load("lesson = ? AND stage != 'logged'", lesson_id)
 
     def unsettled(self) -> list[LessonEvent]:
-        """The unlogged events of each lesson that has a new one."""
+        """Returns the unlogged events of each lesson that has a `new` event."""
         return self._load("stage != 'logged' AND lesson IN (SELECT lesson FROM lesson_events WHERE stage = 'new')")
 
     def logged(self) -> list[LessonEvent]:
         return self._load("stage = 'logged'")
 
     def met_by(self, task_id: str) -> list[LessonEvent]:
-        """All that the runtime has of the lessons that the task met or was told."""
+        """Returns all events that the runtime has of the lessons that the task met or was told."""
         return self._load("lesson IN (SELECT lesson FROM lesson_events WHERE task = ?)", task_id)
 
     def _load(self, condition: str, *values: object) -> list[LessonEvent]:

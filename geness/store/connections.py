@@ -35,7 +35,10 @@ def journal_of(path: Path) -> Path:
 
 
 def create(path: Path) -> None:
-    """It appears whole, so a file with no schema is always damage and never a fresh start."""
+    """Creates the database at the latest version.
+
+    The file appears whole, so a file with no schema is always damage and never a fresh start.
+    """
     with closing(connect(":memory:")) as connection, home.writing_in(path.parent), files.staged(path) as temporary:
         schema.create(connection, schema.latest_version())
         _copy(connection, temporary)
@@ -80,7 +83,10 @@ def known_version(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
-    """Closing the connection rolls back one that failed."""
+    """Backs up the database, and migrates it to the latest version.
+
+    If the migration fails, closing the connection rolls it back.
+    """
     connection.execute("BEGIN IMMEDIATE")
     # Another process may have done it while this one waited.
     if (version := known_version(connection, path)) < schema.latest_version():
@@ -94,7 +100,7 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _copy_in_memory(path: Path) -> sqlite3.Connection:
-    """With a crashed commit rolled back, and migrated."""
+    """Returns an in-memory copy of the database, with any crashed commit rolled back, at the latest version."""
     copy = connect(":memory:")
     try:
         with closing(connect(path)) as source:

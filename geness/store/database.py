@@ -17,7 +17,10 @@ REPAIR = Next("user", "geness doctor --repair", phrase("It keeps what is damaged
 
 
 class Database:
-    """Reads as empty until the first write creates it, so that looking needs no writable home."""
+    """The connection to one project's database.
+
+    It reads as empty until the first write creates the file, so that reading needs no writable home.
+    """
 
     def __init__(self, path: Path, opened: connections.Opened | None = None) -> None:
         self.path = path
@@ -39,7 +42,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Whole or not at all. An inner one joins the outer one."""
+        """Runs the block as one transaction, which is stored whole or not at all. An inner one joins the outer one."""
         if self._depth:
             yield
             return
@@ -59,7 +62,10 @@ class Database:
                 connection.rollback()
 
     def commit_counter(self) -> str:
-        """As a hook reads it. Inside a transaction, it is that of the state which the transaction sees."""
+        """Returns the start of the file's header, which changes with each commit, as a hook reads it.
+
+        Inside a transaction, it is the value for the state that the transaction sees.
+        """
         # It stays open: closing any handle on the file would drop SQLite's locks.
         if self._descriptor is None:
             self._descriptor = os.open(self.path, os.O_RDONLY)
@@ -73,7 +79,10 @@ class Database:
         self._opened = self._descriptor = None
 
     def corrupt(self, cause: object) -> Refusal:
-        """Unless what could not be read is the work of a newer Geness."""
+        """Returns the refusal for a damaged database.
+
+        If a newer Geness wrote the file, it raises that refusal instead.
+        """
         if self._opened:
             with suppress(sqlite3.Error):
                 connections.known_version(self._opened.connection, self.path)
@@ -118,6 +127,6 @@ class Database:
 
 
 def is_environments_fault(error: Exception) -> bool:
-    """As opposed to damage, which no second try will get past."""
+    """Whether the environment caused the error, as a full disk does, rather than damage, which no retry gets past."""
     passing = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_NOMEM")
     return connections.is_refused_write(error) or getattr(error, "sqlite_errorname", "").startswith(passing)

@@ -28,7 +28,7 @@ def save_output(task_folder: Path, evidence_id: str, output: str) -> str:
 
 
 def load_output(task_folder: Path, evidence: Evidence) -> str | None:
-    """None where it is lost or is not what was recorded."""
+    """Returns the stored output of a run, or None if it is lost or is not what was recorded."""
     if not evidence.output_digest:
         return ""
     try:
@@ -39,7 +39,7 @@ def load_output(task_folder: Path, evidence: Evidence) -> str | None:
 
 
 def save_executed(task_folder: Path, evidence_id: str, names: Iterable[str]) -> None:
-    """The tests of a JUnit report, which can be too many for the database."""
+    """Stores the names of a JUnit report's executed tests in a file, since they can be too many for the database."""
     content = sealed(_EXECUTED, "\0".join(names).encode("utf-8", "replace"))
     home.write(_executed_path(task_folder, evidence_id), content)
 
@@ -61,7 +61,7 @@ def find_executed(task_folder: Path, evidence_id: str) -> list[str] | None:
 
 
 def damaged_files(task_folder: Path, evidence: Evidence) -> Iterator[Path]:
-    """One that is gone is not among them."""
+    """Yields the files of this evidence that are damaged. A missing file does not count as damaged."""
     output, executed = _output_path(task_folder, evidence.id), _executed_path(task_folder, evidence.id)
     if output.is_file() and load_output(task_folder, evidence) is None:
         yield output

@@ -20,7 +20,7 @@ def read_text(path: Path, source: str) -> Text:
 
 @contextmanager
 def staged(path: Path, *, durable: bool = True) -> Iterator[Path]:
-    """A name beside `path` under which to make its next content. Whatever is still there afterwards is removed."""
+    """Yields a temporary path beside `path`, at which to make its next content. Anything left there is removed."""
     # The name ends like an editor's swap file, so one that a crash leaves is not part of any tree.
     temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.swp")
     with _locked(path.parent, fcntl.LOCK_SH):
@@ -69,7 +69,10 @@ def sync(descriptor: int) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """So that a new name outlasts a power cut, as the commit that cites it will. Not every file system can."""
+    """Syncs a folder, so that a new name in it outlasts a power cut, as the commit that cites the name will.
+
+    Not every file system can do that, so errors are ignored.
+    """
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -79,7 +82,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def remove_leftovers(folder: Path) -> None:
-    """The staged files of commands that were killed. A living writer holds the folder's lock."""
+    """Removes the staged files that killed commands left. It does nothing while a live writer has the folder's lock."""
     with suppress(OSError):
         if leftovers := list(folder.glob(_STAGED)):
             with _locked(folder, fcntl.LOCK_EX) as is_idle:
@@ -89,7 +92,10 @@ def remove_leftovers(folder: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path, kind: int) -> Iterator[bool]:
-    """It never waits, since this very process may hold the folder for another purpose."""
+    """Tries to lock the folder, and yields whether it could.
+
+    It never waits, since this same process may have the folder locked for another purpose.
+    """
     with ExitStack() as held:
         is_locked = False
         with suppress(OSError):

@@ -59,14 +59,17 @@ class Listed:
         return guard
 
     def agrees_with(self, root: str, guard: Guard) -> bool:
-        """A copy that knows itself to be out of date does no harm."""
+        """Whether this file is readable and matches the root and the guard.
+
+        A copy that can tell that it is out of date counts as matching, since it does no harm.
+        """
         copy = self.guard
         is_same = copy is None or json.dumps(vars(copy)) == json.dumps(vars(guard))
         return self.root == root and bool(self._fields) and is_same
 
     @property
     def is_due_for_renewal(self) -> bool:
-        """By the clock of the lease, which starts again when the machine does."""
+        """Whether the lease is due for renewal, by the lease's clock, which starts again when the machine does."""
         return not self._renewed_at <= time.monotonic() <= self._renew_at
 
 

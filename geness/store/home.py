@@ -1,4 +1,4 @@
-"""GENESS_HOME: where it is, the user's settings in it, and writing there."""
+"""Reads the user's settings from GENESS_HOME, and writes files there."""
 
 import errno
 import os
@@ -32,7 +32,10 @@ def read_only(place: Path) -> Refusal:
 
 
 def is_read_only(path: Path) -> bool:
-    """Only trying tells: to `access`, what a sandbox forbids can look writable."""
+    """Whether writing at this path is forbidden.
+
+    It tries a write, because what a sandbox forbids can look writable to `os.access`.
+    """
     try:
         with files.staged(path, durable=False) as temporary:
             temporary.touch(mode=0o600)
@@ -49,7 +52,7 @@ def make_folder(folder: Path) -> None:
 
 @contextmanager
 def writing_in(folder: Path) -> Iterator[None]:
-    """Makes a folder of the home, for its owner only, and names a home that cannot be written."""
+    """Makes a folder in the home, for its owner only, and turns a forbidden write in the block into a refusal."""
     try:
         make_folder(folder)
         yield

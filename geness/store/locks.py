@@ -14,7 +14,10 @@ def lock_folder(runtime_folder: Path, task_id: str) -> Path:
 
 @contextmanager
 def turn(runtime_folder: Path, task_id: str, caller: str, on_wait: Callable[[], None]) -> Iterator[None]:
-    """Other sessions are kept out by the lease instead, so a hung holder cannot delay its own takeover."""
+    """Holds the lock that makes one session's commands on a task run one at a time.
+
+    Other sessions are kept out by the lease instead, so a hung holder cannot delay its own takeover.
+    """
     from filelock import FileLock, Timeout
 
     folder = lock_folder(runtime_folder, task_id)

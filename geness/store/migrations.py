@@ -6,7 +6,10 @@ from contextlib import suppress
 
 
 def name_what_sentences_told(connection: sqlite3.Connection) -> None:
-    """Leads to version 2. Version 1 had an adopted test's name, and why a proof is missing, only inside sentences."""
+    """Migrates to version 2, which has fields for an adopted test's name and for why a proof is missing.
+
+    Version 1 had both only inside sentences.
+    """
     for task_id, stored in connection.execute("SELECT id, CAST(body AS BLOB) FROM tasks").fetchall():
         # A record that cannot be read is left for `doctor` to find.
         with suppress(ValueError, LookupError, TypeError, AttributeError):

@@ -30,7 +30,7 @@ class Reading(NamedTuple):
 
 
 class Notes:
-    """One of the home's files about a worktree's guarantees. Without a home, it is empty and stays so."""
+    """A cache file in the home about a worktree's guarantees. Without a home, it reads as empty and is never saved."""
 
     def __init__(self, runtime_folder: Path, root: Path, name: str) -> None:
         self._path = cache_named(runtime_folder, root, name)
@@ -48,7 +48,10 @@ class Notes:
 
 
 def read_folders(root: Path, cache: Notes, without: str = "") -> dict[str, Reading]:
-    """`without` is the id of a task to leave out."""
+    """Reads each task folder, from the cache if it is unchanged, and returns the readings by folder name.
+
+    `without` is the id of a task to leave out.
+    """
     tasks = f"{root}/{TASKS_FOLDER}"
     names = sorted(os.listdir(tasks)) if os.path.isdir(tasks) else []
     names = [name for name in names if re.fullmatch(FOLDER_NAME, name) and name[-8:] != without]

@@ -38,7 +38,10 @@ def save_project(root: Path, project: Project) -> None:
 
 
 def add_attributes(root: Path) -> bool:
-    """False where there is such a file already, which the user may have edited."""
+    """Writes Geness's `.gitattributes` if it is missing, and returns whether it did.
+
+    An existing file is left alone, since the user may have edited it.
+    """
     if is_missing := not os.path.lexists(root / ATTRIBUTES_FILE):
         files.replace(root / ATTRIBUTES_FILE, ATTRIBUTES)
     return is_missing

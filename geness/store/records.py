@@ -33,7 +33,7 @@ class TaskFolder(NamedTuple):
         return f"{TASKS_FOLDER}/{self.name}"
 
     def record(self) -> tuple[Record, int]:
-        """With the revision that it was written at."""
+        """Returns the run record from run.md, and the change counter at which it was written."""
         source = f"{self.path}/run.md"
         if not (self.root / source).is_file():
             raise invalid(source, "", "it is missing. Restore it from git.")
@@ -41,7 +41,7 @@ class TaskFolder(NamedTuple):
         return record_in_folder(content, source, self.id), revision_in(content)
 
     def terms(self) -> tuple[Contract, Plan, Receipt | None]:
-        """As far as they can be read: a draft may be left half written."""
+        """Returns the contract, the plan and the receipt, as far as they can be read: a draft may be half written."""
         contract, plan, receipt = Contract(), Plan(), None
         with suppress(Refusal, OSError):
             spec = files.read_text(self.root / self.path / "spec.md", "spec.md")

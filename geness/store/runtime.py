@@ -44,7 +44,10 @@ class Runtime:
         return self.folder / "tasks" / task_id
 
     def workspace_id(self, root: Path) -> int | None:
-        """By path, else by inode where the old path is gone: the folder was renamed."""
+        """Returns the id of the workspace at `root`, or None if none is recorded.
+
+        It looks by path, and then by inode among those whose old path is gone, which finds a renamed folder.
+        """
         rows = self.database.rows
         for (found,) in rows("SELECT id FROM workspaces WHERE path = ?", os.fsencode(root)):
             return int(found)
@@ -80,11 +83,11 @@ class Runtime:
         raise refusal(Code.NO_TASK, task_id, "The task was not recorded, or is no longer. Start it again.")
 
     def task_ids(self) -> list[str]:
-        """In every workspace of the project."""
+        """Returns the ids of the tasks in every workspace of the project."""
         return [name for (name,) in self.database.rows("SELECT id FROM tasks ORDER BY id")]
 
     def default_task(self, workspace: int | None) -> Task | None:
-        """The active task, else the one that changed last."""
+        """Returns the workspace's active task, else the one that changed last."""
         statement = "SELECT body FROM tasks WHERE workspace = ? ORDER BY is_active DESC, last_event DESC LIMIT 1"
         return next(iter(self._load(Task, statement, workspace)), None)
 
@@ -93,7 +96,7 @@ class Runtime:
         return (self.task(name) for (name,) in self.database.rows(statement, workspace))
 
     def changed_since(self, task_id: str, workspace: int | None) -> list[Task]:
-        """The workspace's completed tasks that have changed since that one began."""
+        """Returns the workspace's completed tasks that have changed since this task began."""
         began = self.database.value("SELECT min(number) FROM events WHERE task = ?", task_id)
         return self.tasks(workspace, lifecycle.State.COMPLETED, began) if began else []
 
@@ -112,7 +115,7 @@ class Runtime:
         return self._load(Task, "SELECT body FROM tasks ORDER BY last_event")
 
     def ended_tasks(self) -> list[Task]:
-        """In every workspace of the project."""
+        """Returns the tasks that have ended, in every workspace of the project."""
         return self._load(Task, "SELECT body FROM tasks WHERE state IN (?, ?) ORDER BY last_event", *lifecycle.ENDED)
 
     def save_task(self, workspace: int, task: Task) -> None:
@@ -196,7 +199,7 @@ class Runtime:
         return bool(self.database.value("SELECT 1 FROM lesson_events WHERE stage = 'new' LIMIT 1"))
 
     def tree(self, task_id: str, tree_id: str) -> Contents | None:
-        """A tree that evidence was taken on, as its difference from the baseline."""
+        """Returns a tree that evidence was taken on, as its difference from the baseline, or None if it is gone."""
         statement = "SELECT body FROM trees WHERE task = ? AND id = ?"
         return next(iter(self._load(dict[str, str], statement, task_id, tree_id)), None)
 
@@ -207,7 +210,10 @@ class Runtime:
         self.database.rows("DELETE FROM trees WHERE task = ?", task_id)
 
     def examine(self, task_id: str) -> None:
-        """Reads every record of the task, since SQLite's own check does not look inside them."""
+        """Reads every record of the task, and raises if one is damaged.
+
+        SQLite's own check does not look inside them.
+        """
         task, lease = self.task(task_id), self.lease(task_id)
         ledger, events, evidence = self.ledger(task_id), self.events(task_id), self.evidence(task_id)
         self.requests(task_id)

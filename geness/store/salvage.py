@@ -37,7 +37,10 @@ def examine(runtime: Runtime) -> None:
 
 
 def salvage(runtime: Runtime, aside: Aside) -> list[str] | None:
-    """The ids of the tasks that were saved, or None where the database is sound."""
+    """Replaces a damaged database with one that has its whole tasks, and keeps a copy of the damaged one aside.
+
+    Returns the ids of the tasks that were saved, or None if the database is sound.
+    """
     path = runtime.database.path
     with _alone_in(runtime.folder):
         runtime.database.close()
@@ -129,7 +132,7 @@ def _key(table: str) -> str:
 
 
 def _rows(connection: sqlite3.Connection, statement: str, *values: object) -> list[Any] | None:
-    """None where damage is in the way."""
+    """Returns the statement's rows, or None if damage keeps them from being read."""
     try:
         return connection.execute(statement, values).fetchall()
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:

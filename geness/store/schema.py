@@ -49,14 +49,17 @@ def version_of(connection: sqlite3.Connection) -> int:
 
 
 def create(connection: sqlite3.Connection, version: int) -> None:
-    """A new database takes the same way as an old one, so the two cannot come to differ."""
+    """Creates the tables of the first version, and migrates them to `version`.
+
+    A new database goes through the same migrations as an old one, so the two cannot come to differ.
+    """
     connection.executescript(f"BEGIN; {_FIRST_VERSION}; PRAGMA user_version = 1")
     migrate(connection, version)
     connection.commit()
 
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
-    """Within the caller's transaction."""
+    """Runs the migrations that lead to `version`, within the caller's transaction."""
     for migration in MIGRATIONS[version_of(connection) - 1 : version - 1]:
         migration(connection)
     connection.execute(f"PRAGMA user_version = {version}")

@@ -8,11 +8,11 @@ def sealed(format_name: str, body: bytes) -> bytes:
 
 
 def unsealed(format_name: str, content: bytes) -> bytes | None:
-    """None where it is damaged, or of another format."""
+    """Returns the body of a sealed file, or None if it is damaged or of another format."""
     body = content.partition(b"\n")[2]
     return body if sealed(format_name, body) == content else None
 
 
 def is_whole(content: bytes) -> bool:
-    """Whatever its format."""
+    """Whether a sealed file matches its checksum, whatever its format."""
     return unsealed(content.partition(b" ")[0].decode(errors="replace"), content) is not None

@@ -23,7 +23,7 @@ def cache_named(runtime_folder: Path, root: Path, name: str) -> Path:
 
 
 def load_cache(path: Path) -> "tuple[array[int], bytes]":
-    """The keys, and the packed content for each."""
+    """Returns the cache's keys, and the packed content for each. Both are empty if the cache is lost or damaged."""
     keys = array("q")
     with suppress(OSError, EOFError, ValueError), path.open("rb") as file:
         count = os.fstat(file.fileno()).st_size // (keys.itemsize + WIDTH)

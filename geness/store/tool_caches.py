@@ -17,7 +17,7 @@ def caches_folder(geness_home: Path, project_id: str) -> Path:
 
 @contextmanager
 def using(folder: Path) -> Iterator[None]:
-    """Makes the folder, and keeps `prune` away from it."""
+    """Makes the folder, and keeps `prune` from deleting it while the block runs."""
     with home.writing_in(folder.parent):
         lock = _lock_of(folder).open("a")
     with lock:
@@ -27,7 +27,10 @@ def using(folder: Path) -> Iterator[None]:
 
 
 def prune(folder: Path, *, dry_run: bool) -> int:
-    """Returns how many bytes that frees. It leaves the folder while a check uses it, and follows no link."""
+    """Deletes the folder, and returns how many bytes that frees. With `dry_run`, it only counts them.
+
+    It leaves the folder alone while a check uses it, and follows no link.
+    """
     if folder.is_symlink() or not folder.is_dir():
         return 0
     with _lock_of(folder).open("a") as lock:
