@@ -13,7 +13,10 @@ from geness.worktree.scratch import Copy, scratch_copy
 def try_without_the_work(
     name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: Callable[[str, Copy], Verdict]
 ) -> Trial:
-    """`run` is given words for the code in the copy, and the copy: first the old code, and then today's."""
+    """Runs a check on the old code and, unless it passes there, on a copy of today's. Returns what that shows.
+
+    `run` is given a label for the code in the copy, and the copy.
+    """
     old_code = old_code_of(tests, check)
     if isinstance(old_code, Trial):
         return old_code
