@@ -1,1 +1,4 @@
-"""The coding agents: a package for each, and modules that ask `registry` instead of naming one."""
+"""The coding agents that Geness has a plugin for.
+
+Each has a package here. The other modules ask `registry` instead of naming a host.
+"""

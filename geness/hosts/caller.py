@@ -1,4 +1,4 @@
-"""Who is calling, as the environment tells it."""
+"""Tells from the environment who is calling: which session, and which host."""
 
 import os
 from collections.abc import Mapping

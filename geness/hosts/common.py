@@ -1,6 +1,6 @@
 """What several hosts have in common. Standard library only, because the hook uses it.
 
-Several answers to a hook that look right let the tool run, so only the forms here are ever printed.
+A host lets the tool run on several hook answers that look right, so Geness prints only the forms that are here.
 """
 
 import os

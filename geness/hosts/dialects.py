@@ -21,7 +21,7 @@ def bounded(raw: bytes) -> bytes:
 
 
 class Payload:
-    """Raises ValueError where a field that is needed is not as the host sends it."""
+    """What a host sent to the hook. Reading it raises ValueError where a needed field is not as the host sends it."""
 
     def __init__(self, host: str, fields: object) -> None:
         if not isinstance(fields, dict):

@@ -50,7 +50,10 @@ def parsed(line: str) -> Any:
 
 
 def _ends_of(output: str) -> str:
-    """Cut at the ends of lines, so that no half of a secret escapes redaction."""
+    """Returns the output, or only its start and its end if it is long.
+
+    It cuts at the ends of lines, so that no half of a secret escapes redaction.
+    """
     if len(output) <= 2 * _KEPT_OF_OUTPUT:
         return output
     head, tail = output[:_KEPT_OF_OUTPUT].rpartition("\n")[0], output[-_KEPT_OF_OUTPUT:].partition("\n")[2]

@@ -35,7 +35,7 @@ class Host(Protocol):
     takes_answers: bool
 
     def home(self, environment: Environment) -> str:
-        """Returns its own folder, resolved."""
+        """Returns the host's own folder, resolved."""
 
     def is_editors_terminal(self, environment: Environment) -> bool:
         """Whether its variables are here only because its extension put them into an editor's terminal."""
@@ -47,10 +47,13 @@ class Host(Protocol):
         """Returns a program as a command must name it for the sandbox's rules to match. None where there is no way."""
 
     def event_of(self, payload: Json) -> str:
-        """Returns a hook's event, by the names that `entry/hook.py` uses. These readers raise ValueError."""
+        """Returns a hook's event, by the names that `entry/hook.py` uses.
+
+        This and the other readers of a payload raise ValueError for one that is malformed.
+        """
 
     def written_paths(self, payload: Json) -> list[str] | None:
-        """Returns None for a tool that writes no file."""
+        """Returns the paths that the tool is about to write, or None for a tool that writes no file."""
 
     def shell_command(self, payload: Json) -> str | None: ...
 
@@ -70,10 +73,13 @@ class Host(Protocol):
     def has_background_work(self, payload: Json) -> bool: ...
 
     def turns_hooks_off(self, payload: Json) -> bool:
-        """Whether the change of settings that the payload announces would."""
+        """Whether the change of settings that the payload announces would turn the hooks off."""
 
     def in_session(self, session: str, command: str, *, is_plain: bool) -> str:
-        """Returns a shell command in which Geness can tell its session. A plain one is a single call of Geness."""
+        """Returns the shell command in a form that lets Geness tell its session.
+
+        `is_plain` says that the command is a single call of Geness.
+        """
 
     def deny(self, reason: str) -> Json: ...
 
@@ -111,7 +117,7 @@ class Installer(Protocol):
 
 
 class Settings(Protocol):
-    """Edits the file of the user's that installing changes."""
+    """Edits the user's settings file, when Geness is installed or removed."""
 
     def settings_path(self, environment: Environment) -> Path: ...
 
@@ -168,7 +174,7 @@ class McpClient(Protocol):
 
 
 class Parts(NamedTuple):
-    """The rest of a host, in its package's `parts.py`. Each part that is None is something that Geness does without."""
+    """The parts of a host that the hook does not need, from its `parts.py`. Geness does without any that is None."""
 
     installer: Installer
     settings: Settings | None

@@ -25,7 +25,7 @@ def call_environment(environment: Mapping[str, str], metadata: Mapping[str, Any]
 
 
 def may_be_attended(environment: Mapping[str, str]) -> bool:
-    """Whether a person may be at the client. None is where an agent's own command, or a headless host, is it."""
+    """Whether a person may be at the client. Nobody is if the client is an agent's own command or a headless host."""
     # The other agents give a server and a shell command the same variables, so either may be the client.
     if any(map(environment.get, (MCP_VARIABLE, *OTHER_AGENTS_VARIABLES))) or calling_hosts(environment) - {*_CLIENTS}:
         return False

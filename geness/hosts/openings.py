@@ -10,7 +10,10 @@ def program_words(host: str, program: str) -> list[str] | None:
 
 
 def pinned(host: str, command: str, program: str) -> str | None:
-    """A plain `geness` command with the installed path for its name, since the rules match only that."""
+    """Returns a plain `geness` command with the installed path for its name, since a host's rules match only that.
+
+    Returns None for a command that the rules would not let out.
+    """
     name, _, rest = command.strip().partition(" ")
     if name not in ("geness", "gee"):
         return None

@@ -1,4 +1,4 @@
-"""What the hosts themselves put in a project, which is nobody's work."""
+"""The files that the hosts themselves put in a project. They count as nobody's work."""
 
 from geness.hosts.registry import KNOWN
 

@@ -1,4 +1,4 @@
-"""The plugin's files: in the wheel, or at the root of a checkout, and the copy that a host is given."""
+"""Reads the plugin's files from the wheel or the root of a checkout, and writes the copy that a host is given."""
 
 import json
 import shutil
@@ -14,7 +14,10 @@ _PARTS = (*(folder for name in HOSTS for folder in parts_of(name).installer.PLUG
 
 
 def plugin_files(program: Path, mcp_host: str | None = None) -> dict[str, bytes]:
-    """With `mcp_host`, that host's manifest also names the MCP server, which so comes and goes with the plugin."""
+    """Returns the plugin's files, by path.
+
+    With `mcp_host`, that host's manifest also names the MCP server, so the server comes and goes with the plugin.
+    """
     package = Path(__file__).parents[1]
     source = package / "plugin" if (package / "plugin").is_dir() else package.parent
     files = (file for part in _PARTS for file in sorted((source / part).rglob("*")) if file.is_file())

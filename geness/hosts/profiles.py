@@ -1,4 +1,4 @@
-"""Which host does what, under each profile."""
+"""Which host is the worker, the verifier or the reviewer under each agent profile."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,12 +17,18 @@ def named_host(profile: str, role: str) -> str | None:
 
 
 def hosts_by_preference(role: str, environment: Mapping[str, str], last_worker: str | None) -> Sequence[str]:
-    """Under `auto`: the work goes to the caller's own host, and is verified by the one that did not do it."""
+    """Returns the hosts for a role under the `auto` profile, the best first.
+
+    The work goes to the last worker's host, or else the caller's own. A host that did not do it verifies it.
+    """
     own = {last_worker} if last_worker else calling_hosts(environment)
     return sorted(HOSTS, key=lambda host: (host in own) == (role == "verifier"))
 
 
 def must_delegate(profile: str, environment: Mapping[str, str]) -> bool:
-    """A person in a terminal may do the work themselves, unless the profile is about who does it."""
+    """Whether the profile makes the caller hand the work to a worker.
+
+    A person in a terminal may do the work themselves, except under `cross-model`, which is about who does it.
+    """
     worker, callers = named_host(profile, "worker"), calling_hosts(environment)
     return worker is not None and worker not in callers and (bool(callers) or profile == "cross-model")

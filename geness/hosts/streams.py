@@ -28,6 +28,9 @@ class Stream(SessionEvents):
         self._rest += start[: _LONGEST_LINE - len(self._rest)]
 
     def _note(self, line: str) -> None:
-        """Only whole lines are dropped, and a cut is marked, so that redaction knows what is left of a secret."""
+        """Adds a line that was no event to `noise`, which keeps only the latest lines.
+
+        Only whole lines are dropped, and a cut is marked, so that redaction knows what is left of a secret.
+        """
         noise = f"{self.noise}\n{shortened(line, 1000)}"
         self.noise = noise if len(noise) <= 2000 else noise[-2000:].partition("\n")[2]

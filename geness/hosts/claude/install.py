@@ -1,4 +1,4 @@
-"""Geness in Claude Code: its plugin, and the rules in the user's settings."""
+"""Installs Geness in Claude Code: its plugin, and the rules in the user's settings."""
 
 import json
 import shutil
@@ -47,7 +47,7 @@ def with_rules(raw: bytes, program: Path, *, mcp: bool) -> bytes:
 
 
 def without_geness(raw: bytes, program: Path, original: bytes) -> bytes:
-    """Takes out only what Geness put in, with the tables that this leaves empty."""
+    """Returns the settings without the rules that Geness put in, and without the tables that this leaves empty."""
     settings, before = (parse_settings(content, "settings.json") for content in (raw, original))
     for (table, key), rules in _rules(program, mcp=True).items():
         had = before.get(table, {}).get(key)

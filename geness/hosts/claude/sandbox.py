@@ -1,4 +1,4 @@
-"""Claude Code's sandbox: what its settings allow, and whether it is on. No variable tells that, only the transcript."""
+"""Reads what Claude Code's sandbox allows, and whether it is on. No variable tells that, only the transcript."""
 
 import json
 import os
@@ -68,7 +68,10 @@ def is_off(environment: Mapping[str, str]) -> bool:
 
 
 def sources(environment: Mapping[str, str], project: str) -> Iterator[Source]:
-    """Its network settings are not read: domains need its proxy, and the others would open every local server."""
+    """Yields each settings file with its sandbox rules, and then the rules that Claude Code has with no setting.
+
+    Network settings are not read: domains need its proxy, and the others would open every local server.
+    """
     files = list(_files(environment, project))
 
     def is_set(key: str, *levels: str, to: bool = True) -> bool:
@@ -94,7 +97,7 @@ def _has_known_format(prompt: Mapping[str, Any]) -> bool:
 
 
 def _files(environment: Mapping[str, str], project: str) -> Iterator[_File]:
-    """A later one overrides an earlier one."""
+    """Yields each settings file that applies to the project. A later one overrides an earlier one."""
     in_project = (("project", Path(project, name)) for name in CLAUDE_CODE.project_settings)
     for level, path in (("user", settings_path(environment)), *in_project):
         if path.is_file():
@@ -104,7 +107,7 @@ def _files(environment: Mapping[str, str], project: str) -> Iterator[_File]:
 
 
 def _given_as_flags(environment: Mapping[str, str]) -> Iterator[_File]:
-    """From `--settings`, where the system shows the session's command line."""
+    """Yields the settings that were given with `--settings`, where the system shows the session's command line."""
     process = Path("/proc", environment.get("CLAUDE_PID") or "none")
     with suppress(OSError):
         words = os.fsdecode((process / "cmdline").read_bytes()).replace("\0--settings=", "\0--settings\0").split("\0")

@@ -1,4 +1,4 @@
-"""Asking `codex app-server`."""
+"""Sends a request to `codex app-server`."""
 
 import json
 import subprocess
@@ -10,7 +10,7 @@ from geness.hosts.programs import PATIENCE_SECONDS, find_host, host_unavailable
 
 
 def ask_codex(environment: Mapping[str, str], method: str, parameters: Mapping[str, Any]) -> Any:
-    """One call to `codex app-server`, which is the only place that tells whether hooks are trusted."""
+    """Returns the result of one call to `codex app-server`. Nothing else tells whether hooks are trusted."""
     command, pipe = [find_host("codex", environment), "app-server"], subprocess.PIPE
     client = {"clientInfo": {"name": "geness", "version": "1"}}
     with subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as server:

@@ -41,7 +41,10 @@ def read_event(event: Any, session: SessionEvents) -> None:
 
 
 def _arguments(role: str, folder: Path) -> list[str]:
-    """A worker keeps the installed plugin, whose hooks are its guard: only the user can trust a hook in Codex."""
+    """Returns the arguments that start `codex exec` in this role.
+
+    A worker keeps the installed plugin, whose hooks are its guard: only the user can trust a hook in Codex.
+    """
     settings = ["sandbox_workspace_write.writable_roots=[]", "sandbox_workspace_write.network_access=false"]
     features = ["multi_agent", "unbounded_connection_retries"]
     if role != "worker":
@@ -58,7 +61,7 @@ def _arguments(role: str, folder: Path) -> list[str]:
 
 
 def _unwrapped(command: str) -> str:
-    """Codex reports `/bin/bash -lc '...'`."""
+    """Returns the command without the `/bin/bash -lc '...'` that Codex reports around it."""
     with suppress(ValueError):
         words = shlex.split(command)
         if len(words) == 3 and words[1] in ("-lc", "-c"):

@@ -1,4 +1,4 @@
-"""Geness in Codex: its plugin, and a rules file of its own."""
+"""Installs Geness in Codex: its plugin, and a rules file of its own."""
 
 import json
 import re

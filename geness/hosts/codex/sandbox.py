@@ -1,4 +1,4 @@
-"""Codex's sandbox: whether it is on, and what it allows. Only the session's transcript knows that of its flags."""
+"""Reads whether Codex's sandbox is on, and what it allows. Only the session's transcript shows what its flags set."""
 
 import json
 import os
@@ -121,7 +121,10 @@ def _rules(config: _Table, home: str, project: str) -> Iterator[Rule]:
 
 
 def _entry_rules(entries: list[tuple[str, str, object]], project: str) -> Iterator[Rule]:
-    """Each entry is a path, the same as a pattern, and its access. In Codex, the nearest one above a path decides."""
+    """Yields the rules for a permission profile's file entries.
+
+    Each entry is a path, that path as a pattern, and its access. In Codex, the nearest entry above a path decides.
+    """
     written = [path for path, _, access in entries if access == "write"]
     yield from (Rule(WRITE, path) for path in written)
     for path, pattern, access in entries:

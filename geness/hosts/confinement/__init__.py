@@ -1,4 +1,4 @@
-"""Confining a check that a command outside the sandbox starts, so that the opening frees none of the agent's code."""
+"""Puts each check in a sandbox. `geness verify` runs outside the agent's own, but a check is the agent's code."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

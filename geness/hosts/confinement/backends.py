@@ -54,7 +54,10 @@ def within(
     trusted_path: str,
     backends: Sequence[Backend] = BACKENDS,
 ) -> Iterator[Started]:
-    """`find` gives a program's path from its name. Raises NoBackend, with the cause for each."""
+    """Gives the first backend that works here, with the words that run a command within the limits.
+
+    `find` gives a program's path from its name. If no backend works, raises NoBackend with the cause for each.
+    """
     causes, remedies = [], []
     for backend in backends:
         program = backend.name if os.path.isabs(backend.name) else find(backend.name)

@@ -52,7 +52,7 @@ def remedy(cause: str) -> str:
 
 
 def _mounts(limits: Limits) -> Iterator[str]:
-    """Later mounts cover earlier ones."""
+    """Yields bubblewrap's mount options for the limits. Later mounts cover earlier ones."""
     absent, emptied = stand_ins.absent_paths(limits), []
     paths = {**dict.fromkeys(limits.pinned, Access.WRITE), **limits.access}
     for path in filter(_is_in_reach, sorted(paths)):
@@ -77,7 +77,10 @@ def _mounts(limits: Limits) -> Iterator[str]:
 
 
 def _is_in_reach(path: str) -> bool:
-    """In the namespace, root cannot enter another user's private folder: neither to mount there, nor as the check."""
+    """Whether the path can be reached from inside the namespace.
+
+    There, root cannot enter another user's private folder: neither to mount in it, nor as the check.
+    """
     if os.geteuid():
         return True
     groups = {os.getegid(), *os.getgroups()}

@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 300
 
 
 class ToolCaches:
-    """The environment that does so, and the links to the user's downloads."""
+    """The environment that points a check's tools at Geness's caches, and the links to the user's downloads."""
 
     def __init__(
         self, folder: str, places: Places, project: str, command: str, environment: Mapping[str, str], *, online: bool
@@ -51,7 +51,10 @@ class ToolCaches:
         self._take_over_others(os.path.realpath(users))
 
     def fill(self, wrapper: Sequence[str]) -> None:
-        """A cache that could not be filled is only cold."""
+        """Links the user's downloads into Geness's caches, from inside the confinement.
+
+        A failure is no error: the cache is then only cold.
+        """
         jobs = [(users, own, layout._asdict()) for users, own, layout in self._mirrors]
         manifests = (file for name in caches.PYTHON_MANIFESTS for file in fnmatch.filter(self._files, f"*/{name}"))
         packages = self._words.union(caches.BUILD_PACKAGES, *(_words_in(_text_of(file)) for file in manifests))
@@ -67,7 +70,10 @@ class ToolCaches:
                 )
 
     def with_users_paths(self, output: str) -> str:
-        """A write through a link fails at Geness's path, but it is the user's that `needs.write` must name."""
+        """Returns the output with the paths of Geness's caches replaced by those of the user's.
+
+        A write through a link fails at Geness's path, but it is the user's that `needs.write` must name.
+        """
         for users, own, _ in self._mirrors:
             output = output.replace(f"{own}/", f"{users}/")
         return output

@@ -1,4 +1,4 @@
-"""What every confined check is kept from, whatever the settings and the contract say."""
+"""The places that every confined check is kept from, whatever the settings and the contract say."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence

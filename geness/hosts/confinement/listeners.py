@@ -24,7 +24,7 @@ def listeners() -> Listeners:
 
 
 def read_netstat(table: str) -> Listeners:
-    """From what `netstat -an` prints on macOS."""
+    """Returns the listening ports and the Unix sockets in what `netstat -an` prints on macOS."""
     ports = re.findall(r"(?m)^tcp\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s+\S+\s+LISTEN\b", table)
     return Listeners(
         set(map(int, ports)), set(re.findall(r"(?m)^ *[0-9a-f]+ (?:stream|dgram) [^/\n]*(/.*?) *$", table))

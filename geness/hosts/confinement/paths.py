@@ -18,7 +18,10 @@ _NEVER_SEARCHED = ("/proc", "/sys", "/dev")
 
 
 def with_rules(places: Places, in_force: Collection[Rule], needed: Sequence[str], project: str) -> Places:
-    """`needed` is `needs.write`. Where the check runs in a copy of `project`, the rules about that hold in the copy."""
+    """Returns the places with the paths that the host's rules and the contract's grants open or deny.
+
+    `needed` is `needs.write`. Where the check runs in a copy of `project`, the rules about that apply in the copy too.
+    """
     searched = (places.users_home, project, *places.temporary)
 
     def matching(kind: str) -> list[str]:

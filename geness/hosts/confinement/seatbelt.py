@@ -1,4 +1,4 @@
-"""The backend for macOS, on the program that it ships. In a profile, the last rule that matches decides."""
+"""The backend for macOS, which uses the system's `sandbox-exec`. In a profile, the last rule that matches decides."""
 
 import socket
 from collections.abc import Iterator
@@ -46,7 +46,10 @@ def arguments(limits: Limits) -> Iterator[list[str]]:
 
 
 class Profile:
-    """`outside` are the servers that listen as the check starts. None where that is not known."""
+    """The Seatbelt profile that keeps a check within its limits.
+
+    `outside` has the servers that listen as the check starts, or is None where they are not known.
+    """
 
     def __init__(self, limits: Limits, outside: Listeners | None) -> None:
         # Each path is a parameter, so that no name of a file is ever read as a rule.
@@ -97,7 +100,10 @@ class Profile:
 
 
 def _outside() -> Listeners | None:
-    """A list that lacks a listener of Geness's own cannot be trusted to have the others."""
+    """Returns the servers that listen on this machine, or None where the list cannot be trusted.
+
+    Geness opens a listener of its own as a test. A list that lacks it may lack others too.
+    """
     with socket.create_server(("127.0.0.1", 0)) as own:
         found, port = listeners(), own.getsockname()[1]
     return found._replace(ports=found.ports - {port}) if port in found.ports else None

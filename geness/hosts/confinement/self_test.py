@@ -1,4 +1,4 @@
-"""A backend shows on this machine that it confines, each time before it is trusted."""
+"""Tests that a backend really confines on this machine, each time before it is trusted."""
 
 import os
 import socket
@@ -16,11 +16,14 @@ _PATIENCE_SECONDS = 60
 
 
 class CannotConfine(Exception):
-    """Its text is the cause."""
+    """The error of a backend that cannot confine a check. Its text is the cause."""
 
 
 def self_test(wrap: Callable[[Limits], AbstractContextManager[list[str]]], environment: Mapping[str, str]) -> None:
-    """Everything that the probe tries is the test's own, and would succeed without confinement."""
+    """Runs a probe in the backend, and raises CannotConfine unless the limits held.
+
+    Everything that the probe tries is the test's own, and would succeed without confinement.
+    """
     with tempfile.TemporaryDirectory(prefix="geness-self-test-") as made, socket.socket() as listener:
         folder = Path(made).resolve()
         root, guarded, denied = folder / "project", folder / "project/guarded", folder / "denied"
@@ -43,7 +46,10 @@ def self_test(wrap: Callable[[Limits], AbstractContextManager[list[str]]], envir
 
 
 def require_start(wrapper: Sequence[str], root: str, environment: Mapping[str, str]) -> None:
-    """A wrapper that cannot start exits with 1, just as a failed check does."""
+    """Raises CannotConfine unless the wrapper can run a command that does nothing.
+
+    This is tried first because a wrapper that cannot start exits with 1, just as a failed check does.
+    """
     _run([*wrapper, "/bin/sh", "-c", ":"], root, environment)
 
 

@@ -27,7 +27,10 @@ def exposed_rules(environment: Mapping[str, str], project: str, temporary: Seque
 def callers_rules(
     environment: Mapping[str, str], folders: Sequence[str], temporary: Sequence[str], at_start: Iterable[Noted]
 ) -> set[Rule]:
-    """The first of `folders` is the project. The session may have begun in another, so those can deny too."""
+    """Returns the rules of the calling host's sandbox that apply to a check.
+
+    The first of `folders` is the project. The session may have begun in one of the others, so their denials count too.
+    """
     noted, callers, (project, *others) = list(at_start), calling_hosts(environment), dict.fromkeys(folders)
     of_hosts = []
     for host in callers or HOSTS:

@@ -1,4 +1,4 @@
-"""A mount needs something to cover, so a guarded path that is absent gets an empty stand-in while a check runs."""
+"""Empty stand-ins for absent guarded paths. They exist while a check runs, since a mount needs something to cover."""
 
 import os
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ def absent_paths(limits: Limits) -> list[str]:
 
 
 def is_file(path: str) -> bool:
-    """Any other stand-in is a folder, which git does not see while it is empty."""
+    """Whether the path's stand-in is a file. Any other is a folder, which git does not see while it is empty."""
     return os.path.basename(path) in PROJECT_FILES
 
 

@@ -5,6 +5,6 @@ import sys
 
 
 def script(name: str) -> list[str]:
-    """Returns the words that run one of them."""
+    """Returns the command that runs the script of this name."""
     folder = os.path.dirname(os.path.realpath(__file__))
     return [os.path.realpath(sys.executable), "-I", "-S", f"{folder}/{name}.py"]

@@ -74,7 +74,10 @@ class Mirror:
 
 
 def mirror_wheels(users: str, own: str, wanted: list[str]) -> None:
-    """uv takes an unpacked wheel only from real folders, which cost too much to make for all that the user has."""
+    """Mirrors the wanted wheels and their dependencies from the user's uv cache, as real folders of links.
+
+    uv takes an unpacked wheel only from real folders, which cost too much to make for all that the user has.
+    """
     for made, metadata in _wheels(own):
         if not os.path.exists(metadata):
             shutil.rmtree(made, ignore_errors=True)
