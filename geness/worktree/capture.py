@@ -1,4 +1,4 @@
-"""A check's output as it streams by: searched whole, kept at both ends, and redacted."""
+"""Captures a check's output as it streams by: searches all of it, keeps its start and its end, and redacts them."""
 
 from collections.abc import Iterable, Mapping
 

@@ -1,4 +1,4 @@
-"""Running a criterion's examples, each with its standard output apart."""
+"""Runs a criterion's examples, and keeps each one's standard output apart from its errors."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path

@@ -113,7 +113,7 @@ class Git:
         return os.fsdecode(self.output(ok)).split("\n")[:-1]
 
     def names(self, ok: Collection[int] = (0,)) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Returns the fields in the output of a command that was given `-z`."""
         return os.fsdecode(self.output(ok)).split("\0")[:-1]
 
 
@@ -186,12 +186,12 @@ def is_in_ignored_folder(folder: Path, path: str) -> bool:
 
 
 def hooks_folder(repository: Repository) -> Path:
-    """`core.hooksPath`, else the folder that all worktrees share."""
+    """Returns the folder of git's hooks: `core.hooksPath`, or else the one that all worktrees share."""
     return repository.top_level / Git(repository.top_level, "rev-parse", "--git-path", "hooks").lines()[0]
 
 
 def fetch_advice(folder: Path) -> str | None:
-    """For a partial clone, since Geness fetches nothing."""
+    """Returns advice on how to fetch what a partial clone lacks, since Geness fetches nothing. None for a full one."""
     for key in Git(folder, "config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$").lines(ok=(0, 1)):
         remote = as_argument(key.removeprefix("remote.").removesuffix(".promisor"))
         return f"This is a partial clone. Get the rest with `git fetch --refetch --no-filter {remote}`."
@@ -203,7 +203,10 @@ def is_enabled(folder: Path, setting: str, *, default: bool) -> bool:
 
 
 def local_filters(folder: Path) -> list[str]:
-    """The keys to blank where git would run them: an agent can make a repository whose filter is any program."""
+    """Returns the configuration keys of the repository's own filters, to be blanked where git would run them.
+
+    An agent can make a repository whose filter is any program.
+    """
     listing = Git(folder, "config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.").names(ok=(0, 1))
     local = {
         key.rpartition(".")[0]

@@ -1,4 +1,4 @@
-"""What git's state says of a write. Standard library only, because the hook uses it."""
+"""What git's state tells about a file that is to be written. Standard library only, because the hook uses it."""
 
 import os
 
@@ -6,7 +6,10 @@ from geness.worktree.targets import git_dir_of, operation_in, start_of, top_leve
 
 
 class GitsView:
-    """Most answers come from a few files, so that an ordinary denial starts no program."""
+    """Tells whether git is in mid-operation, and whether a path is in conflict or in another worktree.
+
+    Most answers come from a few files, so that an ordinary denial starts no program.
+    """
 
     def __init__(self, resolved: str, root: str) -> None:
         self.root, self._resolved = root, resolved

@@ -25,10 +25,10 @@ _FILES_FOR_A_CORE, _MOST_CORES = 10_000, 8
 
 
 class Hasher:
-    """For one look at the tree.
+    """Hashes files for one look at the tree.
 
-    The cache is the last look: for each file in the order in which it was asked for, a key (a hash of its
-    name, times, size, inode and mode) and its packed content.
+    The cache is the last look: for each file in the order in which it was asked for, a key (a hash of its name, times,
+    size, inode and mode) and its packed content.
     """
 
     def __init__(self, root: Path, cached_keys: "array[int]", cached_contents: bytes) -> None:
@@ -41,15 +41,16 @@ class Hasher:
         self._is_real_folder = {"": True}
 
     def contents(self, paths: Iterable[str], folders: list[str] | None = None) -> dict[str, str]:
-        """Of those that are not ABSENT."""
+        """Returns the content hash of each path, and leaves out those that are ABSENT."""
         paths = list(paths)
         packed = self.packed(paths, folders)
         return {path: content for at, path in enumerate(paths) if (content := unpack(packed, at))}
 
     def packed(self, paths: Sequence[str], folders: list[str] | None = None) -> bytes:
-        """ABSENT for what is missing, is neither file nor link, or lies under a linked folder.
+        """Returns the content hashes of the paths, packed in their order.
 
-        Paths that turn out to be folders are appended to `folders`.
+        A path is ABSENT if it is missing, is neither file nor link, or lies under a linked folder. Paths that turn out
+        to be folders are appended to `folders`.
         """
         keys, cached = _on_all_cores(self._present_keys, paths), memoryview(self._cached_contents)
         pieces: list[bytes | memoryview] = []
@@ -65,7 +66,7 @@ class Hasher:
         return self._contents[-1]
 
     def contents_to_cache(self) -> bytes | None:
-        """Those of `keys`. None where the cache has them all already."""
+        """Returns the packed contents that go with `keys`, or None where the cache has them all already."""
         return None if self.keys == self._cached_keys[: len(self.keys)] else b"".join(self._contents)
 
     def _present_keys(self, paths: Sequence[str]) -> "array[int]":

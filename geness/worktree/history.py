@@ -19,7 +19,7 @@ class Arrival(NamedTuple):
 
 
 def arrivals(repository: Repository, since: str | None) -> Iterator[Arrival]:
-    """The newest upstream commits that HEAD has gained."""
+    """Yields the newest upstream commits that HEAD has gained after the commit `since`."""
     folder = repository.folder
     if repository.head in (None, since) and not repository.merging:
         return
@@ -45,7 +45,7 @@ def arrivals(repository: Repository, since: str | None) -> Iterator[Arrival]:
 
 
 def _reflog(repository: Repository) -> tuple[set[str] | None, set[str]]:
-    """The commits made here (None where git keeps no log), and those that a pull brought."""
+    """Returns the commits that were made here (None where git keeps no log), and those that a pull brought."""
     options = ("--walk-reflogs", "--all", "HEAD", "--no-show-signature", "--format=%H %P%x00%gs", "--")
     entries = Git(repository.folder, "log", *options).lines()
     made_here: set[str] = set()

@@ -22,7 +22,7 @@ def is_rule_file(path: str) -> bool:
 
 
 def read_rules(repository: Repository, rule_files: Iterable[str]) -> dict[str, str]:
-    """Keyed from the repository's folder."""
+    """Returns the text of each ignore file that applies, keyed by its path from the repository's `folder`."""
     top_level = repository.top_level
     outer = [_read(repository.common_dir / "info/exclude")]
     above = ""
@@ -37,7 +37,7 @@ def read_rules(repository: Repository, rule_files: Iterable[str]) -> dict[str, s
 
 @contextmanager
 def as_option(repository: Repository, rules: Mapping[str, str]) -> Iterator[str]:
-    """The option that makes `git ls-files` apply these rules and no others."""
+    """Gives the option that makes `git ls-files` apply these rules and no others."""
     import tempfile
 
     # The last pattern that matches wins, so deeper folders come later.
@@ -57,7 +57,7 @@ def _read(path: Path) -> str:
 
 
 def _rebased(rules: str, folder: str) -> str:
-    """The rules of a folder, rewritten to mean the same from the top level."""
+    """Returns the rules of a folder, rewritten to mean the same from the top level."""
     literal = re.sub(r"([\\*?\[])", r"\\\1", folder).replace("\n", "?")
     lines = []
     for line in rules.split("\n"):

@@ -25,7 +25,10 @@ def stamps(root: Path, pattern: str) -> dict[Path, int]:
 
 
 def read_cases(paths: Iterable[Path]) -> list[JUnitCase] | None:
-    """None where no file is a report, or one is cut off: its failures would go unseen. Other files are passed over."""
+    """Returns the test cases in the JUnit reports among the files, and passes over other files.
+
+    Returns None where no file is a report, or where one is cut off: its failures would go unseen.
+    """
     from xml.etree import ElementTree
 
     cases, has_report = [], False

@@ -11,7 +11,7 @@ from geness.model.spec.own_commands import own_commands
 
 def suggested_commands(root: Path) -> tuple[tuple[str, str], ...]:
     def read(name: str) -> str:
-        """Returns nothing for a file that cannot be read, since a suggestion is never worth a refusal."""
+        """Returns a file's text, or "" if it cannot be read, since a suggestion is never worth a refusal."""
         with suppress(OSError):
             if (root / name).is_file() and (root / name).stat().st_size <= limits.DOCUMENT_BYTES:
                 return with_newlines(text_of((root / name).read_bytes(), name, "replace").content)

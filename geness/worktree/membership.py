@@ -19,7 +19,7 @@ class Membership:
         hosts_own: Collection[str],
         known: Collection[str],
     ) -> None:
-        """`known` are the baseline's files."""
+        """Sets up the rules for one contract. `known` are the baseline's files."""
         self._root = root
         self._outputs = contract.outputs
         self._placeholders = placeholders

@@ -22,7 +22,7 @@ class Originals:
         self._read: dict[str, bytes | None] = {}
 
     def fetch(self, paths: Iterable[str]) -> None:
-        """Many at once cost no more than one."""
+        """Reads the old bytes of these files ahead of `get`. Many at once cost no more than one."""
         asked: dict[str, dict[str, str]] = {}
         for path in (path for path in paths if self._work.before.get(path) and path not in self._read):
             content = self._work.before[path]
@@ -38,19 +38,22 @@ class Originals:
                     self._read[path] = self._search(path, LARGEST_READ)
 
     def get(self, path: str) -> bytes | None:
-        """None where there was no such file, or its bytes cannot be had."""
+        """Returns the bytes that a file had before the task. None where there was no such file, or they are lost."""
         if path not in self._work.changes:
             return present_bytes(self._root, path)
         self.fetch([path])
         return self._read.get(path)
 
     def whole(self, path: str) -> bytes | None:
-        """Like `get` for a changed file, whatever its size. A scratch copy needs the bytes, and parses nothing."""
+        """Returns a changed file's old bytes as `get` does, but whatever their size.
+
+        A scratch copy needs the bytes, and parses nothing.
+        """
         found = self.get(path)
         return self._search(path, sys.maxsize) if found is None and self._work.before.get(path) else found
 
     def why_missing(self, path: str) -> str:
-        """Completes "What it was before is not at hand, since"."""
+        """Returns why a file's old bytes cannot be had, to complete "What it was before is not at hand, since"."""
         at = self._repository_of(path)
         commit, is_dirty = self._baseline.commits[at], path in self._baseline.dirty
         if self.whole(path) is not None:
@@ -72,7 +75,10 @@ class Originals:
         return max((prefix for prefix in self._baseline.commits if path.startswith(prefix)), key=len)
 
     def _search(self, path: str, largest: int) -> bytes | None:
-        """In the baseline's commit, in Git LFS, and in the commits that a rewritten history has in its place."""
+        """Searches git for a file's old bytes, and returns them if it finds them.
+
+        It looks in the baseline's commit, in Git LFS, and in the commits that a rewritten history has in its place.
+        """
         at, content = self._repository_of(path), self._work.before[path]
         folder, name = self._root / at, path[len(at) :]
         if "\n" in path or not folder.is_dir():
@@ -89,7 +95,7 @@ class Originals:
 
 
 def lfs_digest(blob: bytes) -> str | None:
-    """The SHA-256 of the file that a pointer of Git LFS stands for."""
+    """Returns the SHA-256 of the file that a pointer of Git LFS stands for, or None for any other blob."""
     found = re.match(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n", blob[:200])
     return found[1].decode() if found else None
 
@@ -122,7 +128,10 @@ def read_blobs(folder: Path, names: Iterable[str], largest: int = LARGEST_READ) 
 
 
 def as_checked_out(blob: bytes | None, content: str) -> bytes | None:
-    """git's copy counts only if it is what was hashed, give or take the line endings that git converts."""
+    """Returns git's copy of a file in the form that has this content hash, or None if no form has it.
+
+    The forms differ only in the line endings that git converts. A content that is a blob id needs no comparing.
+    """
     if blob is None or content.startswith("g"):
         return blob
     forms = (blob, blob.replace(b"\n", b"\r\n"))

@@ -21,7 +21,10 @@ class JUnitReport(NamedTuple):
 
 
 def artifact_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
-    """Of those that exist. A folder's digest covers the names and bytes of all its files."""
+    """Returns the digest of each artifact that exists.
+
+    A folder's digest covers the names and bytes of all its files.
+    """
     digests = {}
     for path in paths:
         place = root / path
@@ -35,7 +38,7 @@ def artifact_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
 
 
 def is_blank(place: Path) -> bool:
-    """Whether the file, or each file in the folder, has nothing in it that was asked for."""
+    """Whether the file, or each file in the folder, is empty or has only placeholder text such as "TODO"."""
     if place.is_dir():
         return all(map(is_blank, filter(Path.is_file, place.rglob("*"))))
     return (
@@ -50,7 +53,7 @@ def written_at(path: Path) -> int | None:
 
 
 def read_junit(path: Path) -> JUnitReport | None:
-    """None where it is no JUnit report."""
+    """Returns the tests that a JUnit report says ran, and how many failed. None where the file is no such report."""
     from geness.worktree.junit import read_cases
 
     cases = read_cases([path])

@@ -35,7 +35,7 @@ exec {program} "$@"
 
 
 class Probes(NamedTuple):
-    """For one run. With no folder there are none, and the check runs as it would without Geness."""
+    """The probes of one run. With no folder there are none, and the check runs as it would without Geness."""
 
     folder: Path | None = None
     # What to add to the check's environment.
@@ -61,9 +61,10 @@ class Probes(NamedTuple):
 def probes_for(
     root: Path, environment: Mapping[str, str], *, carry_on: bool = False, choice: Choice | None = None
 ) -> Iterator[Probes]:
-    """With `carry_on`, a runner exits with 0 where only tests failed, so that the rest of the command runs.
+    """Gives the probes for one run of a check, in a temporary folder that is removed afterwards.
 
-    With a `choice`, each runner leaves out as many of the other tests as it can. It never runs more for it.
+    With `carry_on`, a runner exits with 0 where only tests failed, so that the rest of the command runs. With a
+    `choice`, each runner leaves out as many of the other tests as it can. It never runs more for it.
     """
     folder, probes = None, Probes()
     try:
@@ -104,7 +105,10 @@ def _installed(folder: Path, root: Path, environment: Mapping[str, str], *, carr
 
 
 def _prefixes(folder: Path) -> dict[str, str]:
-    """Each ends with what separates it from the user's own value."""
+    """Returns the text to put at the start of each variable so that it loads the probes.
+
+    Each ends with what separates it from the user's own value.
+    """
     return {"PYTHONPATH": f"{folder}/python:", "NODE_OPTIONS": f'--require "{folder}/node.cjs" '}
 
 
@@ -125,7 +129,7 @@ def _actions(folder: Path, root: Path) -> Iterator[tuple[str, str]]:
 
 
 def _reports(folder: Path) -> Iterator[str]:
-    """The check could write here, so only plain files are read."""
+    """Yields the text of each report in the folder. The check could write here, so only plain files are read."""
     with suppress(OSError):
         for entry in os.scandir(folder):
             if entry.is_file(follow_symlinks=False) and entry.stat().st_size <= _LARGEST_REPORT:

@@ -62,7 +62,10 @@ def run_program(
     stdin: Path = Path(os.devnull),
     stderr: int = subprocess.STDOUT,
 ) -> Ending:
-    """`on_tick` is called often, with the seconds so far. If it raises, the program is ended."""
+    """Runs a program until it ends or times out, ends what it left running, and returns how it ended.
+
+    `on_tick` is called often, with the seconds so far. If it raises, the program is ended.
+    """
     marker, started = os.urandom(8).hex(), time.monotonic()
     with _watchdog(marker) as watch, ExitStack() as opened:
         process = _start(root, words, without_repository(environment) | {CHECK_VARIABLE: marker}, stdin, stderr)
@@ -133,9 +136,10 @@ def _is_old(bash: str) -> bool:
 
 @contextmanager
 def _watchdog(marker: str) -> Iterator[Callable[[int], object]]:
-    """Ends the program if Geness cannot, as when it is killed. Gives the way to name the program's group.
+    """Starts a process that ends the program if Geness cannot, as when Geness is killed.
 
-    It is there before the program is, and acts when the pipe that it reads is closed.
+    Gives a function that tells the watchdog the program's process group. The watchdog is there before the program is,
+    and acts when the pipe that it reads is closed.
     """
     script = 'read -r group && { read -r _; kill -KILL -- "-$group"; }; exec "$@"'
     ending = [sys.executable, "-I", "-S", strays.__file__, f"{CHECK_VARIABLE}={marker}"]
@@ -150,7 +154,7 @@ def _watchdog(marker: str) -> Iterator[Callable[[int], object]]:
 
 
 def _read(pipe: int, on_output: Callable[[bytes], None], seconds: float) -> int | None:
-    """The number of bytes read, which is 0 at the end; None where none were ready."""
+    """Passes one chunk from the pipe to `on_output`, and returns its size: 0 at the end, None if none was ready."""
     if not select.select([pipe], [], [], seconds)[0]:
         return None
     chunk = os.read(pipe, _CHUNK)

@@ -22,7 +22,10 @@ _AS_THEY_ARE = "--exclude-standard"
 
 
 class Scan:
-    """Without a baseline, the tree is what git tracks or does not ignore now."""
+    """The files of the tree at one moment, with their content hashes.
+
+    Without a baseline, the tree is what git tracks or does not ignore now.
+    """
 
     def __init__(
         self,
@@ -122,7 +125,10 @@ class Scan:
     def _new_paths(
         self, repository: Repository, at: str, rules: Mapping[str, str], others: list[str], staged: list[str]
     ) -> list[str]:
-        """Ignored means ignored by the baseline's rules, or by an edit to them that the task may make."""
+        """Returns the untracked and the newly staged paths that are not ignored.
+
+        Ignored means ignored by the baseline's rules, or by an edit to them that the task may make.
+        """
         leaves_out = self._membership.leaves_out
         staged = [path for path in staged if not leaves_out(path)]
 
@@ -197,7 +203,7 @@ def _list_others(repository: Repository, rules: str) -> Git:
 
 
 def _ignored_among(repository: Repository, rules: str, others: list[str], any_staged: bool) -> set[str]:
-    """Those that were listed although they are ignored: rule files, and what `git add --force` staged."""
+    """Returns the paths that git listed although they are ignored: rule files, and what `git add --force` staged."""
     listings = [Git(repository.folder, "ls-files", "-z", "-ci", rules)] if any_staged else []
     if rule_files := list(filter(ignore_rules.is_rule_file, others)):
         listings.append(Git(repository.folder, "ls-files", "-z", "-oi", rules, "--", *rule_files))

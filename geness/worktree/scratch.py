@@ -54,7 +54,10 @@ class Copy(NamedTuple):
 def scratch_copy(
     root: Path, task_id: str, contract: Contract, paths: Collection[str], replaced: Mapping[str, File | None]
 ) -> Iterator[Copy]:
-    """Of the tree's `paths`, with some files `replaced`, or with None left out."""
+    """Gives a temporary copy of the tree's `paths`, and removes it afterwards.
+
+    Each file in `replaced` is written as it is given there, or is left out if that is None.
+    """
     prefix = f"geness-proof-{task_id}-"
     # What a killed command left behind.
     for left in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
@@ -96,7 +99,10 @@ class Reusable:
 
     @contextmanager
     def replacing(self, replaced: Mapping[str, File | None]) -> Iterator[Copy]:
-        """Gives the copy with some files replaced, or with None left out. Of what a run left, only builds stay."""
+        """Gives the copy with some files replaced, or left out where they are None, and restores them afterwards.
+
+        It first removes what the last run left, except for builds.
+        """
         self._tidy()
         self._clear(replaced)
         for path, file in replaced.items():
@@ -180,7 +186,10 @@ def _write(target: Path, file: File) -> None:
 
 
 def _share_ignored(copy: Copy, folder: str, contract: Contract, known: Collection[str]) -> None:
-    """Dependencies are shared, and loose files such as .env copied. Other folders may hold a build of today's code."""
+    """Gives the copy what a folder has besides the tree: links to dependencies, and copies of loose files like .env.
+
+    Other ignored folders are left out, since they may hold a build of today's code.
+    """
     if not (copy.root / folder).is_dir() or (copy.root / folder).is_symlink():
         return
     for entry in os.scandir(copy.original / folder):
@@ -198,7 +207,10 @@ def _share_ignored(copy: Copy, folder: str, contract: Contract, known: Collectio
 
 
 def _share_modules(copy: Copy, folder: str) -> None:
-    """Package by package, so that a workspace's own packages are the copy's, and no cache is written to the user's."""
+    """Links the user's `node_modules` into the copy, package by package.
+
+    That way a workspace's own packages are the copy's, and no cache is written to the user's folder.
+    """
     (copy.root / folder).mkdir()
     for entry in os.scandir(copy.original / folder):
         path = f"{folder}/{entry.name}"

@@ -24,7 +24,7 @@ from geness.worktree.upstream import (
 
 
 def staged_changes(repository: Repository, index: str | None) -> list[BlobChange]:
-    """With paths from the top level. A rename is a deletion and an addition."""
+    """Returns the staged changes, with paths from the top level. A rename is a deletion and an addition."""
     top = repository.top_level
     head = repository.head or Git(top, "hash-object", "-t", "tree", "--stdin", stdin="").lines()[0]
     options = ("--cached", "-z", "--no-renames", "--ignore-submodules=none", "--ita-invisible-in-index")
@@ -39,7 +39,7 @@ def staged_changes(repository: Repository, index: str | None) -> list[BlobChange
 
 
 def staged_bytes(folder: Path, path: str, index: str | None) -> bytes | None:
-    """Of a path below `folder`. None where the index does not have it."""
+    """Returns the staged bytes of a path below `folder`, or None where the index does not have it."""
     return Git(folder, "cat-file", "blob", f":0:./{path}", index=index).output_if_successful()
 
 
@@ -51,7 +51,7 @@ def tasks_own(
     kept_bytes: Callable[[str], bytes | None],
     changes: Sequence[BlobChange],
 ) -> Iterator[BlobChange]:
-    """Those that the task answers for: not older than it, not from upstream and not adopted.
+    """Yields the staged changes that the task answers for: not older than it, not from upstream and not adopted.
 
     Paths are below the repository's `folder`. A submodule's new commit stands for the files that it changes.
     """
@@ -97,7 +97,7 @@ def tasks_own(
 
 
 def _forms(folder: Path, change: BlobChange, checked_out: str) -> Iterator[str]:
-    """Each content that the staged version may have been recorded as."""
+    """Yields each content that the staged version may have been recorded as."""
     yield checked_out
     if change.new:
         yield f"g{change.new}"
@@ -114,7 +114,7 @@ def _is_part_of(folder: Path, change: BlobChange, content: str, whole: bytes | N
 
 
 def _is_upstreams(repository: Repository, baseline: Baseline, path: str, commit: str) -> bool:
-    """A pull moves a submodule's commit without checking it out."""
+    """Whether upstream has the submodule at this commit. A pull moves a submodule's commit without checking it out."""
     return any(
         Git(repository.folder, "rev-parse", "-q", "--verify", f"{arrival.tip}:./{path}").lines(ok=(0, 1)) == [commit]
         for arrival in arrivals(repository, baseline.commits.get("") or None)

@@ -19,7 +19,10 @@ def end_strays(assignment: str) -> None:
 
 
 def _processes_with(assignment: str) -> list[int]:
-    """Empty where there is no /proc, as on macOS."""
+    """Returns the ids of the processes whose environment has this assignment.
+
+    The list is empty where there is no /proc, as on macOS.
+    """
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):

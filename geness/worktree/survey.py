@@ -92,7 +92,10 @@ def _is_left_out(repository: Repository, membership: Membership, path: str) -> b
 
 
 def _is_project_file_only_moved(baseline: Baseline, path: str, before: str, content: str) -> bool:
-    """Until every branch has it, it comes and goes with a switch, a stash or `git clean`."""
+    """Whether the path is Geness's project file, and it only came or went, or was untracked at the start.
+
+    Until every branch has it, it comes and goes with a switch, a stash or `git clean`.
+    """
     return path == scope.PROJECT_FILE and (ABSENT in (before, content) or path in baseline.untracked)
 
 

@@ -19,7 +19,10 @@ _OPERATION_FILES = {
 
 
 def locate(resolved: str, root: str, home: str, *, is_free: bool, is_setting: bool) -> Target:
-    """`is_free` says that the host keeps its own notes there."""
+    """Returns a resolved path as the target of a write: where it is, and whether it is protected or scratch.
+
+    `is_free` says that the host keeps its own notes there.
+    """
     is_protected = is_setting or is_inside(resolved, home)
     if is_inside(resolved, root):
         path = resolved[len(root) :].lstrip("/") or "."
@@ -33,7 +36,7 @@ def operation_in(git_dir: str) -> str | None:
 
 
 def find_root(path: str) -> str | None:
-    """The nearest project at or above the path."""
+    """Returns the root of the nearest project at or above the path, if there is one."""
     while not os.path.isfile(f"{path}/{PROJECT_FILE}"):
         # A worktree kept inside its main checkout is not part of that checkout's workspace.
         if path == (parent := os.path.dirname(path)) or is_linked_worktree(path):
@@ -88,7 +91,10 @@ def git_dir_of(top_level: str | os.PathLike[str]) -> str:
 
 
 def start_of(path: str, most: int) -> bytes:
-    """Empty for anything but a file that can be read. Opening a pipe would wait for ever."""
+    """Returns the first `most` bytes of a file.
+
+    It returns no bytes for anything but a file that can be read, since opening a pipe would wait for ever.
+    """
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return b""
     with open(path, "rb") as file:

@@ -25,7 +25,10 @@ class BlobChange(NamedTuple):
 def pulled_contents(
     repository: Repository, baseline: Baseline, hasher: Hasher, kept_bytes: Callable[[str], bytes | None]
 ) -> tuple[dict[str, str], dict[str, str | bytes]]:
-    """What the baseline would hold had the task begun after the pull, and each such content's blob id or bytes."""
+    """Returns the contents that the baseline would have for the pulled files, had the task begun after the pull.
+
+    The second result gives each such content's blob id or bytes.
+    """
     root, since = repository.folder, baseline.commits.get("") or None
     moved: dict[str, str] = {}
     origins: dict[str, str | bytes] = {}
@@ -51,7 +54,10 @@ def pulled_contents(
 
 
 def checked_out_since(repository: Repository, baseline: Baseline, hasher: Hasher, added: Collection[str]) -> set[str]:
-    """The added files that are just the baseline's commit: a sparse checkout widened, a submodule filled in."""
+    """Returns the added files that were only checked out from the baseline's commit.
+
+    That happens when a sparse checkout is widened, or a submodule is filled in.
+    """
     commit = baseline.commits.get("")
     if not (commit and baseline.is_partial and added):
         return set()
@@ -66,7 +72,10 @@ def checked_out_since(repository: Repository, baseline: Baseline, hasher: Hasher
 
 
 def as_committed(root: Path, baseline: Baseline, hasher: Hasher, paths: Collection[str]) -> set[str]:
-    """Those that git takes for its commit's own. It may check a file out with other line endings than it had."""
+    """Returns the paths that git considers unchanged from the baseline's commit.
+
+    It may check a file out with other line endings than the file had.
+    """
     same = set()
     wanted = set(paths).difference(baseline.dirty)
     for at, commit in baseline.commits.items():
@@ -78,7 +87,7 @@ def as_committed(root: Path, baseline: Baseline, hasher: Hasher, paths: Collecti
 
 
 def unlike_the_index(repository: Repository, at: str, hasher: Hasher) -> list[str]:
-    """The changed files that `git status` keeps quiet about: skip-worktree, or assume-unchanged."""
+    """Returns the changed files that `git status` keeps quiet about: skip-worktree, or assume-unchanged."""
     changes = []
     for entry in Git(repository.folder, "ls-files", "-z", "-v", "--stage").names():
         if entry[0] == "S" or entry[0].islower():
@@ -91,7 +100,7 @@ def unlike_the_index(repository: Repository, at: str, hasher: Hasher) -> list[st
 
 
 def not_checked_out(repository: Repository) -> set[str]:
-    """What a sparse checkout leaves off the disk. That is no deletion."""
+    """Returns the paths that a sparse checkout leaves off the disk. They do not count as deleted."""
     if not is_enabled(repository.folder, "core.sparseCheckout", default=False):
         return set()
     return {name[2:] for name in Git(repository.folder, "ls-files", "-z", "-t").names() if name.startswith("S ")}
@@ -108,7 +117,10 @@ def changes_between(folder: Path, old: str | None, new: str) -> Iterator[BlobCha
 
 
 def checked_out_contents(folder: Path, at: str, changes: list[BlobChange], hasher: Hasher) -> dict[str, str]:
-    """Each file's content as git would check it out. One that is not so on disk gets a stand-in: its blob id."""
+    """Returns each changed file's content hash, as git would check the file out.
+
+    A file that is not so on disk gets a stand-in: its blob id.
+    """
     present = hasher.contents(at + change.path for change in changes)
     plain = [change.path for change in changes if present.get(at + change.path, "l")[0] in "fx"]
     blobs = dict(zip(plain, _blob_ids(folder, plain), strict=True))
@@ -152,14 +164,17 @@ def read_blob(folder: Path, blob: str) -> bytes:
 
 
 def merged_bytes(folder: Path, change: BlobChange, ours: bytes | None) -> bytes | None:
-    """For a file that both upstream and the user had changed. A conflict is left for the user to adopt."""
+    """Returns `ours` with the change merged into it, as for a file that both upstream and the user had changed.
+
+    Returns None where they cannot be merged. A conflict is left for the user to adopt.
+    """
     if ours is None or change.old is None or change.new is None or change.mode not in KINDS:
         return None
     return merged(ours, read_blob(folder, change.old), read_blob(folder, change.new))
 
 
 def merged(ours: bytes, base: bytes, theirs: bytes, *, keeps_both: bool = False) -> bytes | None:
-    """None for a conflict, unless it `keeps_both` sides of one."""
+    """Returns the three-way merge of the versions. A conflict gives None, or both of its sides with `keeps_both`."""
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="geness-merge-") as scratch:

@@ -15,12 +15,15 @@ _MOST_TRIED, _MOST_COMMITS = 40, 500
 
 
 def is_blob_id(content: str) -> bool:
-    """A pulled file that was edited before Geness could hash it is known by git's name for it."""
+    """Whether the content is git's blob id, and not Geness's hash.
+
+    A pulled file that was edited before Geness could hash it is known only by that id.
+    """
     return content.startswith("g")
 
 
 def on_disk(root: Path, path: str, content: str) -> bytes | None:
-    """None where the file no longer has that content."""
+    """Returns the file's bytes, or None where it no longer has that content."""
     file = root / path
     if content == ABSENT:
         return None if os.path.lexists(file) else b""
@@ -29,7 +32,11 @@ def on_disk(root: Path, path: str, content: str) -> bytes | None:
 
 
 def in_git(root: Path, wanted: Collection[Version], since: str) -> dict[Version, bytes]:
-    """`since` is a time before any commit that changed these files for the task. Without one, the newest come first."""
+    """Returns the bytes of each wanted version that is in HEAD, in the index or in git's history.
+
+    `since` is a time before any commit that changed these files for the task. Without one, the newest commits are
+    searched first.
+    """
     candidates = {path: [f"HEAD:./{path}", f":0:./{path}"] for path, _ in wanted if "\n" not in path}
     for path, blob in _blobs_in_history(root, candidates, since) if candidates else ():
         if path in candidates and blob not in candidates[path]:

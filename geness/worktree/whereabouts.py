@@ -24,7 +24,7 @@ def committed_version(repository: Repository, path: str) -> bytes | None:
 
 
 def kept_versions(repository: Repository, path: str) -> Iterator[Kept]:
-    """Yields those on branches, then those in stashes, the newest of each first."""
+    """Yields the file's versions on branches, then those in stashes, the newest of each first."""
     folder, most = repository.folder, _MOST_SEARCHED
     heads = Git(folder, "for-each-ref", "--sort=-committerdate", f"--count={most}", "--format=%(refname)", "refs/heads")
     stashes = Git(folder, "log", "-g", "--no-show-signature", f"-{most}", "--format=%H %gs", "refs/stash", "--")

@@ -1,4 +1,4 @@
-"""The probe for `cargo test`. Stable Rust has no report for programs, so it reads the line of each test."""
+"""The probe for `cargo test`. Stable Rust has no machine-readable report, so it reads the line of each test."""
 
 from __future__ import annotations
 
@@ -51,7 +51,10 @@ def main(cargo: str, arguments: list[str]) -> int:
 
 
 def _kept_to(choice: dict[str, list[str]], own: list[str], passed_on: list[str]) -> tuple[list[str], list[str]]:
-    """Adds targets and filters, unless the command has some: more of either would run more."""
+    """Returns cargo's arguments and the harness's, with targets and filters that narrow the run to the chosen tests.
+
+    It adds no target or filter where the command has some already: more of either would run more.
+    """
     files = {file: names for file, names in choice.items() if file.endswith(".rs")}
     if files and not any(re.match(_TARGETS, word) for word in own):
         targets = [re.fullmatch(rf"{re.escape(os.getcwd())}/tests/([\w-]+)\.rs", file) for file in files]
@@ -74,7 +77,10 @@ class _Suite:
         self.has_failed = False
 
     def end(self, passed: int, failed: int) -> None:
-        """The summary is sure, while a test's own output can break its line."""
+        """Corrects the suite's tests by the counts in its summary.
+
+        The summary is reliable, while a test's own output can break that test's line.
+        """
         self.has_failed = bool(failed)
         failures = (self.failures or [])[-failed:] if failed else []
         self.tests = [test for test in self.tests if test[1] != "failed" and test[0] not in failures]

@@ -43,7 +43,7 @@ def main(go: str, arguments: list[str]) -> int:
 
 
 def _parsed(arguments: list[str]) -> tuple[set[str], list[str]]:
-    """The names of the flags that are on, and the packages."""
+    """Returns the names of the flags that are on, and the packages."""
     flags, packages, words = set(), [], iter(arguments)
     for word in words:
         name, has_value, value = word.lstrip("-").replace("test.", "", 1).partition("=")
@@ -92,7 +92,7 @@ class _Package:
         self.lines: list[tuple[str, str]] = []
 
     def report_to(self, report: Report, folder: str) -> str:
-        """Returns its trouble."""
+        """Adds the package's tests to the report. Returns STOPPED_EARLY if its run was cut short, and else ""."""
         files = {
             name: path
             for path in (glob.glob(f"{glob.escape(folder)}/*_test.go") if self.tests else ())
@@ -114,7 +114,7 @@ class _Package:
         return "" if any(line == "FAIL\n" for _, line in self.lines) else STOPPED_EARLY
 
     def quiet_lines(self) -> list[str]:
-        """Without `-v`, go names only the tests that failed, each before what it logged."""
+        """Returns what go prints without `-v`, where it names only the failed tests, each before what it logged."""
         logs: dict[str, list[str]] = {name: [] for name in self.tests if name in self.failed}
         order: list[str | list[str]] = []
         for test, line in self.lines:

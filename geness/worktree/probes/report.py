@@ -18,7 +18,10 @@ def carries_on() -> bool:
 
 
 def chosen() -> dict[str, list[str]]:
-    """The real paths of the files to keep to, each with its tests' names or none for all. Empty for a whole run."""
+    """Returns the tests that the run is to keep to, or nothing for a whole run.
+
+    Each key is a file's real path. Its value has the names of its chosen tests, or is empty for all of them.
+    """
     try:
         with open(f"{FOLDER}/chosen.json", encoding="ascii") as file:
             return dict(json.load(file))
@@ -32,7 +35,10 @@ def is_chosen(choice: dict[str, list[str]], file: str, name: str) -> bool:
 
 
 class Report:
-    """While one is open, the probes are out of the environment: a runner that a test starts is not the project's."""
+    """The results of one runner, which it writes to a file for Geness.
+
+    While one is open, the probes are out of the environment: a runner that a test starts is not the project's.
+    """
 
     is_open = False
 
@@ -48,13 +54,16 @@ class Report:
         return any(test[2] in ("broken", "failed") for test in self._tests.values())
 
     def add(self, file: str, name: str, outcome: str, key: object = None) -> None:
-        """Of several outcomes under one `key`, as with a test's phases, the worst counts."""
+        """Records a test's outcome. Of several outcomes under one `key`, as with a test's phases, the worst counts."""
         key = object() if key is None else key
         if key not in self._tests or _SEVERITY.index(outcome) > _SEVERITY.index(self._tests[key][2]):
             self._tests[key] = [file, name, outcome]
 
     def close(self, status: int, trouble: str = "", *, is_whole: bool = True) -> bool:
-        """`trouble` is what else went wrong, after "it". Returns whether the runner is to exit with 0 after all."""
+        """Writes the results, and returns whether the runner is to exit with 0 although tests failed.
+
+        `trouble` is what else went wrong, in words that follow "it".
+        """
         self._write({"tests": list(self._tests.values()), "status": status, "trouble": trouble, "whole": is_whole})
         os.environ.update(self._hidden)
         Report.is_open = False

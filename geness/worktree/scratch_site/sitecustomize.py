@@ -18,7 +18,7 @@ def moved(path):  # type: (str) -> str
 
 
 class CopyFinder:
-    """Some editable installs map names to paths in a finder of their own."""
+    """Redirects imports to the copy for editable installs that map names to paths in a finder of their own."""
 
     @classmethod
     def find_spec(cls, name, path=None, target=None):  # type: ignore[no-untyped-def]
