@@ -31,7 +31,7 @@ class Edit(NamedTuple):
 
 
 class Branch:
-    """Paths are below the repository's `folder`."""
+    """The commits and the file changes that HEAD adds to a base. Paths are below the repository's `folder`."""
 
     def __init__(self, repository: Repository, ref: str, command: str = "audit") -> None:
         self._root, self._ref, self._command = repository.folder, ref, command
@@ -49,7 +49,7 @@ class Branch:
         return int(Git(self._root, "rev-list", "--count", f"{self.head}..{self.base}", "--").lines()[0])
 
     def changed_elsewhere(self) -> list[str]:
-        """In a monorepo: the paths outside this project, from the top level."""
+        """Returns the changed paths of a monorepo that are outside this project, from the top level."""
         top, prefix = self._repository.top_level, self._repository.prefix
         changes = changes_between(top, self.fork, self.head) if prefix else ()
         return [change.path for change in changes if not change.path.startswith(prefix)]
@@ -91,7 +91,10 @@ class Branch:
         return then is not None and self.read(then, path) == self.read(self.fork, path)
 
     def unrebased(self, path: str) -> Iterator[tuple[bytes, bytes | None]]:
-        """Each older version of the base's file, and the branch's file put back on it. None for a conflict."""
+        """Yields each older version of the base's file, with the branch's change put back on it.
+
+        The second of the pair is None for a conflict.
+        """
         present = self.new_bytes(path)
         newest = self._blob_id(self.fork, path)
         for commit in self._commits_that_changed(path, self.fork):
@@ -159,7 +162,10 @@ class Branch:
         return next(iter(Git(self._root, "merge-base", commit, other).lines(ok=(0, 1))), None)
 
     def _edits(self, within: str, old: str | None, new: str) -> Iterator[tuple[str, Edit]]:
-        """A submodule's new commit stands for the files that it changes."""
+        """Yields each file that differs between two commits, with its edit.
+
+        A submodule's new commit stands for the files that it changes.
+        """
         folder = self._root / within
         old_modes = {change.path: change.mode for change in changes_between(folder, new, old)} if old else {}
         for change in changes_between(folder, old, new):
@@ -194,7 +200,10 @@ class Branch:
 
 
 def is_content(blob: bytes | None, content: str) -> bool:
-    """Give or take what differs between checkouts of one commit: line endings, Git LFS, the executable bit."""
+    """Whether the blob has this content hash.
+
+    It overlooks what differs between checkouts of one commit: line endings, Git LFS and the executable bit.
+    """
     if blob is None or content == ABSENT:
         return blob is None and content == ABSENT
     forms = (blob, blob.replace(b"\n", b"\r\n"))

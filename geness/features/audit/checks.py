@@ -138,7 +138,7 @@ class BranchChecks:
         return self._outcomes[key]
 
     def _excuse(self, task: CommittedTask, criterion: Criterion, check: Mechanical, ran: _Ran) -> Reason | None:
-        """For a failed check that a later task of the branch was free to leave behind."""
+        """Returns a notice that excuses a failed check, if a later task of the branch was free to leave it behind."""
         subject, tasks = task.subject(criterion), self._files.claims.tasks
         now, later = self.guarantees.at_head(f"{task.record.task}/{criterion.id}"), self._superseding(task, check, ran)
         if now and now.ended_by in {other.record.task for other in tasks} and not later:
@@ -154,7 +154,10 @@ class BranchChecks:
         return Reason(Code.NOT_PROVEN, subject, gone) if gone else None
 
     def _superseding(self, task: CommittedTask, check: Mechanical, outcome: _Ran) -> CommittedTask | None:
-        """A check that still runs must still pass, whatever a later task changed."""
+        """Returns the later task that removed the file or the tests that the check names, if there is one.
+
+        A check that still runs must still pass, whatever a later task changed.
+        """
         if counts_failures(outcome.excerpt):
             return None
         tasks = self._files.claims.tasks
@@ -206,7 +209,10 @@ class BranchChecks:
         return _unproven(subject, lack) if lack else Findings()
 
     def _is_its_to_test(self, task: CommittedTask, path: str) -> bool:
-        """Not where a task with other checks changed the file too: no commit shows whose lines are whose."""
+        """Whether wrong versions of the file are this task's to catch.
+
+        They are not if a task with other checks changed the file too: no commit shows whose lines are whose.
+        """
 
         def checks_of(author: CommittedTask) -> set[Mechanical]:
             return {item.check for item in author.contract.acceptance_criteria if item.check and needs_proof(item)}
@@ -214,7 +220,7 @@ class BranchChecks:
         return all(checks_of(author) <= checks_of(task) for author in self._files.authors(path))
 
     def _is_apart(self, task: CommittedTask) -> bool:
-        """Where others changed its files too, the commits do not show what the task began from."""
+        """Whether this task alone changed its files. If not, the commits do not show what it began from."""
         claims = (claim for path in self._files.work_of(task) for claim in self._files.claims.of(path))
         return all(other is task and file.why == "verified" for other, file in claims)
 
@@ -274,7 +280,10 @@ class BranchChecks:
         )
 
     def _written(self) -> list[str]:
-        """Of the files that were there. New ones may be ignored by rules that only the author's machine has."""
+        """Returns the files that were changed or deleted since the last look, apart from declared outputs.
+
+        New files are left out, since rules that only the author's machine has may ignore them.
+        """
         before, self._tree = self._tree, self._files.look().tree
         if (before.paths, before.packed) == (self._tree.paths, self._tree.packed):
             return []

@@ -20,7 +20,7 @@ _AFTER_DONE = "Undo that, or make the change under `geness revise` or a new task
 
 
 class Standing(Enum):
-    """Of a verified file."""
+    """Whether a file is still as its task verified it."""
 
     INTACT = auto()
     CHANGED = auto()
@@ -60,7 +60,7 @@ class Claims:
         return self._by_path.get(path, [])
 
     def last_verified(self, path: str) -> tuple[CommittedTask, RecordedFile] | None:
-        """None where the last word on the path is not a task's own change."""
+        """Returns the last claim on the path with its task, or None unless that claim is a task's own change."""
         claims = self.of(path)
         return claims[-1] if claims and claims[-1][1].why == "verified" else None
 
@@ -68,7 +68,10 @@ class Claims:
         return [path for path in self._by_path if self.last_verified(path)]
 
     def excuse(self, path: str, is_now: Callable[[str], bool]) -> Reason | None:
-        """For a file that is no task's work, and is as the last task to know of it recorded it."""
+        """Returns a notice that excuses a file which is no task's work.
+
+        The file must be as the last task to know of it recorded it.
+        """
         claims = [] if self.last_verified(path) else self.of(path)
         for task, file in reversed(claims):
             if task is claims[-1][0] and is_now(file.content):
@@ -84,7 +87,7 @@ class Claims:
         return [task for task in self._unfinished if task.contract.execution.covers(path)]
 
     def unverified(self, path: str, what_happened: str) -> Iterator[Reason]:
-        """For a changed file that has no excuse, and that no task verified last."""
+        """Yields the reason to hold a changed file that has no excuse, and that no task verified last."""
         covering, claims = self.covering(path), self.of(path)
         # An unfinished task holds by itself, and has not said its last word.
         if self.at_work_on(path):
@@ -137,7 +140,10 @@ class Claims:
 
 
 def _comes_after(claim: tuple[CommittedTask, RecordedFile], revised: CommittedTask, file: RecordedFile) -> bool:
-    """Times are in whole seconds, so within one the files decide."""
+    """Whether the claim was made after the revised task last ended.
+
+    Times are in whole seconds, so within one the files decide.
+    """
     other, its = claim
     found = its.before if its.why == "verified" else its.content
     time = other.record.last_time if its.why == "verified" else other.record.time

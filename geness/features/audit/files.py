@@ -1,4 +1,4 @@
-"""A branch's files against its tasks' scopes and recorded hashes, and its tests against the base's."""
+"""Compares a branch's files with its tasks' scopes and recorded hashes, and its tests with the base's."""
 
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -28,7 +28,7 @@ from geness.worktree.scan import Scan
 
 
 class BranchTests(ChangedTests):
-    """Against the branch's base, with what git keeps."""
+    """The test comparison for a branch. It compares with the branch's base, and takes the old files from git."""
 
     def __init__(self, files: "BranchFiles", contract: Contract, paths: Collection[str]) -> None:
         edits = {path: files.branch.edits[path] for path in paths}
@@ -53,7 +53,10 @@ class BranchTests(ChangedTests):
 
 
 class BranchFiles:
-    """For a checkout that is just HEAD. It is to be read before any check has run."""
+    """A branch's changed files, and which task answers for each.
+
+    The checkout must be just HEAD, and this is to be read before any check has run.
+    """
 
     def __init__(self, workspace: Workspace, branch: Branch, tasks: Sequence[CommittedTask]) -> None:
         self.root, self.branch, self.claims = workspace.root, branch, Claims(tasks)
@@ -241,7 +244,10 @@ class BranchFiles:
         return path == scope.PROJECT_FILE and edit.old is None
 
     def _unguarded(self, path: str) -> Reason | None:
-        """No task's tree has it, so no task could have had it adopted."""
+        """Returns a notice for a committed file that Geness leaves out of the tree, such as a check's output.
+
+        No task's tree has it, so no task could have had it adopted.
+        """
         is_new, membership = self.branch.edits[path].old is None, self._membership
         if path == scope.ATTRIBUTES_FILE:
             return Reason(
@@ -262,7 +268,10 @@ class BranchFiles:
         return membership_of(self._workspace, self.outputs, self.tree.changed_by(added))
 
     def _began_after(self, path: str) -> CommittedTask | None:
-        """Only the first task: what was committed between two came after a `done`."""
+        """Returns the branch's first task, if its scope has the file and the change was committed before it began.
+
+        Only the first task counts: what was committed between two tasks came after a `done`.
+        """
         first = self.claims.tasks[:1]
         covering = (task for task in first if task.contract.execution.covers(path))
         return next((task for task in covering if self.branch.had_at(task.record.commit, path)), None)

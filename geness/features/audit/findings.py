@@ -43,7 +43,10 @@ class CommittedTask:
 
     @property
     def counts(self) -> bool:
-        """A task that is cancelled, paused or not approved is not checked, and so it accounts for no change."""
+        """Whether the audit checks this task.
+
+        One that is cancelled, paused or not approved is not checked, and so it accounts for no change.
+        """
         return self.is_completed or self.record.state in lifecycle.APPROVED
 
     @property
@@ -85,7 +88,7 @@ class AuditedTask:
 
 @frozen
 class AuditedGuarantee:
-    """One of the base's that the branch reaches."""
+    """A guarantee of the base that the branch's changes reach, and what became of it."""
 
     id: str
     outcome: str

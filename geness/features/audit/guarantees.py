@@ -41,14 +41,14 @@ class BranchGuarantees:
         return self._at_head.get(name)
 
     def ending(self, guarantee: Guarantee) -> str:
-        """Returns a sentence on one that a task of the branch has ended."""
+        """Returns a sentence that says how a task of the branch ended the guarantee."""
         task = self._tasks.get(guarantee.ended_by)
         slug = task.slug if task else guarantee.ended_by
         source = "spec.md" if guarantee.ended_how == "superseded" else "run.md"
         return f'{ENDINGS[guarantee.ended_how]} under {slug}, says {source}: "{shortened(guarantee.outcome, 300)}"'
 
     def check(self, changed: Collection[str], passed: Sequence[Passed]) -> tuple[list[AuditedGuarantee], Findings]:
-        """Runs those of the base that the changes reach, unless a check that has `passed` covers them."""
+        """Runs the base's guarantees that the changes reach, unless a check that has `passed` covers them."""
         standing = [item for item in self._on_base.standing if item.task not in self._tasks]
         reached = self._reached(standing, changed)
         now = [self._at_head[item.id] for item in reached]
@@ -83,7 +83,10 @@ class BranchGuarantees:
             yield Reason(Code.NOT_PROVEN, listed(unchecked), message)
 
     def _reached(self, guarantees: Sequence[Guarantee], changed: Collection[str]) -> list[Guarantee]:
-        """Two branches can break each other with no file in common, so what a guarantee's files import counts too."""
+        """Returns the guarantees whose files changed, or import a file that changed.
+
+        Imports count because two branches can break each other with no file in common.
+        """
         modules, paths = ChangedModules(changed), set(changed)
 
         @cache

@@ -74,5 +74,8 @@ def _is_selected(workspace: Workspace, task: CommittedTask) -> bool:
 
 
 def _has_paths_outside(task: CommittedTask) -> bool:
-    """The contract gate holds it already, and such a report or artifact is not to be opened."""
+    """Whether the contract names an output by a path that is empty or leads out of the project.
+
+    The contract gate holds it already, and such a report or artifact is not to be opened.
+    """
     return any(map(pattern_problem, task.contract.outputs))

@@ -11,7 +11,10 @@ from geness.model.shortcuts.signs import Sign
 
 
 def shortcut_findings(files: BranchFiles, redacted: Callable[[str], str]) -> Iterator[Findings]:
-    """Where tasks share a file, a sign holds only if it does under each one's contract, and nobody accepted it."""
+    """Yields the findings for each sign of a shortcut in the tasks' work.
+
+    Where tasks share a file, a sign holds only if it does under each one's contract, and nobody accepted it.
+    """
     tasks = files.claims.tasks
     found = [
         (task, signs_in(BranchTests(files, task.contract, files.work_of(task)), task.contract, redacted))

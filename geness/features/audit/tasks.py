@@ -20,7 +20,10 @@ from geness.model.wording import listed
 
 
 def read_tasks(branch: Branch) -> tuple[list[CommittedTask], Findings]:
-    """In the order in which they ended. One that the base has unfinished is the branch's too, if it goes on here."""
+    """Returns the branch's tasks in the order in which they ended, and the findings about their documents.
+
+    A task that the base has unfinished is the branch's too, if it goes on here.
+    """
     older = branch.names_in(branch.fork, TASKS_FOLDER)
     present = branch.names_in(branch.head, TASKS_FOLDER)
     tasks: list[CommittedTask] = []
@@ -106,7 +109,7 @@ def _damaged(folder: str, reason: Reason) -> Reason:
 
 
 def _had_ended(branch: Branch, folder: str) -> bool:
-    """Unless the branch revises it."""
+    """Whether the task had ended on the base, and the branch does not revise it. True if its record is unreadable."""
     with suppress(Refusal):
         then = _record(_bytes(branch, branch.fork, f"{folder}/run.md"), "run.md")
         return then.has_ended and not _record(_bytes(branch, branch.head, f"{folder}/run.md"), "run.md").revises(then)
@@ -114,7 +117,7 @@ def _had_ended(branch: Branch, folder: str) -> bool:
 
 
 def _rewritten(branch: Branch, folder: str) -> Iterator[Reason]:
-    """The prose of an ended task is free to change. What was approved is not."""
+    """Yields a reason if the branch changes an ended task's contract or plan. Their prose is free to change."""
     for name, read, code in (
         ("spec.md", read_contract, Code.CONTRACT_CHANGED),
         ("plan.md", read_plan, Code.PLAN_CHANGED),
@@ -128,7 +131,10 @@ def _rewritten(branch: Branch, folder: str) -> Iterator[Reason]:
 
 
 def _changed_after_its_end(branch: Branch, task: CommittedTask) -> Iterator[Reason]:
-    """Digests that were all recomputed still differ from those that an earlier commit has."""
+    """Yields a reason if the task's record has changed since an earlier commit had it ended, or names older rules.
+
+    Digests that were all recomputed still differ from those that an earlier commit has.
+    """
     path = f"{task.folder}/run.md"
     for commit, content in branch.earlier_versions(path):
         try:
@@ -151,7 +157,7 @@ def _changed_after_its_end(branch: Branch, task: CommittedTask) -> Iterator[Reas
 
 
 def _defaults(branch: Branch) -> Contract:
-    """The base's, which the branch cannot have edited."""
+    """Returns the project's defaults as the base has them, since the branch cannot have edited those."""
     with suppress(Refusal):
         return read_defaults(decode(branch.read(branch.fork, DEFAULTS_FILE) or b"", DEFAULTS_FILE))
     return Contract()

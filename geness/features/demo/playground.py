@@ -39,7 +39,7 @@ class Playground:
         (self.project / path).write_text(content, encoding="utf-8")
 
     def geness(self, *arguments: str) -> Any:
-        """The command's result object."""
+        """Runs a `geness` command in the project, and returns its JSON result."""
         command = [sys.executable, "-P", "-m", "geness", *arguments, "--json"]
         ran = subprocess.run(
             command, cwd=self.project, env=self._environment, stdin=subprocess.DEVNULL, capture_output=True

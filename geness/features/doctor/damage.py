@@ -1,4 +1,4 @@
-"""Finding damage in what Geness has stored. What is derived is made again; the rest only a repair touches."""
+"""Finds damage in what Geness has stored. Derived files are made again; only a repair touches the rest."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -27,7 +27,7 @@ def examine_database(workspace: Workspace) -> str:
 
 
 def examine_files(workspace: Workspace) -> Result[str]:
-    """The baselines and the evidence of every task of the project."""
+    """Examines the baselines and the evidence of every task of the project, with a reason for each damaged file."""
     message = f"{{}} is not what Geness stored, so it does not count. `{REPAIR.run}` moves it aside."
     reasons = tuple(Reason(Code.STATE_CORRUPT, str(path), message.format(path)) for path in damaged_files(workspace))
     tasks = counted(len(workspace.runtime.task_ids()), "task")
@@ -44,7 +44,10 @@ def damaged_files(workspace: Workspace) -> Iterator[Path]:
 
 
 def examine_derived(workspace: Workspace) -> Result[str]:
-    """Making these again loses nothing, so it needs no leave. Where it cannot be done, that is said."""
+    """Makes each damaged derived file again, and reports any that it could not.
+
+    That loses nothing, so it needs no permission.
+    """
     notices, reasons = [], []
     for find in (_caches, _guard_copy, _memory_index, _projections):
         for path, remake in list(find(workspace)):
@@ -95,7 +98,10 @@ def _memory_index(workspace: Workspace) -> _Derived:
 
 
 def _projections(workspace: Workspace) -> _Derived:
-    """An ended task's documents are the repository's by then, and may have been changed by a later commit."""
+    """Yields each generated document of the unfinished task that is out of date, with the way to write it again.
+
+    An ended task's documents are the repository's by then, and may have been changed by a later commit.
+    """
     task = workspace.find_task()
     if task and task.state not in lifecycle.ENDED:
         # A receipt that differs is reported as it stands, among the receipts.

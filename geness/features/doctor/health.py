@@ -66,7 +66,7 @@ def examine_confinement(workspace: Workspace) -> str:
 
 
 def examine_receipts(workspace: Workspace) -> Iterator[ReceiptStatus]:
-    """Of every task folder, also those that came through git and have no runtime here."""
+    """Yields the status of each receipt in every task folder, even one that came through git and has no runtime."""
     for path in sorted((workspace.root / TASKS_FOLDER).glob("*/*.md")):
         document = str(path.relative_to(workspace.root))
         try:

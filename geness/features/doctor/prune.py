@@ -27,7 +27,10 @@ class Prunable(NamedTuple):
 
 
 def tasks_past_retention(workspace: Workspace) -> Iterator[Prunable]:
-    """Each with the files that no lesson cites. Damaged memory holds, since nobody can tell which those are."""
+    """Yields each ended task that is past retention, with its files that no lesson cites.
+
+    Damaged memory is a hold, since nobody can then tell which files those are.
+    """
     runtime = workspace.runtime
     cited = cited_evidence(all_lessons(workspace))
     cutoff = timestamp(max(time.time() - workspace.config.retention_days * _DAY, 0))
@@ -45,7 +48,7 @@ def tasks_past_retention(workspace: Workspace) -> Iterator[Prunable]:
 
 
 def prune_leftovers(workspace: Workspace) -> None:
-    """What killed commands left: staged files, and the baseline of a task that was never recorded."""
+    """Removes what killed commands left: staged files, and the baseline of a task that was never recorded."""
     runtime, project_id = workspace.runtime, workspace.project.project_id
     recorded = set(runtime.task_ids())
     for folder in runtime.folder.glob("tasks/*"):
@@ -68,7 +71,7 @@ def prune_caches(workspace: Workspace, *, dry_run: bool) -> int:
 
 
 def prune_task(workspace: Workspace, prunable: Prunable) -> None:
-    """Its verdicts, approvals and history stay; its baseline and its checks' output go."""
+    """Removes a task's baseline and its checks' output. Its verdicts, approvals and history stay."""
     runtime, task = workspace.runtime, prunable.task
     with workspace.transaction():
         runtime.drop_trees(task.id)

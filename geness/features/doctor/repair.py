@@ -19,7 +19,10 @@ from geness.store.salvage import salvage
 
 
 def repair(workspace: Workspace) -> None:
-    """Each step is told as soon as it is done, since a later one may fail."""
+    """Repairs the database, the stored files, the task's documents and the memory, in that order.
+
+    Each step's notices are added as soon as it is done, since a later step may fail.
+    """
     aside = Aside(workspace.runtime.folder, timestamp()[:10])
     for step in (_database, _files, _documents, _memory):
         with naming_io_errors():
@@ -52,7 +55,10 @@ def _files(workspace: Workspace, aside: Aside) -> Iterator[Reason]:
 
 
 def _documents(workspace: Workspace, aside: Aside) -> Iterator[Reason]:
-    """One that cannot be read gives way to what was approved. A draft has no other copy, so it stays."""
+    """Writes a missing or unreadable spec.md or plan.md anew, with what was approved.
+
+    An unreadable draft has no other copy, so it stays.
+    """
     task = workspace.find_task()
     if task is None or task.state in lifecycle.ENDED:
         return
@@ -78,7 +84,7 @@ def _documents(workspace: Workspace, aside: Aside) -> Iterator[Reason]:
 
 
 def _memory(workspace: Workspace, _: Aside) -> Iterator[Reason]:
-    """The log keeps its damaged copy beside it."""
+    """Repairs the project's memory if it is damaged. The damaged log is kept beside the new one."""
     try:
         is_sound = not examine_memory(workspace).notices
     except Refusal as refused:

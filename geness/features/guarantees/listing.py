@@ -1,4 +1,4 @@
-"""Guarantees as results give them."""
+"""Lists guarantees, in the form that a command's result has them."""
 
 from collections.abc import Sequence
 
@@ -44,7 +44,7 @@ def list_guarantees(workspace: Workspace, paths: Sequence[str], *, every: bool) 
 
 
 def catalog_about(workspace: Workspace, paths: Sequence[str]) -> Catalog:
-    """With no path, it is about the whole project."""
+    """Returns the catalog of the guarantees that concern these paths, or the whole project's if there is no path."""
     workspace.is_about_a_record = True
     patterns = [from_root(workspace, path) for path in paths]
     catalog = read_catalog(workspace)

@@ -18,7 +18,7 @@ _MOST_NAMES = 20
 
 @frozen
 class Reasoned:
-    """A decision. Its `statement` is None where it is a task's request."""
+    """A past decision, with the user's words for it. Its `statement` is None where it is a task's request."""
 
     id: str
     task: str
@@ -39,7 +39,7 @@ class Why:
 
 
 def explain(workspace: Workspace, paths: Sequence[str], *, every: bool) -> Result[Why]:
-    """The newest come first."""
+    """Returns the decisions, the guarantees and the lessons that concern the paths. Those of newer tasks come first."""
     catalog, patterns = catalog_about(workspace, paths), [from_root(workspace, path) for path in paths]
     catalog = catalog._replace(criteria=sorted(catalog.criteria, key=lambda item: item.time, reverse=True))
     former = dict.fromkeys(path for item in catalog.criteria for path in item.former_files)

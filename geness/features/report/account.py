@@ -1,4 +1,4 @@
-"""A task's situation, told for a reviewer."""
+"""Turns a task's situation into the contents of a report for a reviewer."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -169,7 +169,10 @@ def _basis(situation: Situation, standing: Standing) -> str:
 
 
 def _runs(situation: Situation, standing: Standing) -> Iterator[tuple[str, Evidence]]:
-    """The run that failed without the work, the last attempt that failed, and the run that counts."""
+    """Yields the runs to show for a criterion, each with its title.
+
+    They are the run that failed without the work, the last attempt that failed, and the run that counts.
+    """
     key = (standing.criterion.id, standing.method)
     history = [item for item in situation.evidence if (item.criterion, item.method) == key]
     attempts = [item for item in history if item.purpose == "verify"]

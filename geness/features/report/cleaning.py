@@ -1,4 +1,4 @@
-"""One pass over every text of a report, so that no field can be forgotten."""
+"""Hides secrets and paths in a report, in one pass over all its texts so that no field can be forgotten."""
 
 import re
 from collections.abc import Callable

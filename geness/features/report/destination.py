@@ -34,7 +34,7 @@ def is_report(file: Path) -> bool:
 
 
 def write_report(workspace: Workspace, given: str, content: str) -> tuple[Reason, ...]:
-    """Gives a notice where the report is a new change to the project."""
+    """Writes the report to the given file, and returns a notice where that is a new change to the project."""
     file = Path(os.path.realpath(workspace.folder / os.path.expanduser(given)))
     _require_free(workspace, given, file)
     if not file.is_relative_to(workspace.root):

@@ -63,7 +63,10 @@ def _shared(one: Sequence[str], other: Sequence[str]) -> int:
 
 
 def _without_keys(lines: Sequence[str]) -> list[str]:
-    """A hunk can start inside a private key, where no pattern would know it."""
+    """Returns the lines with the body of each private key masked.
+
+    A hunk can start inside a private key, where no pattern would know it.
+    """
     shown, is_inside = [], False
     for line in lines:
         is_inside = is_inside and "-----END" not in line

@@ -61,7 +61,10 @@ def files_between(
     read: Callable[[str], tuple[bytes | None, bytes | None]],
     forbidden: Sequence[str],
 ) -> Iterator[FileReview]:
-    """For files that git alone knows of. A side is ABSENT where there is no file, and `read` gives both."""
+    """Yields the review of each file that only git knows of, with its diff.
+
+    `sides` has each file's old and new content, ABSENT where there is no file. `read` gives the bytes of both.
+    """
     room = _LINES_IN_ALL
     for number, (path, (before, after)) in enumerate(sorted(sides.items())):
         if is_secret_file(path) or scope.matches(forbidden, path):

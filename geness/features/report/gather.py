@@ -63,7 +63,10 @@ def read_review(workspace: Workspace) -> Review:
 
 
 def read_board(workspace: Workspace) -> Board:
-    """Every task of the project on this machine, newest first. Only the active one is compared with the tree."""
+    """Returns the board of all the project's tasks on this machine, newest first.
+
+    Only the active one is compared with the tree.
+    """
     tasks, active = workspace.runtime.project_tasks()[::-1], workspace.active_task()
     situations = [
         observe(workspace) if active and task.id == active.id else as_recorded(workspace, task) for task in tasks

@@ -14,7 +14,10 @@ _MOST_FILES = 12
 
 
 def living_spec(catalog: Catalog, results: Mapping[str, LastResult]) -> tuple[Chapter, ...]:
-    """In each folder the broken ones come first and the ended ones last, and otherwise the oldest."""
+    """Returns the guarantees as one chapter for each folder.
+
+    In each, the broken ones come first and the ended ones last. Otherwise the oldest come first.
+    """
     slugs = {item.task: f"{item.slug} ({item.time[:10]})" for item in catalog.criteria}
     folders: dict[str, list[Promise]] = {}
     for item in (item for item in catalog.criteria if item.is_lasting):

@@ -91,7 +91,10 @@ def picture(graph: Graph, size: Size) -> Picture:
 
 
 def _spread(middles: Sequence[float | None], heights: Sequence[int]) -> list[int]:
-    """Tops that do not overlap, as near as may be to the wanted middles: boxes that collide move as one."""
+    """Returns a top for each box, so that none overlap and each is as near as it can be to its wanted middle.
+
+    Boxes that collide move as one.
+    """
     offsets, total = [], 0
     for height in heights:
         offsets.append(total)
@@ -138,7 +141,7 @@ def _wrapped(text: str, ems: float, most: int) -> list[str]:
 
 
 def _fitting(text: str, ems: float) -> int:
-    """How many characters fit, by a guess that holds for the usual system fonts."""
+    """Returns how many characters fit in the width, by a guess that holds for the usual system fonts."""
     for at, character in enumerate(text):
         is_wide = unicodedata.east_asian_width(character) in "WF" or character in "MWmw@%"
         ems -= 1 if is_wide else 0.32 if character in " .,:;'()/-fijlrt" else 0.7 if character.isupper() else 0.6

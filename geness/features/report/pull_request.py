@@ -1,4 +1,4 @@
-"""A report as Markdown that fits a pull request. The verdict and the points to judge are the last to give way."""
+"""A report as Markdown that fits a pull request. The verdict and the points to judge are the last to be cut."""
 
 import html
 import re
@@ -226,7 +226,10 @@ def _mermaid(drawn: Graph, room: _Room) -> str:
 
 
 def _label(node: Node) -> str:
-    """Mermaid reads markup even inside quotes, even `direction LR`, so signs go as character codes."""
+    """Returns a node's label for Mermaid, with its signs as character codes.
+
+    Mermaid reads markup even inside quotes, even `direction LR`.
+    """
     name = f"{node.mark} {shortened(node.label, 40)}" + (f" +{node.others}" if node.others else "")
     lines = filter(None, (name.strip(), shortened(node.text, 44)))
     coded = (

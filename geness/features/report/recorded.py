@@ -1,4 +1,4 @@
-"""The report of a task that came through git. All of it is the repository's word, and it says so."""
+"""The report of a task that came through git. It rests only on the repository's records, and says so."""
 
 import os
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ from geness.worktree.versions import in_git
 
 
 def named_record(workspace: Workspace) -> TaskFolder | None:
-    """The folder that `--task` names, unless this workspace has the task."""
+    """Returns the task folder that `--task` names, unless this workspace has the task itself."""
     name = os.path.basename((workspace.selector or "").rstrip("/"))
     if not name or workspace.runtime.tasks_named(workspace.id, name):
         return None

@@ -38,7 +38,7 @@ class Item:
 
 @frozen
 class Point:
-    """Something that no check settles."""
+    """Something for the reviewer to judge, since no check settles it."""
 
     title: str
     why: str
@@ -179,7 +179,7 @@ class Review:
 
     @property
     def worst_first(self) -> list[tuple[int, CriterionReview]]:
-        """The criteria, each with its position."""
+        """The criteria from the worst verdict to the best, each with its position in `criteria`."""
         return sorted(enumerate(self.criteria), key=lambda pair: list(LOOKS).index(pair[1].verdict))
 
 

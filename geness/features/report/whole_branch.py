@@ -99,7 +99,10 @@ def _joined(title: str, reviews: Sequence[Review], files: tuple[FileReview, ...]
 
 
 def _with_task(joined: Review, label: str, review: Review) -> Review:
-    """Links are positions, so each moves by what the report has already."""
+    """Returns the branch's report with one task's review added under its label.
+
+    Links are positions in lists, so each moves by what the report has already.
+    """
     places = {file.path: at for at, file in enumerate(joined.files)}
     criteria = (
         evolve(item, id=f"{label} {item.id}", decisions=tuple(at + len(joined.decisions) for at in item.decisions))
@@ -150,7 +153,10 @@ def _summary(title: str, every: Sequence[Summary], points: tuple[Point, ...], ho
 
 
 def _points(by_task: dict[str, tuple[Point, ...]]) -> tuple[Point, ...]:
-    """Each kind once. What changed after a task is mostly the next one's work; the rest is among the holds."""
+    """Returns the points of all tasks, merged so that each kind appears once.
+
+    "Changed since completion" is left out: that is mostly the next task's work, and the rest is among the holds.
+    """
     merged: dict[tuple[str, str], list[Item]] = {}
     for label, points in by_task.items():
         for point in (point for point in points if point.title != retold(DRIFT)):
