@@ -87,10 +87,10 @@ def prepare_process() -> None:
 
 
 def run(arguments: Sequence[str]) -> int:
-    progress = StderrProgress()
+    progress, arguments = StderrProgress(), arguments or ["--help"]
     try:
         answered: int | tuple[Report, str | None] = geness.main(
-            list(arguments or ["--help"]), "geness", standalone_mode=False, obj=progress
+            list(arguments), "geness", standalone_mode=False, obj=progress
         )
         if isinstance(answered, int):
             return answered
