@@ -1,4 +1,4 @@
-"""tasks.md, which all the formats write much alike."""
+"""Reads tasks.md, which all the formats write much alike."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -32,7 +32,10 @@ def chores_by_node(file: str, document: Node, is_task: Callable[[Node], bool]) -
 
 
 def tasks_of(document: Node) -> Callable[[Node], bool]:
-    """Whatever has a checkbox, or a task's number that no checkbox has. Failing both, each entry of a list."""
+    """Returns a predicate that tells whether a node of the document is a task.
+
+    A task has a checkbox, or a task's number that no checkbox has. Failing both, each entry of a list is one.
+    """
     nodes = [node for node in document.walk() if node.kind != "code"]
     boxes = {node: box for node in nodes if (box := CHECKBOX.match(node.plain))}
     # Beside real checkboxes, a tick with no number is only decoration.

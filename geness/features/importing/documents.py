@@ -1,4 +1,4 @@
-"""spec.md and plan.md of an imported task."""
+"""The text of an imported task's spec.md and plan.md."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""A task's draft from what was imported. None of it is the user's word, and none of it is approved."""
+"""Drafts a task from what was imported. Nothing in the draft is the user's word, and nothing is approved."""
 
 import re
 from collections.abc import Sequence
@@ -73,7 +73,10 @@ def draft_of(source: Source, origin: Origin) -> Draft:
 
 
 def _fact(claim: Claim, source: Source, origin: Origin) -> Entry:
-    """A claim that is no criterion is written nowhere else in the task, so its fact has all of it."""
+    """Returns the ledger's fact for a claim.
+
+    A claim that is no criterion is written nowhere else in the task, so its fact has the whole text.
+    """
     text = shortened(claim.passage.text, 100) if claim.is_criterion else claim.passage.text
     return Entry(
         f"F-{claim.id}",
@@ -96,7 +99,7 @@ def _step_note(chore: Chore, origin: Origin) -> str:
 
 
 def _within_limit(claims: Sequence[Claim]) -> list[Claim]:
-    """Past the limit, the scenarios of one requirement or story share a criterion."""
+    """Returns the claims. If there are too many, the scenarios of one requirement or story share a criterion."""
     if len(claims) <= limits.CRITERIA:
         return list(claims)
     joined: list[Claim] = []

@@ -55,7 +55,7 @@ def with_standing_defaults(workspace: Workspace, draft: Draft) -> Draft:
 
 
 def drafted_documents(source: Source, origin: Origin, draft: Draft, root: Path | None = None) -> dict[str, bytes]:
-    """Nothing is written that could not be read back."""
+    """Returns the content of spec.md and plan.md by file name. It refuses a draft that could not be read back."""
     drafted = {"spec.md": documents.spec(source, origin, draft, suggested_commands(root) if root else ()).encode()}
     if draft.plan.steps:
         drafted["plan.md"] = documents.plan(origin, draft).encode()
@@ -67,7 +67,10 @@ def drafted_documents(source: Source, origin: Origin, draft: Draft, root: Path |
 
 
 def write_drafts(workspace: Workspace, task: Task, drafted: Mapping[str, bytes]) -> None:
-    """A document that is there may have been edited, so it stays. A blank one is what an interrupted import leaves."""
+    """Writes each drafted document that is missing or still blank.
+
+    Any other may have been edited, so it stays. A blank one is what an interrupted import leaves.
+    """
     request = workspace.runtime.ledger(task.id)[0].text
     blanks = {"spec.md": drafts.spec(task, request), "plan.md": drafts.plan(task, request)}
     folder = workspace.root / task.folder
@@ -78,7 +81,7 @@ def write_drafts(workspace: Workspace, task: Task, drafted: Mapping[str, bytes])
 
 
 def _folder_of(given: str) -> Path:
-    """Any of its main files stands for the folder."""
+    """Returns the folder that the given path means, or refuses it. Any of a folder's main files stands for it."""
     path = Path(os.path.realpath(given))
     if not given or not path.exists():
         problem = "there is no such folder. Give an OpenSpec change, a Spec Kit feature or a Kiro spec."

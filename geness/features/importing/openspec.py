@@ -79,7 +79,7 @@ def _take_until_scenario(node: Node, is_scenario: Callable[[Node], bool]) -> str
 
 
 def _take_with_following(node: Node, is_scenario: Callable[[Node], bool]) -> str:
-    """A scenario that is no heading has its clauses beside it, not below it."""
+    """Takes and returns a scenario's text. One that is no heading has its clauses beside it, not below it."""
     clauses = [] if node.level else takewhile(lambda other: not (other.level or is_scenario(other)), node.following())
     return "; ".join(part.take() for part in (node, *clauses))
 
@@ -90,7 +90,10 @@ def _operation(node: Node) -> str | None:
 
 
 def _lead(node: Node) -> str:
-    """A section's heading that is not understood goes along, since it may say that the requirement is removed."""
+    """Returns the words to put before a requirement, such as "Changed: ", going by its section.
+
+    A section's heading that is not understood is quoted, since it may say that the requirement is removed.
+    """
     if operation := _operation(node):
         return _LEADS[operation]
     section = next(

@@ -63,7 +63,7 @@ class Node:
         return child
 
     def walk(self) -> Iterator["Node"]:
-        """All below it, in the document's order."""
+        """Yields every node below this one, in the document's order."""
         for child in self.children:
             yield child
             yield from child.walk()
@@ -78,7 +78,10 @@ class Node:
         return (siblings[place] for place in range(self.place + 1, len(siblings)))
 
     def take(self, stop_at: Callable[["Node"], object] = lambda _: False) -> str:
-        """Its text with all that is below it, as one line. What `stop_at` picks is left for another taker."""
+        """Returns the text of this node and all below it as one line, and marks them as taken.
+
+        A node that `stop_at` picks is left to be taken later.
+        """
         self.is_taken = True
         text = self.text
         for child in self.children:
@@ -90,7 +93,7 @@ class Node:
 
 
 def unemphasised(text: str) -> str:
-    """Code spans stay as they are, since `**` may be part of a pattern there."""
+    """Returns the text without the `**` of bold. Code spans stay, since `**` may be part of a pattern there."""
     return re.sub(r"`[^`]+`|(?<![*/])\*\*(?![\s/])([^*]+)(?<![\s/])\*\*", lambda found: found[1] or found[0], text)
 
 
@@ -100,7 +103,10 @@ def unboxed(text: str) -> str:
 
 
 def read_outline(text: Text, own_line: str = "(?!)") -> Node:
-    """The document's tree. `own_line` matches the line break before each further line that starts a statement."""
+    """Parses a document into its tree.
+
+    `own_line` matches the line break before each further line that starts a statement.
+    """
     content = unicodedata.normalize("NFC", with_newlines(text.content))
     for pattern, meant in _RESPELLINGS:
         content = re.sub(pattern, meant, content, flags=re.MULTILINE)
@@ -113,7 +119,7 @@ def read_outline(text: Text, own_line: str = "(?!)") -> Node:
 
 
 def _refuse_sprawl(content: str, source: str) -> None:
-    """Before the parser spends seconds on it."""
+    """Refuses a document with too many items or too deep a list, before the parser spends seconds on it."""
     if len(re.findall(rf"(?m)^[ \t]*+(?:{_BULLET}|#++[ \t])", content)) > limits.IMPORTED_ITEMS:
         raise limits.exceeded(source, f"has more than {limits.IMPORTED_ITEMS:,} headings and list items", "Split it.")
     if re.search(rf"(?m)^[ \t]*+(?:{_BULLET}){{{4 * limits.NESTING}}}(?![-* \t]*+$)", content):

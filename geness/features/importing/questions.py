@@ -1,4 +1,4 @@
-"""What an imported spec leaves for the user to say. There is a question on each topic, so answering covers them all."""
+"""The questions that an imported spec leaves for the user. Each topic has one, so the answers cover every topic."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -59,7 +59,7 @@ def _topic_questions(source: Source, contract: Contract) -> dict[Topic, str]:
 
 
 def named_paths(source: Source) -> list[str]:
-    """The folders of the files that the tasks mention. They are only a suggestion."""
+    """Returns the folders of the files that the tasks mention. They are only a suggestion for the scope."""
     words = (word for chore in source.chores for word in re.split(r"[\s`'\"(),;]+", chore.passage.text))
     files = (
         found for word in words if (found := re.fullmatch(r"((?:[\w.@-]+/)+)(?:[\w.-]+\.[A-Za-z]\w{0,5})?[.:]?", word))

@@ -48,7 +48,10 @@ def is_kiro(files: Collection[str], *, is_in_kiros_folder: bool = False) -> bool
 
 
 def read_source(folder: str, texts: Mapping[str, Text]) -> Source:
-    """`texts` are the files that are read, and the design, by their paths below the folder."""
+    """Reads a spec in any of the formats, and refuses one that has nothing to import.
+
+    `texts` has the files that a draft is made of, and design.md, by their paths below the folder.
+    """
     if is_kiro(texts):
         return _read_kiro(folder, texts)
     every = {file: read_outline(text) if is_read(file) else _read_design(text) for file, text in texts.items()}
@@ -100,7 +103,7 @@ def _read_kiro(folder: str, texts: Mapping[str, Text]) -> Source:
 
 
 def _sections(tool: Literal["openspec", "spec-kit", "kiro"], documents: Documents, every: Documents) -> Source:
-    """A source with only the sections that all the formats share. Open questions are sought in `every` document."""
+    """Returns a source with only the sections that all formats share. Open questions are sought in `every` document."""
     described = {file: document for file, document in documents.items() if file.casefold() != "tasks.md"}
     return Source(
         tool=tool,
@@ -116,7 +119,10 @@ def _sections(tool: Literal["openspec", "spec-kit", "kiro"], documents: Document
 
 
 def _read_design(text: Text) -> Node:
-    """A design often has a fence inside a fence, which leaves the last one open. That should not stop the import."""
+    """Parses design.md. If that is refused, it tries again without the marks of fences and comments.
+
+    A design often has a fence inside a fence, which leaves the last one open. That should not stop the import.
+    """
     try:
         return read_outline(text)
     except Refusal:

@@ -94,7 +94,7 @@ def passage(file: str, node: Node, text: str) -> Passage:
 
 
 def title_of(document: Node | None) -> str:
-    """The first heading, less the template's label."""
+    """Returns the document's first heading, without the template's label."""
     first = next((node for node in document.walk() if node.level == 1), None) if document else None
     if first is None or first.plain.casefold() in ("proposal", "why", "change proposal"):
         return ""
@@ -102,7 +102,7 @@ def title_of(document: Node | None) -> str:
 
 
 def listed_under(documents: Documents, label: str) -> tuple[Passage, ...]:
-    """The entries below each heading, or line that introduces a list, which matches `label`."""
+    """Takes and returns the entries below each heading that matches `label`, or below such a line before a list."""
     pattern = re.compile(rf"(?i)[\W\d]*(?:{label})\s*(?:[(\uff08*].*)?[:\uff1a]?")
     return tuple(
         passage(file, entry, text)
@@ -115,7 +115,7 @@ def listed_under(documents: Documents, label: str) -> tuple[Passage, ...]:
 
 
 def stated_after(documents: Documents, label: str) -> tuple[Passage, ...]:
-    """The text after `label` and a colon, in each line that starts with them."""
+    """Takes each line that starts with `label` and a colon, and returns the text after them."""
     pattern = re.compile(rf"(?i)(?:{label})[:\uff1a] ?(?=\S)")
     return tuple(
         Passage(file, node.line, pattern.sub("", unemphasised(node.take()), count=1))

@@ -37,7 +37,7 @@ def read_claims(file: str, document: Node) -> Iterator[Claim]:
 
 
 def _stories(document: Node) -> dict[Node, str]:
-    """tasks.md calls them US1, US2 and so on."""
+    """Returns the id of each user story by its heading: US1, US2 and so on, as tasks.md calls them."""
     headings = [
         node for node in document.walk() if node.level > 1 and _STORY.search(node.plain) and not _requirement_id(node)
     ]
@@ -66,7 +66,7 @@ def _is_scenario(node: Node, *, in_story: bool) -> bool:
 
 
 def _scenario(node: Node) -> str:
-    """Its later clauses may be entries of their own."""
+    """Takes and returns a scenario's text, with any later clauses that are entries of their own."""
     parts = [node.take()]
     for other in () if node.is_numbered else node.following():
         if other.level or not _CLAUSE.match(other.plain) or _WHEN_THEN.match(other.plain):

@@ -12,9 +12,10 @@ CLOSING_STEP = "S-rest"
 
 
 def steps_of(chores: Sequence[Chore], claims: Sequence[Claim], groups: Mapping[str, str]) -> Iterator[Step]:
-    """Only what the source says links a step to a criterion, or to another step.
+    """Yields a step for each imported task, and a closing step for the criteria that none of them names.
 
-    `groups` gives the group of each claim that has joined another's criterion.
+    Only what the source says links a step to a criterion, or to another step. `groups` gives the group of each claim
+    that has joined another's criterion.
     """
     needs = _without_cycles(dict(_needs(chores)))
     uncovered = dict.fromkeys(claim.id for claim in claims)

@@ -39,7 +39,10 @@ def read_behaviours(file: str, document: Node, names: Names) -> Iterator[Claim]:
 
 
 def _section(found: Statement) -> tuple[str, Node | None]:
-    """Which list a statement is in, and the heading that says so. Under any other heading, its number tells."""
+    """Returns which of the three lists a statement is in, and the heading that says so.
+
+    Under any other heading, the statement's number tells.
+    """
     for label in found.labels:
         for prefix, pattern in BEHAVIOURS.items():
             if label.level != 1 and pattern.search(label.plain):

@@ -1,4 +1,4 @@
-"""Which criteria a task's `_Requirements: 1.1, 2.1-2.4_` means."""
+"""Finds the criteria that a task's `_Requirements: 1.1, 2.1-2.4_` means."""
 
 import re
 from bisect import bisect_left
@@ -32,7 +32,7 @@ def is_citation(text: str) -> bool:
 
 
 def spans(text: str) -> Iterator[tuple[str, str]]:
-    """The first and last id of each range in a list. A single id is both."""
+    """Yields the first and the last id of each range in a list. A single id is both."""
     text = _OTHER_THINGS.sub("…", text)
     for found in _SPAN.finditer(text):
         first, last = found[1], found[2] or found[1]
@@ -45,7 +45,7 @@ class Index:
     """Finds ids by the numbers that people cite them with."""
 
     def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
-        """Each entry is an id that may be cited, and an id that it stands for."""
+        """Indexes the entries. Each is a pair: an id that may be cited, and an id that it stands for."""
         self._entries = sorted((key, name) for cited, name in entries if (key := _key(cited)))
         self._prefixes = dict.fromkeys(key[0] for key, _ in self._entries)
 
@@ -71,7 +71,7 @@ class References:
         self._index = Index((*((claim.id, claim.id) for claim in claims), *apart))
 
     def cited(self, texts: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The ids of the criteria that the texts cite, and the citations that fit nothing, or fit both files."""
+        """Returns the ids of the criteria that the texts cite, and the citations that fit nothing or both files."""
         found: dict[str, None] = {}
         unclear: dict[str, None] = {}
         for citation in dict.fromkeys(c for text in texts for c in (*_LINE.findall(text), *_MENTION.findall(text))):

@@ -26,7 +26,7 @@ def read_requirements(file: str, headings: Mapping[Node, str], names: Names) -> 
 
 
 def read_other_criteria(file: str, document: Node, headings: Collection[Node], names: Names) -> Iterator[Claim]:
-    """What binds although it stands under no numbered requirement, such as a list of non-functional requirements."""
+    """Yields the criteria that stand under no numbered requirement, such as a list of non-functional ones."""
     places: Counter[str] = Counter()
     for found in list(statements(document, headings.__contains__)):
         sections = [label for label in found.labels if label.level != 1]
@@ -46,7 +46,7 @@ def read_other_criteria(file: str, document: Node, headings: Collection[Node], n
 
 
 def _prefix_of(sections: Sequence[Node]) -> str:
-    """How the ids of a list's entries start, if the list is one of criteria."""
+    """Returns how the ids of a list's entries start, or "" if it is not a list of criteria."""
     if any(ACCEPTANCE.search(section.plain) for section in sections):
         return "AC"
     if any(re.search("(?i)success criteria", section.plain) for section in sections):
@@ -55,14 +55,14 @@ def _prefix_of(sections: Sequence[Node]) -> str:
 
 
 def _is_ears(found: Statement) -> bool:
-    """Prose says "shall" too, so only the capitals of EARS count."""
+    """Whether a statement is a requirement in EARS notation. Prose says "shall" too, so only capitals count."""
     return "SHALL" in found.node.text and bool(
         found.node.kind == "item" or found.number or re.match(r"(?:WHEN|IF|WHILE|WHERE|THE|GIVEN)\b", found.node.plain)
     )
 
 
 def requirement_headings(document: Node) -> dict[Node, str]:
-    """The id of each requirement, by its heading."""
+    """Returns the id of each requirement, by its heading."""
     named: dict[Node, str] = {}
     shaped: dict[Node, str] = {}
     for node in document.walk():
@@ -95,7 +95,7 @@ def _looks_like_requirement(heading: Node) -> bool:
 
 
 def _requirement(file: str, heading: Node, name: str, headings: Collection[Node], names: Names) -> Iterator[Claim]:
-    """The requirement and then its criteria. It is a criterion itself if it has none, or has a SHALL of its own."""
+    """Yields a requirement and then its criteria. It is a criterion itself if it has none, or has its own SHALL."""
     found = list(statements(heading, headings.__contains__))
     criteria = _criteria(found)
     labels = {label for criterion in criteria for label in criterion.labels}

@@ -12,7 +12,7 @@ MAIN_FILES = ("requirements.md", "bugfix.md")
 
 
 def read_claims(documents: Documents) -> Iterator[Claim]:
-    """The criteria of requirements.md and bugfix.md, and the stories and defects that explain them."""
+    """Yields the criteria of requirements.md and bugfix.md, and the stories and defects that explain them."""
     names = Names()
     for file, document in documents.items():
         headings = requirement_headings(document)
@@ -24,7 +24,10 @@ def read_claims(documents: Documents) -> Iterator[Claim]:
 
 
 def read_title(documents: Documents, tasks: Node | None) -> str:
-    """The feature's name. The first heading is often only "Requirements Document", and then tasks.md may have it."""
+    """Returns the feature's name, from the first heading.
+
+    That is often only "Requirements Document", and then tasks.md may have the name.
+    """
     for document in documents.values():
         if title := TITLE_LABEL.sub("", _first_heading(document)):
             return title

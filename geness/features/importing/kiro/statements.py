@@ -49,13 +49,13 @@ class Statement:
 
 
 def number_of(node: Node) -> str:
-    """The number or id that the node's own text starts with, if any."""
+    """Returns the number or id that the node's own text starts with, or "" if there is none."""
     found = _NUMBER.match(unboxed(node.plain)) if node.kind != "code" else None
     return found[1] if found else ""
 
 
 def statements(section: Node, skip: Callable[[Node], bool], labels: tuple[Node, ...] = ()) -> Iterator[Statement]:
-    """Each statement below `section` that is not taken yet, but for the subsections that `skip` picks."""
+    """Yields each statement below `section` that is not taken yet, except in the subsections that `skip` picks."""
     current, carried = labels, set[Node]()
     for node in section.children:
         if node in carried or node.kind == "code" or skip(node):
@@ -89,7 +89,10 @@ def _holds_criteria(node: Node) -> bool:
 
 
 def _tail(node: Node) -> Iterator[Node]:
-    """The list that a paragraph leads into, and clauses that are written as entries of their own."""
+    """Yields the later nodes that continue a statement.
+
+    They are the list that a paragraph leads into, and clauses that are written as entries of their own.
+    """
     clause = "(?i)(?:when|then|and)\\b" if re.match(r"(?i)given\b", node.plain) else r"(?:THEN|AND|Then|And)\b"
     has_list = node.kind == "text" and bool(
         number_of(node) or (SHALL.search(node.text) and re.search(f"{COLON}$", node.plain))

@@ -47,7 +47,7 @@ def read_tasks(file: str, document: Node, claims: Sequence[Claim]) -> Iterator[C
 
 
 def _tasks(file: str, document: Node) -> dict[Node, Chore]:
-    """Each task under the number that Kiro shows for it."""
+    """Returns the tasks by their nodes, each with the number that Kiro shows for it as its id."""
     is_task = tasks_of(document)
     boxed = {node for node in document.walk() if is_task(node) and CHECKBOX.match(node.plain)}
     # Beside checkboxes, a line that starts with "1.2" is a row of a table of requirements.
@@ -72,7 +72,7 @@ def _tasks(file: str, document: Node) -> dict[Node, Chore]:
 
 
 def _own_texts(document: Node, tasks: Mapping[Node, Chore]) -> dict[Node, list[str]]:
-    """The lines of each task, less those of its subtasks, and the citations that stand beside it."""
+    """Returns the lines of each task, without those of its subtasks, and the citations that stand beside it."""
     texts = defaultdict(list)
     for node in document.walk():
         owner = next((above for above in (node, *node.above()) if above in tasks), None)
@@ -86,7 +86,7 @@ def _own_texts(document: Node, tasks: Mapping[Node, Chore]) -> dict[Node, list[s
 
 
 def _cited_for(citation: Node, tasks: Mapping[Node, Chore]) -> list[Node]:
-    """A citation that is not indented belongs to the tasks right above it, or else to those below it."""
+    """Returns the tasks that an unindented citation belongs to: those right above it, or else those below it."""
     assert citation.parent
 
     def is_near(node: Node) -> bool:
@@ -101,7 +101,7 @@ def _cited_for(citation: Node, tasks: Mapping[Node, Chore]) -> list[Node]:
 
 
 def _parents(tasks: Mapping[Node, Chore]) -> dict[Node, Node]:
-    """Task 2.1 is part of task 2, whether or not it is indented."""
+    """Returns the parent of each subtask. Task 2.1 is part of task 2, whether or not it is indented."""
     parents, by_id = {}, dict[str, Node]()
     for node, task in tasks.items():
         indented_in = (above for above in node.above() if above in tasks)
@@ -112,14 +112,17 @@ def _parents(tasks: Mapping[Node, Chore]) -> dict[Node, Node]:
 
 
 def _outermost(index: Index, first: str, last: str) -> list[str]:
-    """Task 2 waits for its own parts, so whatever waits for it need not name them."""
+    """Returns the ids of the tasks in a range, without those whose parent is in it too.
+
+    Task 2 waits for its own parts, so whatever waits for it need not name them.
+    """
     found = index.between(first, last)
     every = set(found)
     return [name for name in found if name.rpartition(".")[0] not in every]
 
 
 def _waves(document: Node, index: Index) -> dict[str, list[str]]:
-    """What each task waits for by Kiro's "Task Dependency Graph": the tasks of the wave before its own."""
+    """Returns what each task waits for in Kiro's "Task Dependency Graph": the tasks of the wave before its own."""
     for node in document.walk():
         # A block of any other shape is left to be listed as not imported.
         with suppress(ValueError, LookupError, TypeError, RecursionError):
