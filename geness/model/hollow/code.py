@@ -1,4 +1,4 @@
-"""The hollow code of a whole task."""
+"""Makes the hollow code of a whole task."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -37,7 +37,10 @@ class _Parsed(NamedTuple):
 
 
 class HollowCode:
-    """`versions` has each file of the work that is not only tests, as it was and as it is."""
+    """The hollow code of one task, in each version that a proof may try.
+
+    `versions` has each file of the work that is not only tests, as it was and as it is.
+    """
 
     def __init__(self, versions: Mapping[str, tuple[bytes | None, bytes | None]]) -> None:
         self._versions = versions
@@ -78,7 +81,10 @@ class HollowCode:
     def version(
         self, *, emptied: bool = False, silenced: bool = False, blanks_values: bool = False, returns_other: bool = False
     ) -> Hollow:
-        """`emptied` asks for that `Style`. With `silenced`, linters and type checkers leave the files alone."""
+        """Returns the files of one version of the hollow code, and what making them changed.
+
+        `emptied` asks for `Style.EMPTIED`. With `silenced`, linters and type checkers leave the files alone.
+        """
         changes, style = Changes(), Style.EMPTIED if emptied else Style.HOLLOW
         files = {path: new for path, (_, new) in self._versions.items() if re.search(_MANIFESTS, path)}
         every = self._parsed.values()

@@ -1,4 +1,4 @@
-"""Go's items."""
+"""Reads a Go file as items, for making hollow code."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,7 @@ class GoReader(Reader):
         return go_hollow.other_body(function)
 
     def finished(self, hollow: str, versions: Sequence[str]) -> str:
-        """Go refuses an import that is not used."""
+        """Returns the file with each import that it no longer uses named `_`, since Go refuses an unused one."""
         used, known = self._qualifiers(hollow), {name for version in versions for name in self._qualifiers(version)}
         return re.sub(_IMPORT, partial(_blank_if_unused, known - used, set()), hollow)
 

@@ -58,7 +58,7 @@ class Reader(ABC):
         return hollow
 
     def namespace(self, path: str) -> str:
-        """Returns the same for all files in which a name may be defined only once."""
+        """Returns a key that is the same for all files among which a name may be defined only once."""
         return path
 
     def listed_in(self, body: Node) -> list[Item]:
@@ -76,7 +76,10 @@ class Reader(ABC):
 
 
 def _gap_after(node: Node) -> str:
-    """A blank line keeps a comment from being the next item's documentation."""
+    """Returns the line break after a node, with a blank line if it had one.
+
+    A blank line keeps a comment from being the next item's documentation.
+    """
     following = node.next_named_sibling
     return "\n\n" if following and following.start_point.row > node.end_point.row + 1 else "\n"
 

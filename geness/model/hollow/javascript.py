@@ -1,4 +1,4 @@
-"""JavaScript's and TypeScript's items."""
+"""Reads a JavaScript or TypeScript file as items, for making hollow code."""
 
 import re
 from collections.abc import Iterator
@@ -87,7 +87,7 @@ def _is_a_name(entry: Node) -> bool:
 
 
 def _signature(function: Node) -> str:
-    """Only its types, since JavaScript takes any arguments."""
+    """Returns a function's signature with only its types, since JavaScript takes any arguments."""
     parameters = field(function, "parameters")
     typed = [part for part in parameters.named_children if part.type.endswith("_parameter")] if parameters else []
     shapes = (f"{part.type} {squeezed(field(part, 'type'))}" for part in typed)
@@ -95,7 +95,7 @@ def _signature(function: Node) -> str:
 
 
 def _imports(node: Node) -> Iterator[Item]:
-    """One for each name of an `import`, or of an `export` that defines nothing."""
+    """Yields an item for each name of an `import`, or of an `export` that defines nothing."""
     keyword, source = text(node.children[0]), field(node, "source")
     start = keyword + " type" * (node.children[1].type == "type")
     end = f" {text(node)[source.start_byte - node.start_byte :].rstrip(';')};" if source else ";"

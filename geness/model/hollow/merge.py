@@ -24,7 +24,7 @@ class Style(Enum):
 
 @define
 class Changes:
-    """What the merging of a task's files has met."""
+    """What was emptied and what is new, collected while a task's files are made hollow."""
 
     # The functions that were emptied, with the new groups around them.
     emptied: set[str] = Factory(set)
@@ -120,7 +120,7 @@ class Merge:
                     yield body.start_byte, end, empty
 
     def _computes(self, body: Node) -> bool:
-        """False for a stub, whose result depends on nothing."""
+        """Whether a function's body uses any name. A stub's does not, so its result depends on nothing."""
         return any(node.type.endswith("identifier") or node.type in ("this", "self") for node in descendants(body))
 
     def _blanking(self, node: Node) -> Iterator[Edit]:
@@ -135,7 +135,7 @@ class Merge:
                 yield part.start_byte, part.end_byte, "false" if text(part) == "true" else "False"
 
     def _undecorating(self, item: Item) -> Iterator[Edit]:
-        """A decorator that is hollow itself would take the name away."""
+        """Yields edits that remove each decorator that is a new function. Being hollow, it would take the name away."""
         for mark in item.decorators:
             if text(mark)[1:].partition("(")[0].rpartition(".")[2] in self.new_functions:
                 yield mark.start_byte, mark.end_byte, ""
@@ -163,7 +163,7 @@ def _code_of(item: Item) -> str:
 
 
 def _can_stay(old: Item, new: Item) -> bool:
-    """Whether the old item serves those who use the new one."""
+    """Whether the old item can stay in the new one's place, since it serves the code that uses the new one."""
     is_exported = any(line.lstrip().startswith("export ") for line in new.source.splitlines())
     if new.kind == "type" or (is_exported and "export " not in old.source):
         return False

@@ -1,4 +1,4 @@
-"""Python's items."""
+"""Reads a Python file as items, for making hollow code."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Rust's items."""
+"""Reads a Rust file as items, for making hollow code."""
 
 import re
 from collections.abc import Iterator, Sequence

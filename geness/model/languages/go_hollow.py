@@ -1,4 +1,4 @@
-"""Go's hollow code."""
+"""The function bodies of Go's hollow code, which only return a fixed value."""
 
 import re
 

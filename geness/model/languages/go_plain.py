@@ -1,4 +1,4 @@
-"""One spelling for what Go lets a test say in several ways."""
+"""Rewrites Go that a test can spell in several ways into one spelling."""
 
 import re
 from itertools import takewhile

@@ -1,4 +1,4 @@
-"""Go's code, for the search for shortcuts and for wrong versions."""
+"""Describes Go's code, for the search for shortcuts and for wrong versions."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -227,7 +227,7 @@ class JavaScript(Language):
 
 
 def _module(specifier: str) -> str:
-    """Returns one spelling for those that Node resolves alike."""
+    """Returns a module's specifier in one spelling for all that Node resolves alike."""
     is_relative = specifier.startswith(".")
     return (
         re.sub(r"(?<=\.)/(?:index(?:\.js)?)?$|\.js$", "", specifier) if is_relative else specifier.removeprefix("node:")
@@ -235,7 +235,10 @@ def _module(specifier: str) -> str:
 
 
 def _callee(call: Node) -> tuple[str, list[Node]]:
-    """For `test.skip.each(rows)(...)`: `test`, and the nodes of its modifiers."""
+    """Returns the name that a call starts from, and the nodes of its modifiers.
+
+    For `test.skip.each(rows)(...)`, the name is `test`.
+    """
     marks: list[Node] = []
     called = field(call, "function") if call.type == "call_expression" else None
     while called and called.type in ("member_expression", "call_expression"):

@@ -1,4 +1,4 @@
-"""JavaScript's and TypeScript's hollow code."""
+"""The function bodies of JavaScript's and TypeScript's hollow code, which only return a fixed value."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""One spelling for what JavaScript lets a test say in several ways."""
+"""Rewrites JavaScript that a test can spell in several ways into one spelling."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""JavaScript's and TypeScript's code, for the search for shortcuts and for wrong versions."""
+"""Describes JavaScript's and TypeScript's code, for the search for shortcuts and for wrong versions."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -17,7 +17,7 @@ LARGEST_PARSED = 1024 * 1024
 
 
 class UnparsedError(Exception):
-    """Its text says why, after "it"."""
+    """A file could not be parsed. The message says why, in words that follow "it", such as "is not UTF-8"."""
 
 
 class Unit(NamedTuple):
@@ -54,7 +54,7 @@ def all_but(node: Node, *fields: str) -> list[Node]:
 
 
 def descendants(node: Node, stop_at: frozenset[str] = frozenset()) -> Iterator[Node]:
-    """The node and all in it, but not what is inside those of the types to stop at."""
+    """Yields the node and every named node in it, without entering inner ones of the types in `stop_at`."""
     waiting = [node]
     while waiting:
         yield (current := waiting.pop())
@@ -131,7 +131,7 @@ class Language(ABC):
 
     @abstractmethod
     def units(self, root: Node, *, inline: bool) -> Sequence[Unit]:
-        """`inline` says that the file is source, in which only the test modules count."""
+        """Returns the units of a test file. With `inline` it is a source file, in which only the test modules count."""
 
     @abstractmethod
     def is_iterated(self, node: Node) -> bool:
@@ -176,7 +176,7 @@ class Language(ABC):
         return source, b""
 
     def parts(self, node: Node) -> list[Node]:
-        """The children that bear on what a test accepts."""
+        """Returns the node's children that bear on what a test accepts."""
         return [child for child in node.children if child.type not in self.noise]
 
     def string_value(self, node: Node) -> object:
@@ -220,7 +220,7 @@ class Language(ABC):
         return node.child_count == 3 and node.children[1].type in ("==", "===", "!=", "!==")
 
     def without_added_assertion(self, node: Node) -> Node | None:
-        """The expression, less an assertion that is chained to it or wrapped around it."""
+        """Returns the expression without an assertion that is chained to it or wrapped around it, if it has one."""
         return None
 
     @cached_property
@@ -234,7 +234,10 @@ class Language(ABC):
         return tree_sitter.Parser(tree_sitter.Language(self.grammar()))
 
     def parse(self, source: bytes, earlier: Callable[[bytes], Tree] | None = None) -> Tree:
-        """Raises `UnparsedError` for what it cannot read. `earlier` gives another version's tree, to parse faster."""
+        """Returns the syntax tree of the source, or raises `UnparsedError`.
+
+        `earlier` gives another version's tree, to parse faster.
+        """
         if len(source) > LARGEST_PARSED:
             raise UnparsedError(phrase("is too large to parse"))
         try:
@@ -247,7 +250,7 @@ class Language(ABC):
         return tree
 
     def bound_in(self, node: Node, targets: Mapping[str, str]) -> list[str]:
-        """The names that the node binds in its own scope. For `a.b = 1`, those are `a` and `.b`."""
+        """Returns the names that the node binds in its own scope. For `a.b = 1`, those are `a` and `.b`."""
         found = (
             target
             for inner in descendants(node, self.functions)

@@ -21,7 +21,10 @@ _TEXTS = words("string_literal raw_string_literal interpreted_string_literal cha
 
 
 def why_not_layout(path: str, old: bytes, new: bytes) -> str | None:
-    """Completes "The file ... after the task was completed". None where only its layout changed."""
+    """Returns how a file changed beyond its layout, or None if only that changed.
+
+    The words complete "The file ... after the task was completed".
+    """
     if old == new:
         return None
     language = language_of(path)
@@ -39,13 +42,13 @@ def why_not_layout(path: str, old: bytes, new: bytes) -> str | None:
 
 
 def _comments(root: Node) -> list[str]:
-    """Formatters put a space after the mark, and indent a comment anew."""
+    """Returns the comments with their spacing evened out. Formatters put a space after the mark, and indent anew."""
     found = (text(node) for node in descendants(root) if node.type in ("comment", "line_comment", "block_comment"))
     return [" ".join(re.sub(r"^(#(?!!)|//(?!\w+:\w)[/!]?)", r"\1 ", comment).split()) for comment in found]
 
 
 def _python_trees(*sources: bytes) -> list[object] | None:
-    """None for syntax that is newer than this interpreter."""
+    """Returns a dump of each source's syntax tree, or None if its syntax is newer than this interpreter."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return [ast.dump(_with_tidy_strings(ast.parse(source))) for source in sources]
@@ -83,7 +86,7 @@ def _shape(language: Language, root: Node, *, is_rust: bool) -> Iterator[object]
 
 
 def _value(language: Language, node: Node) -> object:
-    """Of a node that is compared as a whole. None for any other."""
+    """Returns the value of a node that is compared as a whole, such as a string or a token. None for any other."""
     is_key = node.parent is not None and node == field(node.parent, "key")
     if node.type in _TEXTS:
         return node.type, text(node)
@@ -97,7 +100,7 @@ def _value(language: Language, node: Node) -> object:
 
 
 def _only_wrapped(node: Node, parts: list[Node]) -> Node | None:
-    """What is in parentheses that change nothing, since the tree has the order of operations."""
+    """Returns the node inside parentheses that change nothing, or None. The tree has the order of operations."""
     if node.type in ("parenthesized_expression", "parenthesized_type") and len(parts) == 3:
         return None if "?." in text(parts[1]) and node == field(node.parent, "object") else parts[1]
     if node.type == "formal_parameters" and node.parent and node.parent.type == "arrow_function":

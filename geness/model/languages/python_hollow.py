@@ -1,4 +1,4 @@
-"""Python's hollow code."""
+"""The function bodies of Python's hollow code, which only return a fixed value."""
 
 import re
 

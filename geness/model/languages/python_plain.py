@@ -1,4 +1,4 @@
-"""One spelling for what Python lets a test say in several ways."""
+"""Rewrites Python that a test can spell in several ways into one spelling."""
 
 import ast
 import re
@@ -135,7 +135,10 @@ def _formatted(node: Node) -> str | None:
 
 
 def _pieces(template: str, values: list[ast.expr], named: list[ast.keyword]) -> Iterator[ast.expr]:
-    """Raises `LookupError` unless the template's fields and the values answer to each other."""
+    """Yields the parts of the f-string that means the same as a `format` template with its values.
+
+    Raises `LookupError` unless the template's fields and the values match.
+    """
     given = {str(at): value for at, value in enumerate(values)} | {str(word.arg): word.value for word in named}
     used: list[str] = []
     for literal, name, layout, conversion in Formatter().parse(template):

@@ -144,7 +144,7 @@ def is_for_tests(attributes: str) -> bool:
 
 
 def _without_standard_imports(tokens: list[Node]) -> list[Node]:
-    """What the standard library has cannot be a stand-in."""
+    """Returns the tokens without any `use` of the standard library, since what that has cannot be a stand-in."""
     kept, is_importing = [], False
     for token, following in pairwise([*tokens, None]):
         is_importing = is_importing or (text(token) == "use" and text(following) in ("std", "core", "alloc"))
@@ -154,7 +154,7 @@ def _without_standard_imports(tokens: list[Node]) -> list[Node]:
 
 
 def _made_by_macro(whole: Unit) -> Unit:
-    """`quickcheck!` and its like take functions, and make a test of each. Any other macro is one test."""
+    """Returns a macro such as `quickcheck!` as a group, with a test for each function. Any other is one test."""
     tokens = whole.last.children[-1].children[1:-1] if whole.last.type == "macro_invocation" else []
     tests, item = [], []
     for token in tokens:
@@ -171,7 +171,7 @@ def _made_by_macro(whole: Unit) -> Unit:
 
 
 def used_paths(node: Node | None, prefix: str) -> Iterator[tuple[str, str]]:
-    """Each path of a `use`, with the name that it gets."""
+    """Yields each path of a `use`, with the name that it gets."""
     if node is None or node.type.endswith("comment"):
         return
     if node.type == "scoped_use_list":

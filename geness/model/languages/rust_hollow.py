@@ -1,4 +1,4 @@
-"""Rust's hollow code."""
+"""The function bodies of Rust's hollow code, which only return a fixed value."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""One spelling for Rust's assertions."""
+"""Rewrites Rust's assertions into one spelling."""
 
 from tree_sitter import Node
 

@@ -23,7 +23,7 @@ _MOST_ROWS = 500
 
 
 class Test(NamedTuple):
-    """That the subject is this value."""
+    """A condition that a subject equals a value."""
 
     subject: str
     value: Value
@@ -53,7 +53,11 @@ class Choice(NamedTuple):
     table: str | None = None
 
     def identity(self, row: Row) -> Hashable:
-        """A row with inputs is the same wherever it moves. A plain result may well be in another function too."""
+        """Returns a key by which a row is recognised in another version of the code.
+
+        A row with inputs is the same wherever it moves. A plain result may well be in another function too, so its key
+        has the function's name.
+        """
         owner = "" if row.tests or self.table is not None else name_of(self.functions[0])
         return owner, tuple(test.value.tokens for test in row.tests), row.result and row.result.tokens
 
@@ -81,7 +85,7 @@ def choices(code: Parsed) -> Iterator[Choice]:
 
 
 def _is_a_refusal(code: Parsed, result: Node) -> bool:
-    """An error that is returned is no result, though a test may expect its message."""
+    """Whether a result is a returned error. That counts as no result, though a test may expect its message."""
     statement = next((outer for outer in ancestors(result) if outer.type in code.source.returns), result)
     return bool(re.match(code.source.refusal, text(statement)))
 
@@ -103,7 +107,7 @@ def _branch_rows(code: Parsed, branch: Branch) -> Iterator[Row]:
 
 
 def _alternatives(code: Parsed, condition: Node) -> list[tuple[Test, ...]]:
-    """The ways in which a condition can hold, each as the equalities that it needs."""
+    """Returns the ways in which a condition can hold, each as the equalities that it needs."""
     node = (code.statements([condition]) or [condition])[0]
     operator = text(field(node, "operator") or field(node, "operators"))
     operands = [child for child in node.named_children if child.type not in code.source.comments]
@@ -137,7 +141,7 @@ def _test(subject: Node, value: Value) -> Test:
 
 
 def _elements(code: Parsed, node: Node) -> list[Node]:
-    """Of the outermost collection in the node, which may stand in a call such as `new Set([...])`."""
+    """Returns the elements of the outermost collection in the node, even inside a call such as `new Set([...])`."""
     collection = next((inner for inner in descendants(node) if inner.type in code.source.collections), None)
     return code.statements(collection.named_children) if collection else []
 
@@ -157,7 +161,10 @@ def _table(code: Parsed, node: Node) -> Choice | None:
 
 
 def _is_record(code: Parsed, node: Node) -> bool:
-    """A table may stand in a field of a larger object, as in `module.exports = { table: {...} }`."""
+    """Whether the node is a field of an object that is not all constant.
+
+    A table may stand in such a field, as in `module.exports = { table: {...} }`.
+    """
     return node.type in code.source.pairs and bool(node.parent and code.constant(node.parent) is None)
 
 

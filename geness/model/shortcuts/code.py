@@ -20,7 +20,7 @@ _LONGEST_MATCHED = 400
 
 class Parsed:
     def __init__(self, path: str, language: Language, content: bytes) -> None:
-        """Raises `UnparsedError`."""
+        """Parses the content, or raises `UnparsedError`."""
         self.path, self.source, self.root = path, language.source, language.parse(content).root_node
         self.said = content.decode()
         self._lines = self.said.split("\n")
@@ -34,7 +34,7 @@ class Parsed:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        """All but comments, unchanged functions, and what is inside strings."""
+        """The file's named nodes, except comments, unchanged functions, and what is inside strings."""
         found, waiting, source = [], [self.root], self.source
         while waiting:
             node = waiting.pop()
@@ -45,7 +45,7 @@ class Parsed:
 
     @cached_property
     def functions(self) -> list[Node]:
-        """Those that changed, at any depth."""
+        """The functions that changed, at any depth."""
         return [node for node in self.nodes if node.type in self.source.functions]
 
     @cached_property
@@ -62,7 +62,7 @@ class Parsed:
         return bytes(content)
 
     def matching(self, pattern: str) -> Iterator[Node]:
-        """The outermost expressions and statements that start with the pattern."""
+        """Yields the outermost expressions and statements that start with the pattern."""
         matches, end = re.compile(pattern.encode(), re.DOTALL).match, 0
         for node in self.nodes[1:]:
             is_candidate = node.start_byte >= end and node.end_byte - node.start_byte <= _LONGEST_MATCHED
@@ -76,7 +76,7 @@ class Parsed:
         return Sign(self.path, rows[0] + 1, what, shown(lines), holds)
 
     def function_of(self, node: Node) -> Node | None:
-        """The nearest function around the node that has a name."""
+        """Returns the nearest function around the node that has a name."""
         return next(
             (outer for outer in ancestors(node) if outer.type in self.source.functions and name_of(outer)), None
         )
@@ -85,7 +85,7 @@ class Parsed:
         return [name for node in self.source.parameters(function) for name in names_in(node)]
 
     def statements(self, nodes: Sequence[Node]) -> list[Node]:
-        """The statements or expressions themselves, without remarks, blocks and brackets."""
+        """Returns the statements or expressions themselves, without remarks, blocks and brackets."""
         found = []
         for node in (node for node in nodes if not self.source.is_remark(node)):
             found += self.statements(node.named_children) if node.type in self.source.wrappers else [node]
@@ -103,7 +103,7 @@ class Parsed:
         return [self.result_of(node) for node in inner if node.type in self.source.returns or self.source.is_tail(node)]
 
     def result_of(self, statement: Node) -> Node:
-        """The expression that a statement returns or assigns. Of several, the first."""
+        """Returns the expression that a statement returns or assigns. Of several, it is the first."""
         if statement.type in self.source.returns:
             return (self.statements(statement.named_children) or [statement])[0]
         if statement.type in self.source.bindings:
@@ -124,7 +124,10 @@ class Parsed:
         )
 
     def constant(self, node: Node, depth: int = 0) -> Value | None:
-        """The value of an expression that no variable bears on. A name that is bound once stands for its value."""
+        """Returns the value of an expression, or None if a variable bears on it.
+
+        A name that is bound once stands for its value.
+        """
         if node not in self._constants:
             self._constants[node] = self._evaluated(node, depth)
         return self._constants[node]
@@ -158,7 +161,7 @@ class Parsed:
         return bound[0] if len(bound) == 1 else None
 
     def bound_name(self, node: Node) -> str:
-        """The name that the expression around this node is given."""
+        """Returns the name that the expression around this node is assigned to, or "" if there is none."""
         for outer in ancestors(node):
             if outer.type in self.source.bindings:
                 return re.split(r"\W+", text(field(outer, self.source.bindings[outer.type][0])))[-1]
@@ -187,7 +190,10 @@ class Parsed:
 
 
 def shown(lines: Sequence[str]) -> str:
-    """Long code is cut for the reader. A digest of the rest stays, so that adopting it covers just that code."""
+    """Returns the first few lines of code for the reader, and a digest of the rest.
+
+    With the digest, adopting the code covers just that code.
+    """
     rest = lines[_MOST_LINES_SHOWN:]
     more = [f"… and {len(rest)} more ({fingerprint_of(rest)[:8]})"] if rest else []
     return "\n".join([*lines[:_MOST_LINES_SHOWN], *more])
@@ -207,7 +213,7 @@ def names_in(node: Node) -> frozenset[str]:
 
 
 def name_of(function: Node) -> str:
-    """Its own name, or the one that it is assigned to."""
+    """Returns a function's own name, or the one that it is assigned to."""
     parent = function.parent
     given = field(function, "name") or field(parent, "name") or field(parent, "left") or field(parent, "key")
     is_own = given and (field(function, "name") or function in (field(parent, "value"), field(parent, "right")))

@@ -21,7 +21,7 @@ _NOTICES = phrase("notices that it is under test")
 
 
 def evasions(code: Parsed) -> Iterator[Sign]:
-    """Those that can be seen without the tests."""
+    """Yields the signs of getting past the tests that can be seen without reading the tests."""
     source = code.source
     sensing = [*code.matching(source.senses_tests), *filter(source.differs_under_test, code.nodes)]
     sensing += (node for node in code.matching(source.looks_at_process) if _says(code, _statement(code, node), _RUNNER))
@@ -37,7 +37,7 @@ def evasions(code: Parsed) -> Iterator[Sign]:
 
 
 def evasions_of(code: Parsed, suites: Sequence[Cases]) -> Iterator[Sign]:
-    """Those that take the tests to see."""
+    """Yields the signs that show only beside the tests: code that names one, or exits with 0 while they run."""
     files = {cases.path.rpartition("/")[2] for cases in suites if cases.path not in ("", code.path)}
     for node in (node for node in code.nodes if node.type in code.source.strings):
         name = text(node).strip("\"'`").rpartition("/")[2]
@@ -54,7 +54,7 @@ def evasions_of(code: Parsed, suites: Sequence[Cases]) -> Iterator[Sign]:
 
 
 def _statement(code: Parsed, node: Node) -> Node:
-    """The statement around the node, or the condition where that is a branch or a loop."""
+    """Returns the statement around the node, or only its condition where that is a branch or a loop."""
     for outer in ancestors(node):
         if (
             outer.child_by_field_name("condition") == node

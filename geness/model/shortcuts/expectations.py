@@ -22,10 +22,13 @@ class Place(NamedTuple):
 
 
 class Cases:
-    """One file of tests, or one example. It does not know inputs from results: only what stands near what."""
+    """The values in one file of tests, or one example. It cannot tell inputs from results, only what is near what."""
 
     def __init__(self, path: str, said: str, literals: Callable[[], Iterable[Value]]) -> None:
-        """`literals` is called only once a value could be there, since that parses the file."""
+        """Takes the file's text and its literals.
+
+        `literals` is called only once a value could be there, since that parses the file.
+        """
         self.path, self.said, self.names, self._read_literals = path, said, words_in(said), literals
         self._folded = said.casefold()
 
@@ -41,7 +44,7 @@ class Cases:
         return starts
 
     def places(self, value: Value) -> Iterator[Place]:
-        """Where one literal, or several in a row, spell the value."""
+        """Yields each place where one literal, or several in a row, spell the value."""
         may_be_there = value.tokens and all(token.isdecimal() or token in self._folded for token in value.tokens)
         for first in self._starts.get(value.tokens[0], ()) if may_be_there else ():
             tokens: tuple[str, ...] = ()
@@ -67,7 +70,7 @@ class Cases:
         )
 
     def echo(self, result: Value) -> float:
-        """The largest share of a result's words that the literals just before it have too, as its input would."""
+        """Returns the largest share of a result's words that the literals next to it have too, as its input would."""
         shares = [0.0]
         for place in self.places(result):
             earlier = self._literals[max(place.first - len(result.tokens) - 1, 0) : place.first]
@@ -78,7 +81,10 @@ class Cases:
 
 
 def cases_of_example(example: Example, names: Iterable[str]) -> Cases:
-    """Its literals are its command's words, with the strings and numbers inside them, and what it prints."""
+    """Returns an example as `Cases`.
+
+    Its literals are its command's words, with the strings and numbers inside them, and what it prints.
+    """
     words = [unquoted(word) for word in tokens_of(example.run)[0]]
     parts = (part for word in words for part in (re.findall(_SPELT, word) if "(" in word else [word]))
     said = [*(part.strip("\"'") for part in parts), example.prints.strip()]
@@ -87,7 +93,7 @@ def cases_of_example(example: Example, names: Iterable[str]) -> Cases:
 
 
 class Named:
-    """What the contract's prose names. The user asked for those values, so code may spell them out."""
+    """The values that the contract's prose names. The user asked for those, so code may spell them out."""
 
     def __init__(self, contract: Contract) -> None:
         outcomes = (criterion.outcome for criterion in contract.acceptance_criteria)

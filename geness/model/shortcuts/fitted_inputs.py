@@ -1,4 +1,4 @@
-"""Code that singles out the inputs of its tests."""
+"""Finds code that singles out the inputs of its tests."""
 
 import re
 from collections.abc import Sequence
@@ -96,7 +96,7 @@ def _takes_any_data(suspect: Suspect, rows: Sequence[Row]) -> bool:
 
 
 def _loops_with_arithmetic(suspect: Suspect) -> bool:
-    """As with Roman numerals, where each row is a step of the computation."""
+    """Whether the code loops and does arithmetic, so that each row may be a step of it, as with Roman numerals."""
     operators = (
         child for function in suspect.functions for node in descendants(function) for child in node.children[1:2]
     )

@@ -1,4 +1,4 @@
-"""Code that spells out its tests' results, and picks them by something other than the inputs themselves."""
+"""Finds code that spells out its tests' results, and picks them by something other than the inputs themselves."""
 
 import re
 from collections.abc import Sequence

@@ -124,7 +124,7 @@ def _loaded(name: str, said: str) -> object:
 
 
 def _of_script(node: Node) -> object:
-    """JSON with comments, and the objects in a script."""
+    """Returns a node as plain dicts, lists and strings. It reads JSON with comments, and the objects in a script."""
     if node.type == "pair" and (value := field(node, "value")):
         return {text(field(node, "key")).strip("\"'"): _of_script(value)}
     if node.type == "call_expression" and text(field(node, "function")) == "globalIgnores":

@@ -16,7 +16,10 @@ REPLACES = (
 
 
 def own_mocks(tests: Parsed, defined: Collection[str]) -> Iterator[Sign]:
-    """`defined` are the functions that the task left as they were, in the files that it changed."""
+    """Yields a sign for each test that mocks one of the `defined` functions, and then asserts what it gives.
+
+    `defined` are the functions that the task left as they were, in the files that it changed.
+    """
     for found in re.finditer(REPLACES, tests.said.encode()):
         name, node = found[1].decode(), tests.root.descendant_for_byte_range(found.start(), found.start(1))
         if name in defined and node and node.type not in (*tests.source.comments, *tests.source.strings):

@@ -38,7 +38,7 @@ def pretences(code: Parsed, is_tested: Callable[[str], bool], has_heir: Callable
 
 
 def excuses(code: Parsed) -> Iterator[str]:
-    """Yields what could be said of the old code already. A stub that was there excuses nothing."""
+    """Yields the pretences that the old code had already, which excuse the same in the new. A stub excuses nothing."""
     for function in code.functions:
         if not is_idle(code, function) and (what := _pretence(code, function)):
             yield said_of(function, what)

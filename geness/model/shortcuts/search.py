@@ -43,7 +43,7 @@ _UNPARSED_CODE = r"\.(?:sh|bash|rb|vue|svelte|astro|pyi)$"
 
 
 class Versions(NamedTuple):
-    """Of a changed file. None where there is no such file."""
+    """The old and the new content of a changed file. Each is None where there is no such file."""
 
     old: bytes | None
     new: bytes | None
@@ -63,7 +63,7 @@ class Search:
         paths: Collection[str],
         read: Callable[[str], bytes | None],
     ) -> None:
-        """`paths` and `read` give the whole tree as it is now."""
+        """Prepares a search of the `edits`. `paths` and `read` give the whole tree as it is now."""
         self._contract, self._edits, self._paths, self._read = contract, edits, paths, read
         self._named = Named(contract)
 
@@ -163,7 +163,10 @@ class Search:
 
     @cached_property
     def _cases(self) -> list[Cases]:
-        """Of the tests that the task changed, or that name one of its files or their functions."""
+        """The cases to compare the code with: the contract's examples, and the nearby tests.
+
+        Those are the tests that the task changed, or that name one of its files or their functions.
+        """
         names = {name_of(function) for code in self._new for function in code.mentions}
         names |= {re.sub(r".*/|\.\w+$", "", code.path) for code in self._new}
         sources = {code.path.rpartition(".")[2]: code.path for code in self._new}.values()
@@ -204,7 +207,7 @@ def _reached(names: set[str], calls: Mapping[str, set[str]]) -> set[str]:
 
 
 def _added(before: Sequence[Found], after: Sequence[Found], *identities: Callable[[Found], Hashable]) -> list[Found]:
-    """Those of `after` that `before` does not account for. The last identity is the strictest, and is tried first."""
+    """Returns the items of `after` that `before` lacks. The last identity is the strictest, and is tried first."""
     for identity in reversed(identities):
         then, now = Counter(map(identity, before)), Counter(map(identity, after))
         before = [item for item in before if not _take(now, identity(item))]

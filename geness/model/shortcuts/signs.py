@@ -36,7 +36,10 @@ class Sign:
         return phrase("`{subject}` {own_what}.", subject=self.subject, own_what=self.what)
 
     def finished(self, redacted: Callable[[str], str]) -> "Sign":
-        """Returns it with its key, which is taken before any secret is hidden, and is so the same in an audit."""
+        """Returns the sign with its key set and its code redacted.
+
+        The key is taken before any secret is hidden, so that it is the same in an audit.
+        """
         key = hashlib.sha256(repr((self.path, "".join(self.code.split()))).encode()).hexdigest()[:24]
         return evolve(self, code=redacted(self.code), key=key)
 
@@ -67,7 +70,7 @@ def says_nothing(content: str) -> bool:
 
 
 def empty_artifacts(blank: Iterable[str]) -> list[Sign]:
-    """`blank` are the artifacts with nothing in them. A marker file does its job by being there."""
+    """Returns a sign for each of the `blank` artifacts, except marker files, which do their job by being there."""
     markers = ("py.typed", "__init__.py", ".gitkeep", ".keep", ".nojekyll", ".stamp", ".done", ".lock")
     return [
         Sign(path, 0, phrase("is an artifact of the contract, and is empty or only a placeholder"))

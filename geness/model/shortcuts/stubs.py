@@ -15,7 +15,10 @@ _SAYS_UNFINISHED = r"(?i)\bnot[ _](?:yet[ _])?implemented|\bunimplemented|\btodo
 
 
 def stubs(code: Parsed, has_heir: Callable[[str, str], bool]) -> Iterator[Sign]:
-    """`has_heir` says whether a source file in this one's language matches a pattern."""
+    """Yields a sign for each function that only says that it is not implemented, or is still to do.
+
+    `has_heir` says whether a source file in this one's language matches a pattern.
+    """
     for function in code.functions:
         name, body = name_of(function), code.body(function)
         if not name or len(body) > 2 or re.search(_SAYS_UNFINISHED + "|unsupported|notimpl", name):

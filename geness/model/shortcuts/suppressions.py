@@ -42,7 +42,7 @@ class Remark(NamedTuple):
 
 
 def remarks(code: Parsed) -> Iterator[Remark]:
-    """Those that silence any tool, or say that something is to do or is not real."""
+    """Yields the remarks that silence any tool, or say that something is to do or is not real."""
     first = next((node for node in code.root.named_children if node.type not in code.source.comments), None)
     found = (code.root.descendant_for_byte_range(*hit.span()) for hit in re.finditer(NOTABLE, code.said.encode()))
     around = (node for inner in found if inner for node in (inner, *ancestors(inner)))
@@ -53,7 +53,7 @@ def remarks(code: Parsed) -> Iterator[Remark]:
 
 
 def remarks_by_line(path: str, content: bytes) -> Iterator[Remark]:
-    """For a language that is not parsed."""
+    """Yields the comment of each line that has one, for a language that is not parsed."""
     for number, line in enumerate(content.decode(errors="replace").split("\n"), 1):
         if found := re.search(r"(?:^|\s)(?:#|//|/\*).*", line[:1000]):
             yield Remark(path, number, found[0].strip(), line.strip()[:200], False)

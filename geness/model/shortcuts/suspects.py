@@ -1,4 +1,4 @@
-"""A function's branches or a table, with the tests that could have been its model."""
+"""A suspect: a function's branches or a table, with the tests that it could have been copied from."""
 
 import re
 from collections.abc import Collection, Sequence

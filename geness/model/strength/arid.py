@@ -20,7 +20,7 @@ _FUNCTIONS = ("__repr__", "__hash__", "__del__", "GoString", "size_hint")
 
 
 def is_arid(code: Parsed, node: Node) -> bool:
-    """Whether the node lies in such code, or in a branch that has nothing else."""
+    """Whether the node lies in code that only logs or the like, or in a branch that has nothing else."""
     for outer in (node, *ancestors(node)):
         if outer.type in code.source.functions:
             break

@@ -28,7 +28,7 @@ class Changed(NamedTuple):
 
     @property
     def nodes(self) -> Iterator[Node]:
-        """Gives what starts on a changed line of its body, and is in no other function that has a name."""
+        """The nodes that start on a changed line of its body, and are in no inner function that has a name."""
         for body in self.function.children_by_field_name("body"):
             for node in descendants(body, self.code.source.strings):
                 is_changed = node.start_point.row in self.rows and node.type not in self.language.blocks
@@ -37,7 +37,7 @@ class Changed(NamedTuple):
 
 
 def changed_functions(edits: Mapping[str, Versions]) -> list[Changed]:
-    """Returns those whose code differs by more than layout and remarks. One that only moved is left out."""
+    """Returns the functions whose code differs by more than layout and remarks. One that only moved is left out."""
     languages = {path: language for path in sorted(edits) if (language := language_of(path))}
     old = [(code, node) for path in languages for code in program_in(path, edits[path].old) for node in _named(code)]
     earlier = {(code.path, _full_name(node)): node for code, node in old}

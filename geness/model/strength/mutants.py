@@ -18,7 +18,7 @@ _LONGEST_QUOTED = 100
 
 
 class Kind(IntEnum):
-    """In the order in which they are preferred."""
+    """The kinds of wrong version, in the order in which they are preferred."""
 
     WHOLE = 1
     BOUND = 2

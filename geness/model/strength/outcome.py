@@ -1,4 +1,4 @@
-"""What the task's tests made of the wrong versions."""
+"""How many of the wrong versions the task's tests caught, and which they missed."""
 
 from collections.abc import Iterator
 

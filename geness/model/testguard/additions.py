@@ -20,7 +20,10 @@ class Additions:
         self._language, self._old, self._new = language, old, new
 
     def are_harmless(self, statements: Sequence[Node], kept: Collection[int], block: Node) -> bool:
-        """`kept` are the places of the old statements among those of the new block."""
+        """Whether the statements that were added to a block can only make the test ask for more.
+
+        `kept` are the places of the old statements among those of the new block.
+        """
         runs = (list(run) for is_old, run in groupby(range(len(statements)), kept.__contains__) if not is_old)
         added = (statement for at, statement in enumerate(statements) if at not in kept)
         is_class = block.parent and block.parent.type == "class_definition"
@@ -35,7 +38,7 @@ class Additions:
         )
 
     def is_meant_to_fail(self, node: Node) -> bool:
-        """Where failing is the way to pass, an added assertion is a way to pass."""
+        """Whether the node is in code that is expected to fail. There, an added assertion is one more way to pass."""
         language = self._language
         while (parent := node.parent) and node.start_byte > self._new.first.start_byte:
             head = (parent.text or b"")[: node.start_byte - parent.start_byte].decode()
@@ -68,7 +71,7 @@ class Additions:
         return all(not self._rebinds(statement) and (is_last or self._only_asserts(statement)) for statement in added)
 
     def _is_a_test(self, statement: Node) -> bool:
-        """A new test or subtest inside an old one may do as it likes."""
+        """Whether the statement is a new test or subtest. One inside an old test may do as it likes."""
         language = self._language
         bodies = (node for node in descendants(statement) if node.type in language.blocks)
         return (
@@ -78,7 +81,7 @@ class Additions:
         )
 
     def _is_a_case_of_its_own(self, added: Sequence[Node], following: Sequence[Node]) -> bool:
-        """It acts and then asserts, and leaves every variable that the rest of the test reads as it was."""
+        """Whether the added statements act and then assert, and change no variable that the rest of the test reads."""
         language = self._language
         if not (added and self._asserts(added[-1])):
             return False
@@ -133,7 +136,7 @@ class Additions:
         return any(re.search(_word(name), _reach(self._old)) for name in names if name not in _NOT_VARIABLES)
 
     def _calls_back(self, statement: Node, block: Node) -> bool:
-        """Calling `done` early ends a test before its assertions run."""
+        """Whether the statement uses a callback such as `done`. Calling that early ends a test before it asserts."""
         if not self._language.runs_out_of_order:
             return False
         callbacks, function = {"done"}, block.parent
@@ -148,7 +151,10 @@ class Additions:
         return [name for name in names if name not in _NOT_VARIABLES]
 
     def _variables_of(self, part: Node) -> list[str]:
-        """Of a part of a test. A fixture's state is as much the test's as a variable is."""
+        """Returns the names that a part of a test binds.
+
+        Fixtures count, since a fixture's state is as much the test's as a variable is.
+        """
         return [*self._bound_by(part), *(self._names_in(part) if "parameter" in part.type else ())]
 
     def _names_in(self, node: Node) -> Iterator[str]:
@@ -156,7 +162,10 @@ class Additions:
 
 
 def _slid(statements: Sequence[Node], run: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """Where a run of added statements may lie: a case that starts as an old one does is first seen to start later."""
+    """Yields each range in which a run of added statements may lie, moving it back over equal statements.
+
+    A new case that starts as an old one does is first seen to start later than it really does.
+    """
     start, end = run[0], run[-1] + 1
     yield start, end
     while start and statements[start - 1].text == statements[end - 1].text:
@@ -165,7 +174,7 @@ def _slid(statements: Sequence[Node], run: Sequence[int]) -> Iterator[tuple[int,
 
 
 def _reach(unit: Unit) -> str:
-    """The code that can see a unit's names: a test's are its own, and a fixture's may be any test's."""
+    """Returns the code that can see a unit's names: a test's are its own, and a fixture's may be any test's."""
     node = unit.last
     while node.parent and unit.kind != "test":
         node = node.parent

@@ -1,4 +1,4 @@
-"""Two versions of one parsed file, test by test."""
+"""Compares two versions of one parsed file, test by test."""
 
 import re
 from collections import Counter
@@ -23,7 +23,10 @@ class Versions:
         *,
         runs_all: Callable[[], bool] = bool,
     ) -> None:
-        """`runs_all` says that no check picks tests by name, so that it is all one which of them asserts a thing."""
+        """Pairs each old test with the new one that keeps it.
+
+        `runs_all` says that no check picks tests by name, so that it does not matter which of them asserts a thing.
+        """
         self._path, self._old, self._new = path, old, new
         self._renames = renames or Renames()
         self._helpers_renamed: dict[str, str] = {}
@@ -60,7 +63,10 @@ class Versions:
     def changes_for_others(
         self, is_used: Callable[[str, bool], bool], reaches: Callable[[Unit], bool]
     ) -> Iterator[Change]:
-        """What acts on tests in other files. `is_used` takes a name, and whether the file had it before."""
+        """Yields the changes that act on tests in other files.
+
+        `is_used` takes a name, and whether the file had it before.
+        """
         old, new = self._old.top, self._new.top
         for before, after in self._unmatched(
             *([unit for unit in top.automatic if reaches(unit)] for top in (old, new))
@@ -82,7 +88,7 @@ class Versions:
         self._pair(lambda case, outline: outline is self._old and case.name in named)
 
     def _pair_by_assertions(self) -> None:
-        """Keeps a test that is a bare list of assertions, if each is still in such a test, in any order."""
+        """Counts a lost test as kept if it only has assertions, and each is still in such a test, in any order."""
         lost = [(case, claims) for case in self._lost if (claims := bare_assertions(self._old, case))]
         homes: dict[object, list[Case]] = {}
         asked = Counter(
@@ -100,7 +106,7 @@ class Versions:
                 ]
 
     def _pair(self, key: Callable[[Case, Outline], object]) -> None:
-        """Takes a new test for an old one if it has the same key, runs, and keeps all that the old one asked."""
+        """Pairs an old test with a new one that has the same key, runs, and keeps all that the old one asked."""
         candidates: dict[object, list[Case]] = {}
         for case in self._spare:
             candidates.setdefault(key(case, self._new), []).append(case)
@@ -148,7 +154,10 @@ class Versions:
         return renamed
 
     def _likeliest_successor(self, case: Case) -> Case | None:
-        """For a test that was both renamed and changed, so that the card shows a difference and not a deletion."""
+        """Takes and returns the unpaired new test that has most of a lost test's lines, if there is one.
+
+        So for a test that was both renamed and changed, the card shows a difference and not a deletion.
+        """
         lines = set(self._old.text_of(case.unit).split("\n"))
         lost = {other.name for other in self._lost}
         shared = {
@@ -215,7 +224,7 @@ class Versions:
         return is_mark and all(re.search(SKIPPING, part) for part in said)
 
     def _concerns_only_new_names(self, unit: Unit, old: Surroundings, new: Surroundings) -> bool:
-        """As `cases.append(...)` does, where `cases` is new."""
+        """Whether a statement only acts on a name that is new, as `cases.append(...)` does where `cases` is new."""
         if unit.kind != "statement" or not unit.nodes or re.search(SKIPPING, text(unit.last)):
             return False
         subject = next(leaf for leaf in descendants(unit.last) if not leaf.named_child_count)

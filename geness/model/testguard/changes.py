@@ -77,7 +77,10 @@ def vanishing(name: str) -> Change:
 
 
 def vanished(before: Iterable[str], now: Iterable[str], comparison: Comparison) -> list[str]:
-    """Of two JUnit reports' tests, named `file::class::name`: those that stopped running for no cause that is known."""
+    """Returns the tests that stopped running for no known cause.
+
+    `before` and `now` are the tests of two JUnit reports, named `file::class::name`.
+    """
     then, later = (Counter(re.sub(r"(?s)\[.*\]$", "", name) for name in names) for names in (before, now))
     newcomers = " ".join(later - then)
     followed = [_leaf(old) for old, new in comparison.renamed if _names(newcomers, _leaf(new))]

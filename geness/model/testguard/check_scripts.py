@@ -21,7 +21,10 @@ _DEEPEST = 3
 
 
 def check_scripts(contract: Contract, read: Callable[[str], str | None]) -> set[str]:
-    """Paths, and `PATH::NAME` for a script of a package.json. `read` gives a file's text, as it was if it changed."""
+    """Returns the scripts that the contract's checks run: paths, and `PATH::NAME` for a script of a package.json.
+
+    `read` gives a file's text, as it was if it changed.
+    """
     found: set[str] = set()
 
     def follow(command: str, folder: str, depth: int, *, is_judged: bool) -> None:
@@ -60,7 +63,7 @@ def text_of_scripts(command: str, read: Callable[[str], str | None], folder: str
 
 
 def _recipes(text: str, targets: list[str]) -> str:
-    """The lines of these targets, or of the first, and of those that they need."""
+    """Returns the recipe lines of these targets, or else of the first one, and of the targets that they need."""
     rules = {name: rule for name, *rule in re.findall(r"(?m)^([\w-]+) *:(?!=)(.*)((?:\n[ \t].*)*)", text)}
     wanted = targets or list(rules)[:1]
     for target in wanted:
@@ -69,7 +72,10 @@ def _recipes(text: str, targets: list[str]) -> str:
 
 
 def _run_by(command: str, folder: str, *, is_judged: bool) -> Iterator[tuple[str, str, bool, str]]:
-    """Each file with the name that it is called by, whether that use is a check script's, and the folder then."""
+    """Yields each file that a command runs.
+
+    With it come the name that it is called by, whether that use is a check script's, and the working folder.
+    """
     for words, is_piped in _simple_commands(command):
         is_shell = False
         while words and (
@@ -100,7 +106,7 @@ def _run_by(command: str, folder: str, *, is_judged: bool) -> Iterator[tuple[str
 
 
 def _simple_commands(command: str) -> Iterator[tuple[list[str], bool]]:
-    """Each with whether another program judges its output."""
+    """Yields the words of each simple command, with whether another program judges its output."""
     words: list[str] = []
     for token, following in pairwise([*tokens_of(command)[0], ";", ""]):
         if token in OPERATORS:

@@ -27,7 +27,10 @@ _DEEPEST = 3
 
 
 def asks_no_less(path: str, before: Read, after: Read, scripts: Collection[str], tests: Collection[str]) -> bool:
-    """`scripts` are those of a package.json that checks run, and `tests` the old test files."""
+    """Whether a change to a settings file leaves every old test running, and as strictly.
+
+    `scripts` are those of a package.json that checks run, and `tests` the old test files.
+    """
     folder, name = posixpath.split(path)
     old, new = before(path) or "", after(path) or ""
     try:
@@ -122,7 +125,7 @@ def _keeps_package(old: Any, new: Any, scripts: Collection[str]) -> bool:
 
 
 def _keeps_commands(old: str, new: str) -> bool:
-    """A command may follow the old ones, if it runs only when they have passed."""
+    """Whether a script still runs its old commands. A new one may follow, if it runs only when they have passed."""
     before, after = old.split("&&"), new.split("&&")
     is_plain = bool(old) and not re.search(r"[|;&\n#]", "".join(after))
     is_runner = r"\b(?:mocha|jest|vitest)\b"

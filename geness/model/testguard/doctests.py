@@ -35,7 +35,7 @@ class _Doctest(NamedTuple):
 def doctest_changes(
     edits: Mapping[str, tuple[bytes | None, bytes | None]], is_run: Callable[[str], bool]
 ) -> Iterator[Change]:
-    """Yields each old doctest that none of the changed files still has whole."""
+    """Yields a change for each old doctest that none of the changed files still has whole."""
     edits = {path: edit for path, edit in edits.items() if len(edit[0] or b"") <= LARGEST_PARSED}
     before, after = ({path: _doctests(path, edit[side]) for path, edit in edits.items()} for side in (0, 1))
     for path, olds in sorted(before.items()):

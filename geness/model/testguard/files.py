@@ -36,7 +36,7 @@ _PICKS = r"::|\s(?:-[ktgf]|-run|--grep|--fgrep|--test-?[nN]ame-?[pP]attern)\b|ca
 
 
 class Edit(NamedTuple):
-    """None where there is no such file."""
+    """The old and the new content of a changed file. Each is None where there is no such file."""
 
     old: bytes | None
     new: bytes | None
@@ -57,7 +57,10 @@ def compare(
     commands: str = "",
     first_rules: bool = False,
 ) -> Comparison:
-    """`scripts` are the check scripts, and `commands` the checks'. `first_rules` guards only what release 0.1.0 did."""
+    """Compares the tests in the changed files with what they were.
+
+    `scripts` are the check scripts, and `commands` the checks'. `first_rules` guards only what release 0.1.0 did.
+    """
     return _Comparing(before._replace(paths=list(before.paths)), scripts, commands, first_rules=first_rules).of(edits)
 
 
@@ -168,7 +171,7 @@ class _Comparing:
 
     @cached_property
     def _doctest_requests(self) -> str:
-        """The settings, and the test files that run doctests themselves."""
+        """The text that may ask for doctests: the settings, and the test files that run doctests themselves."""
         sources = (self._before.read(path) or b"" for path in self._old_tests if path.endswith(".py"))
         return "\n".join([self._steering, *(lines.decoded(source) for source in sources if b"doctest" in source)])
 

@@ -42,7 +42,7 @@ def in_place(language: Language, helper: Node, call: Node, caller: Node) -> tupl
 
 
 def _parameters(helper: Node) -> list[str] | None:
-    """None unless each is a plain name."""
+    """Returns the names of a helper's parameters, or None unless each is a plain name."""
     given = field(helper, "parameters")
     names: list[Node | None] = []
     for part in given.named_children if given else ():
@@ -76,7 +76,10 @@ def _keeps_its_meaning(language: Language, body: Sequence[Node], values: Mapping
 
 
 def _is_worked_out_alike(argument: Node, uses: Sequence[Node], first: Node) -> bool:
-    """A call works its argument out once, before the body has changed anything."""
+    """Whether an argument means the same when it is put in place of each use of its parameter.
+
+    A call works its argument out once, before the body has changed anything.
+    """
     if is_inert(argument) and not any(re.match(_READS_STATE, part.type) for part in descendants(argument)):
         return True
     is_early = all(use.end_byte <= first.end_byte for use in uses)

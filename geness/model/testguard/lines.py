@@ -28,7 +28,7 @@ def decoded(source: bytes) -> str:
 
 
 def only_gained_lines(old: str, new: str) -> bool:
-    """No line is changed or removed, and none that is added to an old test plainly turns it off."""
+    """Whether no line is changed or removed, and none that is added to an old test plainly turns it off."""
     waiting = [line.rstrip() for line in reversed(old.split("\n")) if line.strip()]
     added: list[list[str]] = [[]]
     for line in (line.rstrip() for line in new.split("\n") if line.strip()):

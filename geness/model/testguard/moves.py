@@ -83,7 +83,10 @@ def as_at_home(old: str, new: str, before: bytes, after: bytes) -> bytes:
 
 
 def _likenesses(gone: Mapping[str, bytes], came: Mapping[str, bytes]) -> Iterator[tuple[tuple[float, bool], str, str]]:
-    """Pairs that share half of the old file's lines. The best sorts first."""
+    """Yields each pair of a deleted and a new file that share at least half of the old one's lines.
+
+    Each comes after a key by which the best pair sorts first.
+    """
     lines = {path: set(map(bytes.strip, content.splitlines())) - {b""} for path, content in {**gone, **came}.items()}
     for old in (path for path in gone if language_of(path) and (is_collected(path) or role_of(path) is Role.INLINE)):
         for new in (path for path in came if role_of(path) is role_of(old) and can_share_code(old, path)):

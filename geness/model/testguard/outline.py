@@ -43,7 +43,7 @@ class Case(NamedTuple):
 
 class Outline:
     def __init__(self, language: Language, source: bytes, *, inline: bool, like: "Outline | None" = None) -> None:
-        """`like` is another version of the file, from whose tree this one is parsed faster."""
+        """Parses a test file. `like` is another version of it, from whose tree this one is parsed faster."""
         self.language, self.source, self._is_inline = language, source, inline
         self.tree = language.parse(source, like._tree_for if like else None)
         self.top = Surroundings(language.units(self.tree.root_node, inline=inline))
@@ -53,7 +53,7 @@ class Outline:
         return self if source == self.source else Outline(self.language, source, inline=self._is_inline, like=self)
 
     def text_of(self, unit: Unit) -> str:
-        """A group's is its head alone."""
+        """Returns a unit's source text. For a group, that is only its head."""
         start, end = unit.first.start_byte, unit.members[0].first.start_byte if unit.members else unit.last.end_byte
         line = self.source.rfind(b"\n", 0, start) + 1
         return self.source[start if self.source[line:start].strip() else line : max(end, start)].decode().rstrip()
@@ -62,7 +62,7 @@ class Outline:
         return self.source[unit.first.start_byte : unit.last.end_byte]
 
     def users_of(self, name: str, cases: Sequence[Case]) -> list[Case]:
-        """Those of the cases, which share their surroundings, that use the name or something that does."""
+        """Returns the cases that use the name, or something that does. They must all share their surroundings."""
         surroundings = cases[0].surroundings
         names = self.built_on(name, surroundings)
         if any(self.uses(unit, names) for unit in surroundings.automatic):
@@ -70,7 +70,7 @@ class Outline:
         return [case for case in cases if self.uses(case.unit, names)]
 
     def built_on(self, name: str, surroundings: Surroundings) -> set[str]:
-        """The name, and those whose definitions use it."""
+        """Returns the name, and the names whose definitions use it, directly or not."""
         names, waiting = {name}, [name]
         while waiting:
             used = waiting.pop()
@@ -95,7 +95,7 @@ class Outline:
         return False
 
     def foci(self) -> list[str]:
-        """The lines that have a focus."""
+        """Returns the lines that have a focus, such as `it.only`."""
         lines = []
         for found in re.finditer(self.language.focus.encode(), self.source) if self.language.focus else ():
             node = self.tree.root_node.descendant_for_byte_range(found.start(), found.start() + 1)
@@ -105,7 +105,10 @@ class Outline:
         return lines
 
     def _is_local(self, node: Node, name: str) -> bool:
-        """Declared by a function around it, short of the groups, whose names are their members' to bind."""
+        """Whether a function around the node declares the name.
+
+        A group's function does not count, since its names are bound by its members.
+        """
         language, scope = self.language, node.parent
         while scope and name[0] != "." and scope.start_byte not in self._group_functions:
             if scope.type in language.functions:
@@ -134,7 +137,10 @@ class Outline:
                 yield from self._cases(inner, runs=runs and unit.is_collected, is_replaced=replaced)
 
     def _tree_for(self, source: bytes) -> Tree:
-        """This tree, told that all between the versions' common start and common end has changed."""
+        """Returns a copy of this tree to parse `source` from.
+
+        All between the two versions' common start and common end is marked as changed.
+        """
         start = _common(self.source, source)
         end = _common(self.source[start:][::-1], source[start:][::-1])
         places = ((source, start), (self.source, len(self.source) - end), (source, len(source) - end))

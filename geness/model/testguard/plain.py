@@ -27,7 +27,10 @@ class _Rewrite(NamedTuple):
 
 
 def in_plain_spelling(old: Outline, new: Outline) -> tuple[Outline, Outline]:
-    """Raises `UnparsedError` where a rewrite leaves code that cannot be read."""
+    """Returns both versions with their changed parts in the plain spelling.
+
+    Raises `UnparsedError` where a rewrite leaves code that cannot be read.
+    """
     for _ in range(_MOST_ROUNDS):
         sources = _Version(old, new).rewritten(), _Version(new, old).rewritten()
         if sources == (old.source, new.source):
@@ -166,7 +169,10 @@ class _Version:
         return is_used and values == {(imported.value,)}
 
     def _function_of(self, node: Node, unit: Unit) -> Node | None:
-        """Returns the function of the unit whose variables the node's are. A class's are its attributes."""
+        """Returns the function of the unit that the node is directly in.
+
+        It is None directly in a class, whose variables are attributes.
+        """
         while node != unit.last and (parent := node.parent):
             if parent.type in self._language.functions:
                 return None if parent.type == "class_definition" else parent

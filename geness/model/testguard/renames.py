@@ -29,7 +29,10 @@ class Renames(NamedTuple):
 
 
 def renames_in(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> Renames:
-    """A definition was renamed if a new one stands in its place, with the same head and first lines."""
+    """Returns the names that the edits renamed or moved in the source.
+
+    A definition was renamed if a new one stands in its place, with the same head and first lines.
+    """
     sources = [path for path in edits if role_of(path) in (None, Role.INLINE) and language_of(path)]
     sources = [path for path in sources if all(len(side or b"") <= LARGEST_PARSED for side in edits[path])]
     before, after = ({path: _definitions(edits[path][side]) for path in sources} for side in (0, 1))
@@ -86,7 +89,7 @@ def _declared_only_in(content: str, others: Collection[str]) -> dict[str, list[s
 
 
 def _definitions(source: bytes | None) -> dict[str, list[str]]:
-    """The first words of each, less its name."""
+    """Returns the first words of each definition in a file, by its name and without that."""
     content = (source or b"").decode(errors="replace")
     found = list(re.finditer(_DEFINITION, content))
     ends = [*(one.start() for one in found[1:]), len(content)]

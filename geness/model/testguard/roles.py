@@ -52,7 +52,7 @@ def role_of(path: str) -> Role | None:
 
 
 def first_role_of(path: str) -> Role | None:
-    """As release 0.1.0 saw it."""
+    """Returns a file's role as release 0.1.0 saw it."""
     name = path.rpartition("/")[2]
     if re.fullmatch(_SETTINGS, name) or re.fullmatch(_SETTINGS_AT, path):
         return Role.SETTINGS
@@ -70,7 +70,10 @@ def first_role_of(path: str) -> Role | None:
 
 
 def _is_plain_source(path: str) -> bool:
-    """Spares most paths the patterns, which take `status` longer to compile than to read the tree."""
+    """Whether a path is plainly source, with no role.
+
+    This spares most paths the patterns, which take `status` longer to compile than to read the tree.
+    """
     folded = path.casefold()
     return path.endswith(_USUAL_SOURCE) and "IT." not in path and not any(hint in folded for hint in _HINTS)
 

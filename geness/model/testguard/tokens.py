@@ -19,7 +19,7 @@ _IDLE_FIXTURES = ("capsys", "capfd", "caplog", "tmp_path", "tmpdir", "monkeypatc
 
 
 class Matcher:
-    """For one old unit and one new one."""
+    """Decides whether one new unit still asks all that one old unit asked."""
 
     def __init__(
         self,
@@ -29,7 +29,10 @@ class Matcher:
         renamed: Mapping[str, str],
         followed: Mapping[str, str] | None = None,
     ) -> None:
-        """`renamed` are the test file's own names, and `followed` those that the task renamed in the source."""
+        """Takes the two units, and the names that differ between them.
+
+        `renamed` are the test file's own names, and `followed` those that the task renamed in the source.
+        """
         self._followed = followed or {}
         # The row that stands for the old test, where that became a table.
         self._row: Mapping[str, Node] = {}
@@ -61,7 +64,7 @@ class Matcher:
         return False
 
     def _keeps_marks(self, old: Sequence[Node], new: Sequence[Node]) -> bool:
-        """A skip may go, and a case may come."""
+        """Whether the new marks keep the old ones. A skip may be removed, and a case may be added."""
         left = list(new)
         for mark in old:
             if twin := next((other for other in left if self._keeps(mark, other)), None):
@@ -180,7 +183,7 @@ class Matcher:
         return False
 
     def _is_idle_parameter(self, part: Node, old: Node, new: Node) -> bool:
-        """A callback that named none of its arguments may name a few, so as to assert on them."""
+        """Whether a part is a new parameter of a callback that had none. It may name a few, so as to assert on them."""
         given, body = field(new, "parameters"), field(new, "body")
         if not (given and body and part.parent == given and text(field(old, "parameters")) == "()"):
             return False
@@ -270,7 +273,7 @@ class Matcher:
         return not any(text(field(row, "key")).strip("'\"") in keys or "splat" in row.type for row in left)
 
     def _renamed_variables(self) -> dict[str, str]:
-        """Those that are gone from the unit, paired in order with those that are new to it."""
+        """Returns the variables that are gone from the unit, paired in order with those that are new to it."""
         language = self._language
 
         def declared(unit: Unit, other: Unit) -> list[str]:

@@ -49,7 +49,7 @@ def mentions_of(language: Language, name: str, scope: Node) -> Iterator[Node]:
 
 
 def is_only_read(language: Language, node: Node) -> bool:
-    """False wherever the name may be declared, assigned, lent out or meant as a key."""
+    """Whether this use of a name only reads it: it cannot be declared, assigned, lent out or meant as a key here."""
     targets, parent = {**language.declarations, **language.assignments}, node.parent
     before, after = text(node.prev_sibling), text(node.next_sibling)
     if node.type != "identifier" or before in ("&", "mut") or parent is None:
