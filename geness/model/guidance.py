@@ -29,7 +29,7 @@ _AS_ENTRIES = phrase("as ledger entries in a FILE outside the project (`geness b
 
 
 def next_steps(situation: Situation, pending: Sequence[Request]) -> tuple[Next, ...]:
-    """For an unfinished task."""
+    """Returns what to do next in an unfinished task: answer its pending cards, or else take the most urgent step."""
     if pending and not situation.written.way_back:
         return tuple(map(answering, pending))
     return (*map(answering, pending), _heeding_rejection(situation, next(_agents_steps(situation))))
@@ -41,7 +41,7 @@ def answering(request: Request) -> Next:
 
 
 def after_outage(command: str, reasons: Sequence[Reason]) -> tuple[Next, ...]:
-    """An agent that only tried again would never stop."""
+    """Returns a step for the user if a host is unavailable. An agent that only tried again would never stop."""
     hosts = listed(f"`{reason.subject}`" for reason in reasons if reason.code is Code.HOST_UNAVAILABLE)
     do = phrase(
         "See that {host_list} is installed and logged in, or wait. Or change the contract's `profile` or method.",
@@ -51,7 +51,7 @@ def after_outage(command: str, reasons: Sequence[Reason]) -> tuple[Next, ...]:
 
 
 def _heeding_rejection(situation: Situation, step: Next) -> Next:
-    """Keeps the agent from putting the card that was just rejected straight back."""
+    """Returns the step, changed if it would put the card that was just rejected straight back."""
     last = situation.requests[-1] if situation.requests else None
     if last is None or last.answer != "rejected":
         return step
@@ -77,7 +77,10 @@ def _heeding_rejection(situation: Situation, step: Next) -> Next:
 
 
 def _agents_steps(situation: Situation) -> Iterator[Next]:
-    """In order of urgency. Only the first is taken, so each may assume that those before it do not apply."""
+    """Yields the steps that apply, the most urgent first.
+
+    Only the first is taken, so each may assume that those before it do not apply.
+    """
     task = situation.task
     if situation.written.way_back:
         then = f"geness resume --task {task.id}" if task.state is State.PAUSED else "geness status"
@@ -241,7 +244,10 @@ def _work_steps(situation: Situation) -> Iterator[Next]:
 
 
 def _mending_steps(situation: Situation) -> Iterator[Next]:
-    """These come after the checks, so that one card covers all that is left."""
+    """Yields the steps that mend what still holds the task.
+
+    They come after the checks, so that one card covers all that is left.
+    """
     if len(situation.waivable) < len(situation.unproven) or situation.awaits_guarantees:
         yield Next("agent", "geness verify")
     if holds := _advised(situation):

@@ -19,11 +19,11 @@ class Lease:
     renewed_at: float = 0.0
 
     def is_anothers(self, caller: str) -> bool:
-        """What a session has lent to a worker is still its own to take back."""
+        """Whether another session holds the lease. One that the caller has lent to a worker is still the caller's."""
         return self.holder is not None and caller not in (self.holder, self.holder.rpartition(_WORKER)[0])
 
     def has_lapsed(self, now: float, grace_seconds: int) -> bool:
-        """It has also where the holder has not been heard of since the machine restarted."""
+        """Whether the holder has not been heard of within the grace period, or since the machine restarted."""
         return not self.renewed_at <= now <= self.renewed_at + grace_seconds
 
     def held_by(self, caller: str, now: float) -> "Lease":

@@ -11,7 +11,7 @@ from geness.model.spec.ledger import OPEN_KINDS, USER_KINDS, Entry
 
 
 def new_entries(ledger: Sequence[Entry], batch: Sequence[Entry], source: str) -> list[Entry]:
-    """The batch less what is recorded already. One bad entry refuses it whole."""
+    """Returns the entries of a batch that are not recorded yet. One bad entry refuses the whole batch."""
     known = {entry.id: entry for entry in ledger}
     names = {*known, *(entry.id for entry in batch)}
     added: list[Entry] = []
@@ -32,7 +32,10 @@ def new_entries(ledger: Sequence[Entry], batch: Sequence[Entry], source: str) ->
 
 
 def _inheriting(entry: Entry, known: Mapping[str, Entry]) -> Entry:
-    """A corrected answer or fact still settles what the old one settled, so nobody is asked twice."""
+    """Returns the entry, with any `resolves` or `topic` that it lacks taken from the entry that it corrects.
+
+    So a corrected answer or fact still settles what the old one settled, and nobody is asked twice.
+    """
     for old in (known[name] for name in entry.supersedes if name in known):
         if old.source == entry.source:
             entry = evolve(entry, resolves=entry.resolves or old.resolves, topic=entry.topic or old.topic)

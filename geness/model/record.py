@@ -39,7 +39,7 @@ class RecordedFile:
 
 @frozen
 class RecordedMove:
-    """Each is a file, or `file::test`. Nothing is `new` where the user agreed to delete it."""
+    """A move of a file or a `file::test`. `new` is empty where the user agreed to delete it."""
 
     old: Verbatim
     new: Verbatim = ""
@@ -91,7 +91,7 @@ class Record:
 
     @property
     def last_time(self) -> str:
-        """Of its latest completion. One that is open again comes after all."""
+        """The time of the task's latest completion. For one that is open again, a time that sorts after all others."""
         return (self.revisions[-1].time or "9999") if self.revisions else self.time
 
     def revises(self, earlier: "Record") -> bool:
@@ -141,7 +141,7 @@ def in_order(records: Iterable[Record]) -> list[Record]:
 
 
 def record_of(task: Task, time: str, baseline: Baseline | None, difference: Contents) -> Record:
-    """`difference` is that of the tree that was last verified, against the baseline."""
+    """Returns a task's record. `difference` is that of the tree that was last verified, against the baseline."""
     proofs = (task.proof_of(criterion.id, task.verified_tree) for criterion in task.contract.acceptance_criteria)
     return Record(
         task.id,
@@ -225,5 +225,5 @@ def _respelt(record: Record, spell: Callable[[str], str]) -> Record:
 
 
 def _quoted(name: str) -> str:
-    """A file's name may have any bytes, and TOML only text."""
+    """Percent-encodes what is not printable in a name, since a file's name may have any bytes and TOML only text."""
     return "".join(c if c.isprintable() and c != "%" else quote(c, errors="surrogateescape") for c in name)

@@ -64,7 +64,7 @@ _SYSTEM_PATH = (
 
 
 def secret_values(environment: Mapping[str, str]) -> list[str]:
-    """The values of the variables that look secret, and the lines of those that have several, in each spelling."""
+    """Returns each spelling of the values of the variables that look secret, and of each line of such a value."""
     values = {
         piece.strip()
         for name, value in environment.items()
@@ -76,7 +76,10 @@ def secret_values(environment: Mapping[str, str]) -> list[str]:
 
 
 def redact(text: str, secrets: Sequence[str] = ()) -> str:
-    """A line keeps its colour codes unless they could be splitting a secret."""
+    """Returns the text with the given secrets, and whatever looks like one, replaced by `MARK`.
+
+    A line keeps its colour codes unless they could be splitting a secret.
+    """
 
     def uncoloured_if_secret(line: str) -> str:
         bare = re.sub(_COLOUR, "", line)
@@ -136,7 +139,7 @@ def _without_cut_start(text: str, secret: str, mark: str) -> str:
 
 
 def _spellings(value: str) -> set[str]:
-    """Quoted up to twice, as a test's id is inside a report, or encoded."""
+    """Returns how output may spell a value: as it is, in base64, or quoted up to twice, as a test's id in a report."""
     from base64 import b64encode
 
     raw = value.encode(errors="surrogateescape")

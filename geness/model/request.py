@@ -54,5 +54,5 @@ class Request:
 
     @property
     def label(self) -> str:
-        """Fit for a committed document, which never names a session."""
+        """The request's kind and what it is about, fit for a committed document, which never names a session."""
         return self.kind if self.kind in ("takeover", "unconfined") else " ".join([self.kind, *self.about])

@@ -34,7 +34,7 @@ class Result(Generic[Data]):
     next: tuple[Next, ...] = ()
 
     def require(self) -> Data:
-        """The data of a clear result. Any other result ends the command."""
+        """Returns the data of a clear result. For any other it raises `Refusal`, which ends the command."""
         if self.reasons:
             raise Refusal(self)
         return self.data
@@ -60,5 +60,5 @@ def require_none(reasons: Iterable[Reason]) -> None:
 
 
 def unchanged(subject: str, message: str) -> Reason:
-    """The notice of a command that found nothing left to do."""
+    """Returns the notice of a command that found nothing left to do."""
     return Reason(Code.UNCHANGED, subject, message)

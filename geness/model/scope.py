@@ -26,7 +26,7 @@ def pattern_problem(pattern: str) -> str | None:
 
 
 def misspelling(pattern: str) -> str | None:
-    """What would be taken literally, and so match nothing without anyone noticing."""
+    """Returns what in a pattern would be taken literally, and so match nothing without anyone noticing, or None."""
     if "\\" in pattern:
         return phrase("has a backslash, which neither separates folders nor escapes")
     return phrase("starts or ends with a space") if pattern != pattern.strip() else None
@@ -39,12 +39,12 @@ def matches(patterns: Iterable[str], path: str) -> bool:
 
 
 def is_under(folders: Iterable[str], path: str) -> bool:
-    """Like `matches`, for literal paths."""
+    """Whether the path is one of the folders, or below one. Unlike in `matches`, they are taken literally."""
     return any(f"{_composed(path)}/".startswith(f"{_composed(folder)}/") for folder in folders)
 
 
 def is_reserved(path: str) -> bool:
-    """Geness's and git's own folders are outside every scope."""
+    """Whether the path is in Geness's or git's own folder, which are outside every scope."""
     names = path.casefold().split("/")
     return names[0] == GENESS_FOLDER or ".git" in names
 

@@ -13,7 +13,7 @@ OPERATORS = frozenset({"&&", "||", "|&", ";", "|", "(", ")", "\n", "&"})
 
 
 def tokens_of(command: str) -> tuple[list[str], bool]:
-    """The tokens, still quoted, and whether all of the command was understood."""
+    """Returns a command's tokens, still quoted, and whether all of it was understood."""
     tokens: list[str] = []
     at, is_whole = 0, True
     while at < len(command):
@@ -35,13 +35,16 @@ def unquoted(word: str) -> str:
 
 
 def split_at_redirection(word: str) -> tuple[str, str]:
-    """The second part starts at the first `>` that is not quoted, and is empty where there is none."""
+    """Splits a word before its first `>` that is not quoted. The second part is empty where there is none."""
     before = _BEFORE_REDIRECTION.match(word) if ">" in word else None
     return (word[: before.end()], word[before.end() :]) if before else (word, "")
 
 
 def without_here_documents(command: str) -> str:
-    """With no line to end it, `<<` is taken for a shift or for quoted text, and hides nothing."""
+    """Returns the command without the bodies of its here-documents.
+
+    With no line to end it, `<<` is taken for a shift or for quoted text, and hides nothing.
+    """
     if "<<" not in command:
         return command
     lines = command.split("\n")

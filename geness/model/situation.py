@@ -32,7 +32,7 @@ class Written:
     way_back: str | None = None
 
     def governing(self, task: Task) -> Contract:
-        """The contract whose scope applies: the approved one, and until then the draft."""
+        """Returns the contract whose scope applies: the approved one, and until then the draft."""
         return task.contract if task.is_approved or self.contract is None else self.contract
 
 
@@ -93,7 +93,7 @@ class Situation:
 
     @cached_property
     def changed_tests(self) -> list[Change]:
-        """Those that the user has not agreed to."""
+        """The changes to existing tests that the user has not agreed to."""
         gone = dict.fromkeys(name for item in self.standings if item.evidence for name in item.evidence.vanished)
         unlisted = (item.criterion.id for item in self.standings if item.evidence and item.evidence.has_lost_list)
         changes = [*self.tests.changes, *map(vanishing, gone), *(Change(name, "", "unlisted", "") for name in unlisted)]
@@ -104,7 +104,10 @@ class Situation:
 
     @cached_property
     def unproven(self) -> dict[str, Proof | None]:
-        """The criteria whose checks pass and were never seen to fail. None where Geness has yet to try."""
+        """The criteria whose checks pass and were never seen to fail.
+
+        Each has a `Proof` that says why, or None where Geness has yet to try.
+        """
         passed = (item for item in self.standings if item.method == "mechanical" and item.verdict is Verdict.PASS)
         proofs = {item.criterion.id: self.proof_of(item.criterion) for item in passed if needs_proof(item.criterion)}
         return {
@@ -119,12 +122,15 @@ class Situation:
 
     @property
     def awaits_guarantees(self) -> bool:
-        """They are checked once the task's own checks pass, since until then the work has to change anyway."""
+        """Whether the guarantees of earlier tasks are due to be checked on this tree.
+
+        They are checked once the task's own checks pass, since until then the work has to change anyway.
+        """
         return self.task.findings_on(self.work.tree) is None and self.has_passed_its_checks
 
     @cached_property
     def broken_guarantees(self) -> list[str]:
-        """Those that the user has not given up."""
+        """The ids of the guarantees that this tree breaks, and that the user has not given up."""
         broken = (item for item in self.task.findings_on(self.work.tree) or () if item.fate == "broken")
         names = dict.fromkeys(name for item in broken for name in item.guarantees)
         return [name for name in names if name not in self.task.given_up]

@@ -168,7 +168,7 @@ class Task:
 
     @property
     def has_short_record(self) -> bool:
-        """A quick task's documents leave out all that went as usual, once it is completed."""
+        """Whether the task's documents leave out all that went as usual, as a quick task's do once it is completed."""
         return self.quick and self.state is State.COMPLETED and bool(self.completed_at)
 
     @property
@@ -227,7 +227,7 @@ class Task:
 
     @property
     def blocker_due(self) -> Blocker | None:
-        """The block that the newest attempt has earned, if it has."""
+        """The block that the newest attempt causes, if any."""
         return blocker_after(self.counted_attempts, self.contract.execution.retry.max_successors)
 
     def needless_of(self, contract: Contract, changes: Collection[str]) -> list[Criterion]:
@@ -246,7 +246,7 @@ class Task:
         return self.strength if self.strength_basis == (tree, self.digests[0]) else None
 
     def findings_on(self, tree: str) -> tuple[Finding, ...] | None:
-        """None where the guarantees were not checked on that tree."""
+        """Returns how the guarantees fared on that tree, or None if they were not checked on it."""
         return self.findings if self.findings_tree == tree or not self.keeping.count else None
 
     def is_waived(self, proof: Proof | None) -> bool:
@@ -265,7 +265,7 @@ class Task:
         )
 
     def with_revision(self, kind: Literal["revise", "layout"], note: str = "") -> "Task":
-        """Opens one. It takes the place of a renewal that is open."""
+        """Returns the task with an open revision. That takes the place of a renewal that is open."""
         if opened := self.open_revision:
             return evolve(self, revisions=(*self.revisions[:-1], evolve(opened, kind=kind, note=note)))
         kept = Completed(**{field.name: getattr(self, field.name) for field in fields(Completed)})
@@ -280,7 +280,7 @@ class Task:
         return evolve(self, revisions=(*self.revisions[:-1], closed), as_completed=None)
 
     def without_revision(self) -> "Task":
-        """Returns it as it was last completed."""
+        """Returns the task as it was last completed, without its open revision."""
         assert self.as_completed
         restored = evolve(self, **asdict(self.as_completed, recurse=False))
         return evolve(
@@ -318,7 +318,7 @@ def revision_in_words(kind: str, note: str) -> str:
 
 
 def revision_in(run_document: bytes) -> int:
-    """Reads `Task.headline` back. 0 where the document has none."""
+    """Returns the change counter in the `Task.headline` of a run.md, or 0 if it has none."""
     found = re.search(rb"^Task `\w+` is \*\*\w+\*\*, at revision (\d{1,9})\.", run_document, re.MULTILINE)
     return int(found[1]) if found else 0
 

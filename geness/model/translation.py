@@ -39,7 +39,10 @@ class Translation:
         stored: Iterable[str],
         plural_form: Callable[[int], int],
     ) -> None:
-        """`forms` has each template's translation, or one for each plural form. Only the `stored` ones are sought."""
+        """Takes a language's catalogue. `forms` has each template's translation, or one for each plural form.
+
+        Only the `stored` templates are sought in an English text.
+        """
         self.language = language
         self._forms = forms
         self._plural_form = plural_form

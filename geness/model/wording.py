@@ -35,7 +35,7 @@ AND_MORE = phrase("{shown} and {count} more")
 
 
 def visible(text: str) -> str:
-    """One line in which nothing can hide, reorder text or drive a terminal."""
+    """Returns the text as one line in which nothing can hide, reorder text or drive a terminal."""
     return with_hidden_escaped(text, lambda hidden: hidden.encode("unicode_escape").decode())
 
 
@@ -52,7 +52,10 @@ def visible_lines(text: str) -> list[str]:
 
 
 def folded(text: str, width: int) -> list[str]:
-    """For a narrow screen. A line goes on further in than any line starts, so no part can pass for a new one."""
+    """Wraps a text for a narrow screen, and returns its lines.
+
+    A wrapped part is indented further than any line starts, so that none can pass for a new line.
+    """
     lines = (wrapped(line, max(width, 30), " " * 8, breaks_words=True) for line in text.split("\n"))
     return [part for parts in lines for part in parts or [""]]
 

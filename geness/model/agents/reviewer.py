@@ -35,7 +35,7 @@ None is a good outcome.
 
 
 def questions_in(answer: object, ledger: Sequence[Entry], reviewer: str) -> list[Entry] | None:
-    """None where the answer is not a review."""
+    """Returns the review's findings as questions for the ledger, or None if the answer is not a review."""
     match answer:
         case {"questions": list(found)} if all(isinstance(text, str) for text in found):
             taken = {entry.id for entry in ledger}

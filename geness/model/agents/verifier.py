@@ -30,7 +30,7 @@ class Seen(NamedTuple):
 
 
 def verifiers_prompt(criterion: Criterion) -> str:
-    """Nothing of the worker's story is in it."""
+    """Returns the prompt for a criterion's verifier. It has nothing of the worker's account of the work."""
     assert criterion.acting
     return f"""\
 You are an independent verifier. Follow the procedure in this project, and judge whether the claim holds.
@@ -81,7 +81,7 @@ def judge_observation(answer: object, seen: Sequence[Seen], written: Sequence[st
 
 
 def was_run(cited: object, seen: Sequence[Seen]) -> bool:
-    """Whole, or as the end of a command that only went to a folder first."""
+    """Whether Geness saw the cited command run, either alone or after a leading `cd FOLDER &&`."""
     wanted = str(cited).split()
     forms = (form for item in seen for form in (item.command, re.sub(r"^cd [^;&|\n]+&&", "", item.command)))
     return bool(wanted) and any(form.split() == wanted for form in forms)

@@ -64,7 +64,10 @@ def handoff(task: Task, lessons: Iterable[str], failures: Iterable[Reason]) -> s
 
 
 def report_in(answer: object) -> Report:
-    """It is only the worker's word, so one that is missing or malformed loses nothing."""
+    """Returns the report in a worker's answer, or an empty one if that is missing or malformed.
+
+    A report is only the worker's word, so nothing is lost without it.
+    """
     match answer:
         case {"summary": str(summary), "finished_steps": list(steps), "needs_user": str(need)}:
             return Report(shortened(summary, 500), [str(step) for step in steps], shortened(need, 500))

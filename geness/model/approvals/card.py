@@ -41,7 +41,10 @@ class Effect(NamedTuple):
 
 
 class Card(ABC, Generic[Facts, Outcome]):
-    """Geness writes every card, never the agent. A kind that leaves out an abstract method fails the type check."""
+    """A kind of card. Geness writes every card, never the agent.
+
+    A kind that leaves out an abstract method fails the type check.
+    """
 
     @abstractmethod
     def subject(self, facts: Facts, about: About) -> object:
@@ -63,7 +66,7 @@ class Card(ABC, Generic[Facts, Outcome]):
 
     @abstractmethod
     def identity(self, facts: Facts) -> list[str] | None:
-        """Returns what else the code covers. None where no card of this kind can be asked any more."""
+        """Returns what the card's code covers besides its subject, or None if no such card can be asked any more."""
 
     def code(self, facts: Facts, kind: Kind, about: About) -> str | None:
         """Returns a digest of the subject, so that a changed subject makes the request stale."""

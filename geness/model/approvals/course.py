@@ -17,7 +17,7 @@ from geness.model.wording import listed, phrase, shortened
 
 
 class TakeoverCard(TaskCard):
-    """It is about the session that asks."""
+    """The card that hands a task to another session. Its `about` is the session that asks."""
 
     def subject(self, situation: Situation, about: About) -> object:
         return situation.lease.epoch if situation.lease.is_anothers(about[0]) else None
@@ -83,7 +83,7 @@ class ReopenCard(TaskCard):
 
 
 class ReviseCard(TaskCard):
-    """It is about the note that says why."""
+    """The card that opens a completed task for a revision. Its `about` is the note that says why."""
 
     def identity(self, situation: Situation) -> list[str] | None:
         return [situation.task.id]

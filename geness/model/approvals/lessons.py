@@ -15,7 +15,7 @@ from geness.model.wording import counted
 
 
 class LessonCard(Card[Lesson, Sequence[LessonEvent]]):
-    """An answer to one leads to events, which the engine records."""
+    """A card about a lesson. An answer to it leads to events, which the engine records."""
 
     def heading(self, lesson: Lesson) -> str:
         return tr("Lesson: {lesson}", lesson=lesson.lesson_id)
@@ -49,7 +49,10 @@ class EnforceCard(LessonCard):
 
 
 class RetireCard(LessonCard):
-    """It is about the lesson's id, its new status, the reason, and the lesson that takes its place."""
+    """The card that ends an enforced lesson.
+
+    Its `about` is the lesson's id, its new status, the reason, and the lesson that takes its place.
+    """
 
     def subject(self, lesson: Lesson, about: About) -> object:
         return list(_body(lesson)) if lesson.status is Status.ENFORCED else None
@@ -72,7 +75,7 @@ class RetireCard(LessonCard):
 
 
 class RewordCard(LessonCard):
-    """It is about the lesson's id and its new words."""
+    """The card that rewords a verified lesson. Its `about` is the lesson's id and its new words."""
 
     def identity(self, lesson: Lesson) -> list[str] | None:
         # The same change may be asked for again, after another has undone it.

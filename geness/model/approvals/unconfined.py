@@ -15,7 +15,7 @@ from geness.model.speech import retold, tr
 
 
 class UnconfinedCard(TaskCard):
-    """It is about the cause."""
+    """The card that lets checks run unconfined. Its `about` says why nothing can confine them."""
 
     def subject(self, situation: Situation, about: About) -> object:
         task = situation.task

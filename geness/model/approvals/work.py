@@ -15,7 +15,7 @@ from geness.model.speech import tr
 
 
 class AdoptCard(TaskCard):
-    """Accepts all that the table of holds lets the user accept. With paths, it sets those aside instead."""
+    """The card that accepts all that the table of holds lets the user accept. With paths, it sets those aside."""
 
     asked_by = "geness adopt"
 
@@ -47,7 +47,10 @@ class AdoptCard(TaskCard):
 
 
 class AttestCard(TaskCard):
-    """It is about a criterion, and then "acting" where the user stands in for a verifier."""
+    """The card on which the user says whether a criterion holds.
+
+    Its `about` is the criterion, and then "acting" if the user stands in for a verifier.
+    """
 
     def subject(self, situation: Situation, about: About) -> object:
         if any(work_reasons(situation, "attesting")):

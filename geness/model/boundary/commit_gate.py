@@ -9,7 +9,10 @@ from geness.model.task import Task
 
 
 def passes_by_name(task: Task, path: str, *, is_new: bool) -> bool:
-    """Whatever the staged content is. Any other path passes only as a change that is not the task's."""
+    """Whether a staged path may be committed whatever its content is.
+
+    Any other path passes only as a change that is not the task's.
+    """
     return (
         scope.is_under([scope.TASKS_FOLDER, *task.set_aside], path)
         or (is_new and path == scope.PROJECT_FILE)
@@ -18,7 +21,7 @@ def passes_by_name(task: Task, path: str, *, is_new: bool) -> bool:
 
 
 def commit_reasons(task: Task, paths: Iterable[str]) -> Iterator[Reason]:
-    """`paths` are the task's own staged changes that do not pass by name."""
+    """Yields a reason against committing each path. They are the task's own staged changes that do not pass by name."""
     execution = task.contract.execution
     for path in paths:
         if task.is_approved:

@@ -20,7 +20,7 @@ BLOCK = 128
 
 class Manifest(Mapping[str, str]):
     def __init__(self, paths: list[str], packed: bytes) -> None:
-        """`paths` are sorted, and none is ABSENT."""
+        """Takes sorted paths, none of them ABSENT, and their packed contents."""
         self.paths = paths
         self.packed = packed
 
@@ -47,7 +47,7 @@ class Manifest(Mapping[str, str]):
         return digest_of_bytes("\0".join(self.paths).encode("utf-8", "surrogateescape"), b"\0\0", self.packed)
 
     def difference_to(self, later: bytes) -> dict[str, str]:
-        """`later` are the packed contents of the same paths."""
+        """Returns each path that differs in `later`, with its content there. `later` is packed for the same paths."""
         difference = {}
         for start in range(0, len(self), BLOCK):
             block = slice(start * WIDTH, (start + BLOCK) * WIDTH)
@@ -73,7 +73,7 @@ class Manifest(Mapping[str, str]):
 
 
 def manifest_of(paths: list[str], packed: bytes) -> Manifest:
-    """Of sorted paths, some of which may be ABSENT."""
+    """Returns the manifest of sorted paths and their packed contents, without the paths that are ABSENT."""
     absent, at = {}, packed.find(b" ")
     while at >= 0:
         absent[paths[at // WIDTH]] = ABSENT
@@ -90,5 +90,5 @@ def unpack(packed: bytes, at: int) -> str:
 
 
 def paths_between(one: Contents, other: Contents) -> list[str]:
-    """The paths at which two differences from the same baseline disagree."""
+    """Returns the paths at which two differences from the same baseline disagree."""
     return sorted(path for path in {*one, *other} if one.get(path) != other.get(path))

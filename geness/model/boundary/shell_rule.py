@@ -54,7 +54,10 @@ def names_an_answer(text: str) -> bool:
 def shell_denial(
     command: str, declared: Collection[str], is_protected: Callable[[str], bool], agents: Collection[str]
 ) -> str | None:
-    """`declared` are the effects of the approved steps, and `agents` the coding agents' own programs."""
+    """Returns why a shell command is denied, or None if it may run.
+
+    `declared` are the effects of the approved steps, and `agents` the coding agents' own programs.
+    """
     for words, redirected in _simple_commands(command, 0):
         program, arguments = words[0].rpartition("/")[2] if words else "", words[1:]
         if program.startswith("python") and arguments[:1] == ["-m"] and arguments[1:]:
@@ -78,7 +81,7 @@ def shell_denial(
 
 
 def _simple_commands(command: str, depth: int) -> Iterator[tuple[list[str], list[str]]]:
-    """Each with the files that its output is redirected to."""
+    """Yields the words of each simple command, nested ones too, with the files that its output is redirected to."""
     words: list[str] = []
     redirected: list[str] = []
     awaits_file = False

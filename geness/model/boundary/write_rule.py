@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from geness.model.codes import Code
 
     class GitState(Protocol):
-        """Asked only about a write that would be denied, since an answer may cost a call of git."""
+        """What the rule asks of git. It asks only about a write that would be denied, since an answer may run git."""
 
         root: str
 

@@ -18,7 +18,7 @@ def attempt_of(
     at: str,
     was_cut_short: bool,
 ) -> Attempt | None:
-    """Returns the attempt that the results make. None where no required check failed, but not all passed either."""
+    """Returns the attempt that the results make, or None if no required check failed but not all passed either."""
     # A verifier that gave no verdict says nothing about the work, and so costs no budget.
     judged = [item for item in results if item.method == "mechanical" or item.verdict is not Verdict.INDETERMINATE]
     observed = {evidence.criterion for evidence in judged if evidence.method == "observed"}

@@ -127,7 +127,7 @@ def standings(criteria: Sequence[Criterion], evidence: Sequence[Evidence], prese
 
 
 def deciding(every: Sequence[Standing]) -> list[Standing]:
-    """For each criterion, the standing of the method that is furthest from a pass."""
+    """Returns, for each criterion, the standing of the method that is furthest from a pass."""
     order = [Verdict.FAIL, Verdict.INDETERMINATE, Verdict.NOT_RUN, Verdict.PASS]
     worst: dict[str, Standing] = {}
     for standing in every:

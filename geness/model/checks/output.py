@@ -35,7 +35,7 @@ def plain(output: str) -> str:
 
 
 def excerpt(output: str, *, passed: bool) -> str:
-    """A few lines that stand for the output: the summary of a pass, or the failing lines."""
+    """Returns a few lines that stand for the output: the summary of a pass, or the failing lines."""
     if passed:
         return "\n".join(_lines(output[-4000:])[-3:])
     lines = list(dict.fromkeys(_failing_lines(output)))
@@ -45,10 +45,10 @@ def excerpt(output: str, *, passed: bool) -> str:
 
 
 def failure_fingerprint(cause: str, output: str, command: str = "", detail: str = "") -> str:
-    """The same for the same failure, whatever its times, addresses, temporary paths, order and passing neighbours.
+    """Returns a hash that is the same for the same failure.
 
-    A failed test that a runner names is the same under any command. Other output may be empty or could be any
-    check's, so there the command counts too.
+    It ignores times, addresses, temporary paths, order and passing tests. A failed test that a runner names is the same
+    under any command. Other output may be empty or could be any check's, so there the command counts too.
     """
     output = "\n".join(line[:_LONGEST_COMPARED].rstrip() for line in output.split("\n"))
     lines = _failed_tests(output) if cause in ("exit_code", "report") else []
@@ -86,7 +86,7 @@ def _failing_lines(output: str) -> list[str]:
 
 
 def _failed_tests(output: str) -> list[str]:
-    """The names of the tests that failed and what each said, or nothing where no known runner names one."""
+    """Returns the names of the tests that failed and what each said, or nothing if no known runner names one."""
     found = []
     output = re.sub(_PASSING_LOGS, "", output)
     for names, messages in (patterns for runner in RUNNERS for patterns in runner.failures):

@@ -14,7 +14,10 @@ Versions = Mapping[str, tuple[bytes | None, bytes | None]]
 
 
 def own_tests(versions: Versions) -> Choice:
-    """`versions` has each changed test file as it was and as it is. With no test among them, the choice is empty."""
+    """Returns the tests that the task added or changed, by file. The choice is empty if there are none.
+
+    `versions` has each changed test file as it was and as it is.
+    """
     found = {path: _own_in(path, old, new) for path, (old, new) in versions.items() if new is not None}
     return {path: names for path, names in found.items() if names is not None}
 

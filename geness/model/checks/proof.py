@@ -7,7 +7,7 @@ from geness.model.values import frozen
 
 @frozen
 class Proof:
-    """For one check that passed on one tree."""
+    """The proof of one check that passed on one tree, or why it has none."""
 
     criterion: str
     tree: str
@@ -31,7 +31,10 @@ def needs_proof(criterion: Criterion) -> bool:
 
 
 def is_failure(evidence: Evidence) -> bool:
-    """Outside a scratch copy, a missing command or a crash may as well be the machine's fault."""
+    """Whether a run counts as a failure that can prove a check.
+
+    Outside a scratch copy a missing command or a crash does not count, since it may be the machine's fault.
+    """
     if evidence.cause == ONLY_KNOWN_FAILURES or evidence.purpose == "baseline":
         return False
     if evidence.purpose == "proof":

@@ -37,7 +37,7 @@ class Trial(NamedTuple):
 
 
 class Weakness(StrEnum):
-    """Why a failure on the old code has to do, in place of a test that fails on the hollow code."""
+    """Why the proof is only a failure on the old code, and not a test that fails on the hollow code."""
 
     OTHER_LANGUAGE = phrase("Geness makes no hollow code in this language.")
     UNPARSED = phrase("Geness could not parse the changed source.")
@@ -49,7 +49,7 @@ class Weakness(StrEnum):
 
 
 class Finding(NamedTuple):
-    """What the runs in a scratch copy came to."""
+    """The result of trying a check in a scratch copy."""
 
     trial: Trial
     # The run that shows it, if any ran.

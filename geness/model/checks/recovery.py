@@ -31,13 +31,16 @@ class Blocker:
 
 
 def successors_spent(attempts: Sequence[Attempt]) -> int:
-    """A successor that fails only a strict subset of what failed before is progress, and free."""
+    """Counts the failed attempts after the first that spend the budget of retries.
+
+    One that fails only a strict subset of what failed before is progress, and free.
+    """
     failures = [set(attempt.failed) for attempt in attempts if attempt.failed]
     return sum(not after < before for before, after in pairwise(failures))
 
 
 def blocker_after(attempts: Sequence[Attempt], max_successors: int) -> Blocker | None:
-    """Judges the newest attempt, among those since the counts last restarted."""
+    """Returns the block that the newest attempt causes, if any. `attempts` are those since the counts restarted."""
     latest = attempts[-1]
     if not latest.failed:
         return None

@@ -73,7 +73,10 @@ def tolerance_of(
     is_unchanged: Callable[[TestResult], bool],
     on_baseline: Callable[[], OnBaseline],
 ) -> Tolerance:
-    """`on_baseline` may have to run the check, so it is asked last. `id_of` gives a test's id as it is stored."""
+    """Returns which of a run's failed tests `known_failures` tolerates, and why the run fails even so, if it does.
+
+    `on_baseline` may have to run the check, so it is asked last. `id_of` gives a test's id as it is stored.
+    """
     failures = results.failures
     if not check.known_failures or check.expect.exit_code != 0 or not (failures or exit_status):
         return Tolerance()
@@ -100,7 +103,10 @@ def tolerance_of(
 
 
 def tolerance_of_none(results: Results) -> Tolerance:
-    """For a run that only asks which tests fail. It may have exited with 0, but that is no pass."""
+    """Returns a tolerance that objects to every failed test, for a run that only asks which tests fail.
+
+    Such a run may have exited with 0, but that is no pass.
+    """
     return Tolerance(
         objection=phrase("{own_count} failed.", own_count=counted(len(results.failures), "test"))
         if results.failures

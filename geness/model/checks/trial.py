@@ -22,7 +22,10 @@ class Tried(NamedTuple):
 
     @property
     def has_no_failure(self) -> bool:
-        """A part of a suite may miss a coverage threshold, so its tests count and not its verdict."""
+        """Whether the run passed, or at least ran tests, failed none and did not time out.
+
+        A part of a suite may miss a coverage threshold, so its tests count and not its verdict.
+        """
         results = self.run.results
         return self.verdict is Verdict.PASS or (results.ran_some and not results.failures and not self.run.timed_out)
 
@@ -36,7 +39,7 @@ class Shown(Enum):
 
 
 def shown_by(tried: Tried, control: Tried, spared: Collection[TestResult] = ()) -> Shown:
-    """The failures of the `spared` tests show nothing."""
+    """Returns what a run shows when compared with the control. The failures of the `spared` tests show nothing."""
     run, results = tried.run, tried.run.results
     if tried.verdict is Verdict.PASS:
         return Shown.NOTHING
@@ -68,6 +71,6 @@ def not_for_the_work(hollow: Results, old: Results, *, is_strict: bool) -> set[T
 
 
 def _with_setups_as_failures(results: Results) -> Results:
-    """A test whose own fixture or hook failed has run the code."""
+    """Returns the results with each test whose own fixture or hook broke marked as failed, since it ran the code."""
     tests = (test._replace(outcome=Outcome.FAILED) if test.name and test.is_failure else test for test in results.tests)
     return Results(reported=tuple(tests))

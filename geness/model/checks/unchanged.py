@@ -10,7 +10,11 @@ from geness.model.testguard.roles import Role, role_of
 
 
 def is_as_it_was(path: str, name: str, old: bytes | None, new: bytes | None, changes: Sequence[Change]) -> bool:
-    """`changes` are the guard's, which sees what reaches a test from outside it, but lets an assertion be added."""
+    """Whether the named test is unchanged between two versions of its file.
+
+    `changes` come from the test comparison. That sees what reaches a test from outside it, but lets an assertion be
+    added, so the test's own tokens are compared too.
+    """
     if old is None or new is None or not name:
         return False
     language = language_of(path)
@@ -33,7 +37,7 @@ def _is_part_of(title: str, name: str) -> bool:
 
 
 def _tests(language: Language, source: bytes, *, inline: bool) -> dict[str, list[list[str]]]:
-    """By title, the tokens of each test that has it."""
+    """Returns the tokens of each test, by title. Several tests may share a title."""
     found: dict[str, list[list[str]]] = {}
     for unit in _flattened(language.units(language.parse(source).root_node, inline=inline)):
         nodes = (inner for node in (*unit.marks, *unit.nodes) for inner in descendants(node))

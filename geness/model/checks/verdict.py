@@ -60,7 +60,7 @@ class Judgement(NamedTuple):
 
     @property
     def as_proof(self) -> Verdict:
-        """Its verdict when asked whether the check fails without the work. Known failures never show that."""
+        """The verdict when the question is whether the check fails without the work. Known failures never show that."""
         return Verdict.PASS if self.cause == ONLY_KNOWN_FAILURES else self.verdict
 
 
@@ -174,7 +174,10 @@ def _failure(
 
 
 def _missing_runner(output: str) -> str | None:
-    """A test that only printed such a line has a summary after it."""
+    """Returns the words in the output that say that the runner is missing, or None.
+
+    They do not count beside a summary of tests, since a test may only have printed them.
+    """
     found = re.search(_NO_SUCH_RUNNER, last := output[-2000:])
     return found[found.lastindex or 0] if found and not re.search(_SOME_TEST_RAN, last) else None
 

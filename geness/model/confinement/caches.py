@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 
 class Layout(NamedTuple):
-    """How a cache is mirrored. By default each folder is made anew, and each file linked. These are patterns."""
+    """How a cache is mirrored. By default each folder is made anew, and each file linked. The lists are patterns."""
 
     # Folders that never change once they are there.
     whole: Sequence[str] = ()

@@ -90,7 +90,7 @@ def parent_of(path: str) -> str:
 
 
 def folders_above(path: str) -> list[str]:
-    """From the nearest outwards."""
+    """Returns the folders above a path, from the nearest outwards."""
     return [] if path == "/" else [parent_of(path), *folders_above(parent_of(path))]
 
 

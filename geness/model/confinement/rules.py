@@ -40,15 +40,19 @@ def denials(rules: Iterable[Rule]) -> list[Rule]:
 
 
 def rules_in_force(safe: Iterable[Rule], exposed: Iterable[Rule], at_start: Collection[Rule]) -> set[Rule]:
-    """`exposed` come from files that the agent could have written, and `at_start` is what those said as the task began.
+    """Returns the rules that count: the `safe` ones, and what the agent cannot have widened of the `exposed` ones.
 
-    A change to such a file can only narrow: an opening counts if it was there then and is now, and a denial if either.
+    `exposed` come from files that the agent could have written, and `at_start` is what those said as the task began. A
+    change to such a file can only narrow: an opening counts if it was there then and is now, and a denial if either.
     """
     return {*safe, *(rule for rule in exposed if not rule.opens or rule in at_start), *denials(at_start)}
 
 
 def common_rules(of_callers: Sequence[set[Rule]]) -> set[Rule]:
-    """Where one host started another, a check gets only what both allow."""
+    """Returns every denial, and the openings that all callers have.
+
+    So where one host started another, a check gets only what both allow.
+    """
     return {rule for rules in of_callers for rule in rules if not rule.opens or all(rule in it for it in of_callers)}
 
 

@@ -77,7 +77,7 @@ def title(request: str) -> str:
 
 
 def spec(task: Task, request: str) -> str:
-    """The draft or, for a task that lost its spec.md, the contract that was last approved."""
+    """Returns the draft of spec.md. For a task that lost its spec.md, it has the contract that was last approved."""
     goal = " ".join(request.split()) if task.quick and len(request) <= 300 else ""
     body = toml_of(task.contract) if task.contract_receipt else _draft(goal, task.defaults, task.own_commands)
     return markdown.document(

@@ -1,4 +1,4 @@
-"""Markdown in which other people's text stays text."""
+"""Builds Markdown in which other people's text is never read as markup."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -49,7 +49,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def section(heading: str, *parts: str) -> str:
-    """Empty where it has nothing to say."""
+    """Returns the heading with its parts below it, or "" if every part is empty."""
     return "\n\n".join([heading, *filter(None, parts)]) if any(parts) else ""
 
 
@@ -62,6 +62,6 @@ def moment(timestamp: str) -> str:
 
 
 def with_code(text: str) -> str:
-    """Returns a message whose backticks mark code. All else in it stays text."""
+    """Returns a message as Markdown, in which its backticks mark code and all else is escaped."""
     parts = re.split(r"(?<!`)`([^`\s](?:[^`]*[^`\s])?)`(?!`)", text)
     return "".join(code(part) if at % 2 else inline(f".{part}.")[1:-1] for at, part in enumerate(parts))

@@ -84,7 +84,7 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
 
 
 def _in_short(task: Task, standing: Standing, evidence: Sequence[Evidence]) -> str:
-    """One item of a list, with a line of each run's output."""
+    """Returns a standing as one item of a list, with a line of each run's output."""
     lines = [f"**{_name(standing)}: {standing.verdict}.** {inline(standing.criterion.outcome)}"]
     for parts in (_failure(task, standing, evidence, _gist), _observation(standing, _gist)):
         if said := "".join(f"\n{indent(part, '    ')}" if part[0] == "-" else f" {part}" for part in parts if part):

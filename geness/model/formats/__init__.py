@@ -1,1 +1,1 @@
-"""From the bytes that people save to typed values, with errors that name the place and the fix."""
+"""Reads the bytes that people save into typed values, with errors that name the place and the fix."""

@@ -31,7 +31,7 @@ def outside_fences(content: str) -> str:
 
 
 def is_markdown(text: Text) -> bool:
-    """For a text whose name does not tell."""
+    """Whether a text has a line that is meant to open a `geness:` block. It is for a text whose name does not tell."""
     return bool(_meant_as_fence(text, r"\w+"))
 
 

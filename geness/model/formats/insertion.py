@@ -28,7 +28,7 @@ def with_criteria(text: Text, criteria: Sequence[Criterion]) -> Text:
 
 
 def _end_of_last_item(body: str) -> int | None:
-    """None unless the criteria are written as `key = [...]`."""
+    """Returns the offset after the last criterion, or None unless the criteria are written as `key = [...]`."""
     opening = rf"""(?P<opening>(?<![\w.-])["']?{_KEY}["']?[ \t]*=[ \t]*\[)"""
     depth, end = 0, None
     for token in re.finditer(rf"{opening}|{STRINGS_AND_COMMENTS}|[][}}]", body.replace("\r", "\n")):

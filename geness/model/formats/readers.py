@@ -42,7 +42,10 @@ def read_plan(text: Text) -> Plan:
 
 
 def read_receipt(text: Text) -> Receipt | None:
-    """Geness's copy of one, in spec.md or plan.md. Only `audit`, which has no runtime, has a use for it."""
+    """Returns the receipt in spec.md or plan.md, if it has one.
+
+    It is only Geness's copy, for readers that cannot ask the runtime, such as `audit`.
+    """
     if not blocks_named(text, "receipt"):
         return None
     block = the_block(text, "receipt")
@@ -54,7 +57,10 @@ def read_receipt(text: Text) -> Receipt | None:
 
 
 def block_body(text: Text, name: str, value: Contract | Plan) -> str:
-    """The TOML for a task document, from a FILE that was read as `value`. Comments are kept, unless something hides."""
+    """Returns the TOML for a task document's block, from a FILE that was read as `value`.
+
+    The file's comments are kept, unless it has hidden characters.
+    """
     syntax = _syntax_of(text)
     body = the_block(text, name).body if syntax == "md" else text.content
     return body if syntax != "json" and hides_nothing(body) else toml_of(value)
@@ -67,7 +73,7 @@ def toml_of(value: Contract | Plan) -> str:
 
 
 def toml_value(value: Any) -> str:
-    """On one line, where tomli-w would give each item of a list its own."""
+    """Returns a value as TOML on one line, where tomli-w would give each item of a list its own."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(toml_value, value))}]"
     if isinstance(value, dict):
@@ -76,7 +82,7 @@ def toml_value(value: Any) -> str:
 
 
 def read_entries(text: Text) -> list[Entry]:
-    """A JSON array, one JSON object, or JSON Lines."""
+    """Reads ledger entries from a JSON array, one JSON object, or JSON Lines."""
     source = text.source
     lines = [(at, line) for at, line in enumerate(with_newlines(text.content).split("\n"), 1) if line.strip()]
     if not lines:
@@ -99,7 +105,10 @@ def read_config(text: Text) -> Config:
 
 
 def read_defaults(text: Text) -> Contract:
-    """What the contract gate would hold in every task is refused here, once."""
+    """Reads the project's standing defaults as a contract.
+
+    What the contract gate would hold in every task is refused here, once.
+    """
     from geness.model.spec.contract_gate import contract_reasons
     from geness.model.spec.defaults import ID_PREFIX, Defaults
 
@@ -161,7 +170,7 @@ def _read_block(text: Text, name: str, kind: type[T]) -> T:
 
 
 def _with_lists(row: Any) -> Any:
-    """An entry may name one other entry without brackets, and say null for what it does not have."""
+    """Returns an entry's row with a lone id in `resolves` or `supersedes` made a list, and its nulls dropped."""
     if not isinstance(row, dict):
         return row
     return {

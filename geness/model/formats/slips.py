@@ -38,7 +38,7 @@ _BACKSLASH = {
 
 
 def likely_fix(line: str, syntax: str, complaint: str) -> str:
-    """`complaint` is the parser's."""
+    """Returns advice on how to mend a line that does not parse. `complaint` is the parser's message."""
     if re.search(r"(?i)\\u?X*escape|unescaped '\\'|invalid hex value", complaint):
         return _BACKSLASH[syntax]
     bare = re.sub(_STRING, '""', line[:2000])

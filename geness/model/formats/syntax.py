@@ -18,7 +18,7 @@ STRINGS_AND_COMMENTS = (
 
 
 def dump_json(value: object, **layout: Any) -> str:
-    """Returns JSON in which every language is readable, and what could hide is escaped."""
+    """Returns JSON in which text of every language stays readable, and hidden characters are escaped."""
 
     def escape(hidden: str) -> str:
         # A byte that is no text is left to whoever encodes this, since a stored file must not have its escape.
@@ -28,7 +28,7 @@ def dump_json(value: object, **layout: Any) -> str:
 
 
 def dump_toml(table: Mapping[str, Any], *, multiline_strings: bool = False) -> str:
-    """Returns TOML in which what could hide is escaped."""
+    """Returns TOML in which hidden characters are escaped."""
     import tomli_w
 
     return _escaped_for_toml(tomli_w.dumps(table, multiline_strings=multiline_strings))
@@ -99,7 +99,7 @@ def _syntax_error(content: str, source: str, line: int, first_line: int, syntax:
 
 
 def _refuse_deep_text(content: str, source: str) -> None:
-    """Measures nesting before a parser can spend its stack, or quadratic time, on it."""
+    """Refuses text that nests too deeply, before a parser can spend its stack, or quadratic time, on it."""
     if content.count("[") + content.count("{") + content.count(".") <= limits.NESTING:
         return
     # The depth inside each bracket that is open. Each dot of a TOML key is a level too.

@@ -40,7 +40,7 @@ def text_of(raw: bytes, source: str = "", errors: str = "strict") -> Text:
 
 
 def unmarked(raw: bytes) -> bytes:
-    """Drops the mark from a file that its reader, such as git or a parser, takes for UTF-8 in any case."""
+    """Drops the byte-order mark from a file that its reader, such as git or a parser, takes for UTF-8 anyway."""
     return raw.removeprefix(codecs.BOM_UTF8)
 
 

@@ -1,4 +1,4 @@
-"""From parsed JSON or TOML to typed values. Nothing is coerced, and no unknown key is dropped."""
+"""Turns parsed JSON or TOML into typed values. Nothing is coerced, and no unknown key is dropped."""
 
 import re
 import unicodedata
@@ -31,7 +31,11 @@ class _Mistake(ValueError):
 
 
 def structure(value: Any, kind: type[T], source: str, content: str = "", first_line: int = 1, within: str = "") -> T:
-    """`content` is the text that was parsed, in which each mistake's line is looked up; else `within` places it."""
+    """Returns a parsed value as a `kind`, or refuses it with the place of each mistake.
+
+    `content` is the text that was parsed, in which a mistake's line is looked up. Failing that, `within` names the
+    place.
+    """
     try:
         return _converter.structure(value, kind)
     except (_Mistake, cattrs.BaseValidationError) as error:
@@ -41,7 +45,7 @@ def structure(value: Any, kind: type[T], source: str, content: str = "", first_l
 
 
 def unversioned(value: Any, source: str) -> Any:
-    """The table without its optional `schema_version`, which must not be newer than this program."""
+    """Returns the table without its optional `schema_version`, and refuses one that is newer than this program."""
     if not isinstance(value, dict):
         return value
     version = value.get("schema_version", FORMAT_VERSION)
@@ -91,7 +95,7 @@ def _place(path: KeyPath, content: str, first_line: int, within: str) -> str:
 
 
 def _line_of(path: KeyPath, content: str) -> int | None:
-    """Follows the path through the text, as far as its keys are found in order."""
+    """Returns the line of a key, by following its path through the text as far as its keys are found in order."""
     at = None
     for part, after in zip(path, (*path[1:], None), strict=False):
         if isinstance(part, str) and part:

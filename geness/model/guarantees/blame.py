@@ -22,7 +22,10 @@ def newly_failing(now: Results, before: Results) -> list[TestResult]:
 
 
 def distance(guarantee: Guarantee, failed: Sequence[TestResult]) -> int:
-    """For those that share a failed command: 0 if its task added a failed test, 1 if it changed the file of one."""
+    """Returns how far a guarantee is from the failed tests, to rank those that share a failed command.
+
+    It is 0 if its task added one of those tests, 1 if it changed the file of one, and 2 otherwise.
+    """
     if any(is_within(test.id, own) for test in failed for own in guarantee.tests):
         return 0
     return 1 if any(test.file in guarantee.files for test in failed) else 2

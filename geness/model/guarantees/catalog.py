@@ -62,7 +62,10 @@ def catalog_of(
     exists: Callable[[str], bool],
     renames: Callable[[str], Iterable[Sequence[str]]],
 ) -> Catalog:
-    """`renames` gives those that git knows since a time. It is asked only if a file is missing."""
+    """Returns the catalog of the tasks' criteria, with later moves followed and what has ended marked.
+
+    `renames` gives the renames that git knows since a time. It is asked only if a file is missing.
+    """
     ordered = sorted(tasks, key=lambda task: task.time)
     criteria = [item for task in ordered for item in task.guarantees]
     for task in ordered:
@@ -83,7 +86,7 @@ def catalog_of(
 
 
 def _let_go(criteria: list[Guarantee], task: PastTask) -> list[Guarantee]:
-    """Marks those that the user ended under the task."""
+    """Returns the criteria, with those that the user superseded or gave up under the task marked as ended."""
     how = dict.fromkeys(task.given_up, "given_up") | dict.fromkeys(task.supersedes, "superseded")
     if not how:
         return criteria

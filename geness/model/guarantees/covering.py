@@ -29,7 +29,10 @@ class _Selection(NamedTuple):
 
 
 def is_covered(part: Part, passed: Passed, test_files: tuple[str, ...]) -> bool:
-    """`test_files` are those of today's tree that a runner collects."""
+    """Whether the check that passed already shows what this part of a guarantee would.
+
+    `test_files` are the files of today's tree that a runner collects.
+    """
     own, check = passed.check, part.check
     if part.criterion.examples:
         return isinstance(own, WithExamples) and own.examples == part.criterion.examples

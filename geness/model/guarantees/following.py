@@ -21,7 +21,10 @@ class Moves:
         self._paths = {"/".join(parts[:end]) for parts in (f.split("/") for f in self._files) for end in _ends(parts)}
 
     def followed(self, guarantee: Guarantee, by: str = "") -> Guarantee:
-        """`by` is the task that made the moves."""
+        """Returns the guarantee with its command, files and tests as they are after the moves.
+
+        `by` is the task that made the moves. If it deleted the guarantee's tests, the guarantee ends.
+        """
         words = [self._with_place(word) for word in words_in(guarantee.command)]
         named = [word.place for word in words if file_of(word.place) in self._paths and self._is_about_tests(word)]
         moved = [path for path in guarantee.files if path in self._files]
@@ -55,12 +58,15 @@ class Moves:
         return list(dict.fromkeys([*([] if is_folder and not self._exists(place) else [place]), *found]))
 
     def _is_about_tests(self, word: Word) -> bool:
-        """A command that runs a source file by its name promises that name."""
+        """Whether the moved files that a word names are all for tests.
+
+        A command that runs a source file by its name promises that name, so it does not follow that file.
+        """
         files = [path for path in self._files if is_within(path, file_of(word.place))]
         return all(is_for_tests(path) for path in files) if files else False
 
     def _with_place(self, word: Word) -> Word:
-        """unittest names a file, a class and a test with dots."""
+        """Returns the word with a `file::class::test` place, if it names a moved file with dots as unittest does."""
         parts = word.place.split(".") if re.fullmatch(r"\w+(?:\.\w+)*", word.place) else []
         for end in _ends(parts):
             if (path := "/".join(parts[:end]) + ".py") in self._files and word.place != path:

@@ -88,7 +88,7 @@ class Guarantee(NamedTuple):
 
     @property
     def examples(self) -> tuple[str, ...]:
-        """Their commands."""
+        """The commands of its examples."""
         return tuple(example["run"] for example in json.loads(self.methods).get("examples", ()))
 
     @property
@@ -106,7 +106,7 @@ class Guarantee(NamedTuple):
 
     @property
     def folder(self) -> str:
-        """Where most of its work is. Empty for the project's root."""
+        """The folder that has most of its task's work. Empty for the project's root."""
         files = self.code_files or [path for path in self.files if not is_for_tests(path)] or self.files
         return next((folder for folder, _ in Counter(map(dirname, files)).most_common(1)), "")
 

@@ -33,7 +33,10 @@ class TestMoves:
         return {path: names for path, names in found.items() if 0 < len(names) <= _MOST_ADDED}
 
     def moves(self, renamed: Sequence[Sequence[str]], agreed: Sequence[Change]) -> list[Move]:
-        """`renamed` is what the guard on tests followed, and `agreed` are its changes that the user agreed to."""
+        """Returns where each test or test file that is gone went.
+
+        `renamed` has the renames that the test comparison followed, and `agreed` its changes that the user agreed to.
+        """
         new_names = {old: new for old, new in renamed if old != new}
         return [move for path in self._versions for move in self._from(path, new_names, agreed)]
 
@@ -63,14 +66,14 @@ class TestMoves:
         return next(exact, None) or next(alike, None)
 
     def _twins(self, path: str) -> list[str]:
-        """For a file whose tests cannot be listed: a new one with its content or its name."""
+        """For a file whose tests cannot be listed, returns a new file with its content or else its name, if any."""
         came = {other: new for other, (old, new) in self._versions.items() if old is None and new is not None}
         same = [other for other, content in came.items() if content == self._versions[path][0]]
         return (same or [other for other in came if basename(other) == basename(path)])[:1]
 
 
 def _of_groups(path: str, places: Mapping[str, str], remaining: Collection[str]) -> Iterator[Move]:
-    """A command may name a class that has gone with its tests."""
+    """Yields the moves of each class or group that has gone with its tests, since a command may name one."""
     groups = dict.fromkeys(name.rpartition("::")[0] for name in places if "::" in name)
     for group in (group for group in groups if not any(name.startswith(f"{group}::") for name in remaining)):
         inner = [place for name, place in places.items() if name.startswith(f"{group}::")]
@@ -79,7 +82,10 @@ def _of_groups(path: str, places: Mapping[str, str], remaining: Collection[str])
 
 
 def _test_names(path: str, sources: Sequence[bytes | None]) -> list[dict[str, None]]:
-    """Returns none for both versions where one cannot be read, so that no test seems to be gone."""
+    """Returns the names of the tests in each version of a file.
+
+    If one version cannot be read, both have none, so that no test seems to be gone.
+    """
     language, role = language_of(path), role_of(path)
     with suppress(UnparsedError, RecursionError):
         if language and role in (Role.TESTS, Role.INLINE):

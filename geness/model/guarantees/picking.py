@@ -42,7 +42,10 @@ def unpacked(keeping: Keeping) -> Pick:
 
 
 def pick_for(contract: Contract, catalog: Catalog, approved: Pick, seconds: int) -> Pick:
-    """What the user `approved` for this task before stays, whatever has happened to its folder."""
+    """Picks the guarantees that the contract's scope reaches, and those of them that can run within `seconds`.
+
+    What the user `approved` for this task before stays, whatever has happened to its folder.
+    """
     known = {item.id: item for item in catalog.criteria}
     for item in (*approved.to_run, *approved.let_go):
         known[item.id] = known[item.id] if item.id in known and known[item.id].ended_by else item
@@ -73,7 +76,10 @@ def paths_of(guarantee: Guarantee) -> list[str]:
 
 
 def supersession_reasons(contract: Contract, catalog: Catalog, approved: Contract) -> Iterator[Reason]:
-    """A name that fits nothing would end nothing, without anyone noticing."""
+    """Yields a reason for each name in `supersedes` that fits no guarantee.
+
+    Such a name would end nothing, without anyone noticing.
+    """
     known = {item.id for item in catalog.criteria}.union(approved.supersedes)
     unreadable = {name.rpartition("--")[2] for name in catalog.damaged}
     for name in contract.supersedes:

@@ -35,7 +35,10 @@ class Earlier:
 
 
 def earlier_decisions(catalog: Catalog, request: str, contract: Contract) -> tuple[Earlier, ...]:
-    """Returns the best few, within `MOST_CHARACTERS` as JSON. What the contract supersedes is settled."""
+    """Returns the few earlier decisions that bear most on the task, within `MOST_CHARACTERS` as JSON.
+
+    Those that the contract supersedes are settled, and left out.
+    """
     standing = (item for item in catalog.decisions if not item.ended_by)
     known = [item for item in standing if any(other.id not in contract.supersedes for other in item.covered_by)]
     text, patterns = f"{request} {contract.goal}", contract.execution.allowed_scope

@@ -1,4 +1,4 @@
-"""Guarantees by their distinct commands, so that each command runs once."""
+"""Groups guarantees by their commands, so that each command runs once."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from geness.model.wording import listed, phrase
 
 
 class Part(NamedTuple):
-    """A guarantee's command, or else its examples."""
+    """One thing to run for a guarantee: either its command or its examples."""
 
     guarantee: Guarantee
     criterion: Criterion
@@ -23,7 +23,7 @@ class Part(NamedTuple):
 
 
 class Shared(NamedTuple):
-    """One run, by which each of the parts is then judged."""
+    """The parts that share one run, by which each of them is then judged."""
 
     parts: Sequence[Part]
 
@@ -37,7 +37,7 @@ class Shared(NamedTuple):
 
     @property
     def seconds(self) -> float:
-        """What it took most recently."""
+        """How long the command took for the newest of its guarantees."""
         return max(self.guarantees, key=lambda item: item.time).seconds
 
     @property
@@ -47,7 +47,7 @@ class Shared(NamedTuple):
 
     @property
     def check(self) -> Mechanical:
-        """Has every part's grants, and looks for every part's texts."""
+        """The one check to run, which has every part's grants and looks for every part's texts."""
         checks = [part.check for part in self.parts]
         texts = _joined((*check.expect.output_contains, *check.expect.output_lacks) for check in checks)
         return evolve(
@@ -78,7 +78,10 @@ def parts_of(guarantee: Guarantee) -> Iterator[Part]:
 
 
 def shared_checks(guarantees: Iterable[Guarantee]) -> list[Shared]:
-    """Commands come before examples, since they may build what those run."""
+    """Returns one shared run for each distinct command or set of examples.
+
+    Commands come before examples, since they may build what those run.
+    """
     by_key: dict[object, list[Part]] = {}
     for part in (part for guarantee in guarantees for part in parts_of(guarantee)):
         by_key.setdefault(part.key, []).append(part)

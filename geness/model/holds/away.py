@@ -1,4 +1,7 @@
-"""Task documents that git has put out of reach. Writing them anew would keep git from bringing them back."""
+"""The reasons for task documents that git has put out of reach, in a stash, a branch or an unfinished rebase.
+
+Writing them anew would keep git from bringing them back.
+"""
 
 from geness.model.codes import Code
 from geness.model.result import Reason
@@ -23,7 +26,10 @@ def while_git_is_busy(operation: str) -> Written:
 
 
 def kept_elsewhere(folder: str, *, is_gone: bool, branch: str | None, stash: str | None) -> Written:
-    """`branch` is the one to switch to, if any."""
+    """Returns the documents as out of reach in a branch or a stash, with the commands that bring them back.
+
+    `branch` is the one to switch to, if any.
+    """
     commands = (branch and f"git switch {as_argument(branch)}", stash and f"git stash pop {as_argument(stash)}")
     first, *later = filter(None, commands)
     way_back = phrase("Run `{command}`.", command=first)

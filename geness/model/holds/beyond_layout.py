@@ -1,4 +1,4 @@
-"""The hold on a completed task that changed in more than layout. Only the user opens it for that."""
+"""The hold on a completed task that changed in more than layout. Only the user can open the task for such a change."""
 
 from collections.abc import Iterable, Iterator
 

@@ -30,13 +30,16 @@ def block_reasons(task: Task) -> Iterator[Reason]:
 
 
 def work_reasons(situation: Situation, action: str) -> Iterator[Reason]:
-    """What stands against working under the approved contract and plan."""
+    """Yields every reason against working under the approved contract and plan."""
     yield from state_reasons(situation.task, lifecycle.WORKING, action)
     yield from document_reasons(situation.task, situation.written)
 
 
 def is_premature(situation: Situation, criterion: Criterion, *, is_named: bool) -> bool:
-    """What someone observes holds for one tree, so nobody is asked while that tree is sure to change."""
+    """Whether it is too early to ask a verifier or the user to observe a criterion.
+
+    An observation holds for one tree, so nobody is asked while that tree is sure to change.
+    """
     if any(work_reasons(situation, "observing")):
         return True
     checks = [other for other in situation.standings if other.method == "mechanical" and other.holds_completion]
@@ -56,7 +59,7 @@ def completion_reasons(situation: Situation) -> Iterator[Reason]:
 
 
 def holding_reasons(situation: Situation) -> Iterator[Reason]:
-    """What would hold the task at the gate that it stands before."""
+    """Yields every reason that would hold the task at its next gate."""
     task, written = situation.task, situation.written
     yield from situation.lost
     if task.state in lifecycle.DRAFTING:

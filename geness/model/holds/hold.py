@@ -30,7 +30,10 @@ class Adoption(NamedTuple):
 
 
 class Hold(NamedTuple):
-    """A plain hold gives only the first three: it stops `verify` and `done`, and the agent or a worker mends it."""
+    """One kind of hold: a row of the table.
+
+    A plain hold sets only the first three fields. It stops `verify` and `done`, and the agent or a worker mends it.
+    """
 
     codes: tuple[Code, ...]
     reasons: Callable[[Situation], Iterable[Reason]]

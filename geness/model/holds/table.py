@@ -81,5 +81,8 @@ def reasons_for_worker(situation: Situation) -> list[Reason]:
 
 
 def _that_apply(situation: Situation) -> tuple[Hold, ...]:
-    """With the documents, git has taken the work away. What is left in the tree says nothing about the task."""
+    """Returns the holds to consider: all, or only the one on the documents while git has put those out of reach.
+
+    git has then taken the work away too, so what is left in the tree says nothing about the task.
+    """
     return (DOCUMENTS,) if situation.written.way_back else HOLDS

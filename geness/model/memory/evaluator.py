@@ -57,7 +57,10 @@ def lesson_id_of(fingerprint: str) -> str:
 
 
 def evaluate(events: Iterable[LessonEvent], as_of: int | None = None) -> list[Lesson]:
-    """Each `event_id` counts once. Events after `as_of` have yet to happen; its default is the last event's time."""
+    """Returns the lessons that the events make, each with its status.
+
+    Each `event_id` counts once. Events after `as_of` have yet to happen; its default is the last event's time.
+    """
     first: dict[str, LessonEvent] = {}
     for event in events:
         first.setdefault(event.event_id, event)
@@ -126,7 +129,10 @@ def _guard_proof(
 
 
 def _expiry(events: Sequence[LessonEvent], failures: Sequence[LessonEvent], as_of: int) -> list[LessonEvent]:
-    """The successes that outlived it. A task that was told the lesson, or that met the failure, shows nothing."""
+    """Returns the successes since the last failure that make a lesson expire, or none if it does not.
+
+    A task that was told the lesson, or that met the failure, shows nothing.
+    """
     if not failures or as_of - (last_seen := _time(failures[-1])) < DAYS_TO_EXPIRE * DAY:
         return []
     spoilt = {event.run_id for event in events if event.type == FAILURE or event.lesson_injected}

@@ -23,7 +23,7 @@ ENDINGS = {"lesson_rejected": "rejected", "lesson_superseded": "superseded", "le
 
 
 class LessonEvent(NamedTuple):
-    """A tuple, because a log may hold some hundred thousand."""
+    """One thing that happened to a lesson. It is a tuple, because a log may hold some hundred thousand."""
 
     event_id: str
     type: str
@@ -94,7 +94,7 @@ def event_in_line(line: str, source: str, number: int = 1) -> LessonEvent:
 
 
 def read_events(content: str, source: str) -> list[LessonEvent]:
-    """A JSON array, JSON Lines, or an object with `events`."""
+    """Reads lesson events from a JSON array, JSON Lines, or an object with `events`."""
     content = with_newlines(content)
     lines = [(number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip()]
     wrapper = re.search(r'"events"\s*:\s*\[', content)
@@ -111,7 +111,7 @@ def read_events(content: str, source: str) -> list[LessonEvent]:
 
 
 def _item_lines(content: str, at: int) -> Iterator[int]:
-    """The line on which each item of an array begins."""
+    """Yields the number of the line on which each item of an array begins."""
     decoder, gap, number = json.JSONDecoder(), re.compile(r"[^\s,]"), line_after(content[:at])
     while item := gap.search(content, at):
         yield (number := number + content.count("\n", at, item.start()))

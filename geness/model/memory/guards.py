@@ -20,7 +20,10 @@ def guard_criterion(lesson: Lesson) -> Criterion:
 
 
 def restoring_guards(written: Contract, approved: Contract) -> list[Criterion] | None:
-    """The guards that make `written` the approved contract again, as after the same FILE. None for a real change."""
+    """Returns the missing guards that would make `written` the approved contract again, or None for a real change.
+
+    They go missing when, for example, the same FILE is given again.
+    """
     names = {criterion.id for criterion in written.acceptance_criteria}
     lost = [item for item in approved.acceptance_criteria if item.is_guard and item.id not in names]
     restored = evolve(written, acceptance_criteria=(*written.acceptance_criteria, *lost))
@@ -42,7 +45,10 @@ def missing_guards(contract: Contract, enforced: Sequence[Lesson]) -> list[Crite
 
 
 def guard_reasons(contract: Contract, approved: Contract, enforced: Sequence[Lesson]) -> Iterator[Reason]:
-    """A criterion with a guard's id is that guard, so the card can be believed. Only its time limit is free."""
+    """Yields a reason for each criterion that has a guard's id but is not that guard, so the card can be believed.
+
+    Only its time limit may differ. It is a reason too if guards are all that the contract always requires.
+    """
     current = {guard.id: guard for guard in map(guard_criterion, enforced)}
     known = {item.id: item for item in approved.acceptance_criteria} | current
     for criterion in contract.acceptance_criteria:

@@ -18,7 +18,10 @@ def evidence_ref(task_id: str, evidence_id: str) -> str:
 
 
 def failed_checks(task: Task, evidence: Sequence[Evidence]) -> list[Evidence]:
-    """The required checks that failed the task's attempts. Preflight and deliberate failures are in no attempt."""
+    """Returns the runs of required checks that failed the task's attempts.
+
+    Preflight and deliberate failures are in no attempt.
+    """
     named = {name for attempt in task.attempts if attempt.failed for name in attempt.evidence_ids}
     return [item for item in evidence if item.id in named and item.purpose == "verify" and item.fingerprint]
 
@@ -40,7 +43,7 @@ def failure_events(task: Task, evidence: Sequence[Evidence], changed: Iterable[s
 
 
 def guard_runs(lesson: Lesson, task: Task, evidence: Sequence[Evidence]) -> tuple[list[Evidence], list[Evidence]]:
-    """The guard's failures and its passes since, in a task that met the lesson's failure."""
+    """Returns the guard's failed runs and its passes since, if the task met the lesson's failure."""
     if lesson.guard is None or task.id not in lesson.failed_runs:
         return [], []
     runs = [item for item in evidence if item.method == "mechanical" and item.command == lesson.guard.command]
@@ -79,7 +82,7 @@ def guard_events(lessons: Iterable[Lesson], task: Task, evidence: Sequence[Evide
 
 
 def lacks_one_pass(lesson: Lesson, task: Task, evidence: Sequence[Evidence]) -> Evidence | None:
-    """The guard's last pass, where one more would verify the lesson."""
+    """Returns the guard's last pass if one more would verify the lesson, and otherwise None."""
     failures, passes = guard_runs(lesson, task, evidence)
     is_near = len(failures) >= RUNS_OF_A_GUARD and len(passes) == RUNS_OF_A_GUARD - 1
     return passes[-1] if is_near and lesson.status is Status.CANDIDATE else None
@@ -96,7 +99,7 @@ def telling_event(lesson_id: str, task: Task, now: str) -> LessonEvent:
 
 
 def success_events(lessons: Iterable[Lesson], task: Task, now: str) -> Iterator[LessonEvent]:
-    """A completed task could have met the failures on the paths that it changed, and did not."""
+    """Yields a success for each open lesson on the completed task's paths whose failure the task did not meet."""
     changed = list(task.verified_changes)
     for lesson in lessons:
         is_open = lesson.status not in RETIRED and lesson.status is not Status.EXPIRED
@@ -114,6 +117,6 @@ def success_events(lessons: Iterable[Lesson], task: Task, now: str) -> Iterator[
 
 
 def cited_evidence(lessons: Iterable[Lesson]) -> set[str]:
-    """What `gc` leaves: the evidence of every lesson that earned its place, or still may."""
+    """Returns the evidence that `gc` must keep: that of every lesson that was once verified, or still may be."""
     kept = (lesson for lesson in lessons if lesson.is_earned or lesson.status is Status.CANDIDATE)
     return {name for lesson in kept for event in lesson.events for name in event.evidence_refs}

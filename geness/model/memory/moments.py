@@ -11,7 +11,10 @@ _MOMENT = re.compile(
 
 
 def seconds_of(moment: str, *, end_of_day: bool = False) -> int | None:
-    """Returns None for what is not an ISO 8601 date, with or without a time. A time with no zone is in UTC."""
+    """Returns an ISO 8601 date, with or without a time, as seconds since 1970. None for any other text.
+
+    A time with no zone is in UTC.
+    """
     if not (found := _MOMENT.fullmatch(moment)):
         return None
     try:

@@ -19,13 +19,13 @@ def touch_scope(paths: Iterable[str], execution: Execution) -> bool:
 
 
 def closeness(ours: Iterable[str], theirs: Sequence[str]) -> int:
-    """0 where they are apart, else more the more exactly both name the same place."""
+    """Returns how exactly two lists of patterns name the same place: 0 if they are apart, more for a deeper match."""
     shared = (min(len(stem(one)), len(stem(other))) for one in ours for other in theirs if _overlap(one, other))
     return max(shared, default=-1) + 1
 
 
 def stem(pattern: str) -> list[str]:
-    """The names before the first wildcard."""
+    """Returns the segments of a pattern before the first one with a wildcard."""
     return list(takewhile(lambda name: not _is_wild(name), scope.segments(pattern)))
 
 

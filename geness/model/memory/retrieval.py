@@ -44,7 +44,10 @@ def one_line(text: str) -> str:
 def ranked(
     matches: Iterable[Match], *, within: Sequence[str], mentioned: Sequence[str], fewest_words: int
 ) -> tuple[Told, ...]:
-    """Where the paths of the work are known, a lesson about other paths is left out, however alike its words."""
+    """Returns the few lessons that match best, the best first.
+
+    Where the paths of the work are known, a lesson about other paths is left out, however alike its words.
+    """
     matches = list(matches)
     best = max((match.score for match in matches), default=0) or 1
     # Other lessons of the same folder that match say that the text is about that place.
@@ -66,5 +69,8 @@ def _folder(lesson: Told) -> str:
 
 
 def fewest_words_unasked(query_words: int) -> int:
-    """A lesson that nobody searched for must share more than one stray word with a long request."""
+    """Returns how many words a lesson that nobody searched for must share with the request.
+
+    For a long request, one stray word is not enough.
+    """
     return 1 if query_words <= 4 else 2

@@ -22,7 +22,7 @@ _ENDING = (
 
 
 def words_of(text: str) -> list[list[str]]:
-    """Each word that says something, as its terms. A term is only letters and digits, so it is never syntax."""
+    """Returns the terms of each meaningful word. A term is only letters and digits, so it is never query syntax."""
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", text)).lower()
     words = []
     for word in re.findall(r"[가-힣]+|[^\W_가-힣]+", text):

@@ -13,7 +13,7 @@ _PREPARATIONS = ("cd", "source", ".", "export", "set", "unset")
 
 
 def is_one_program(command: str) -> bool:
-    """Whether it has nothing more to run after its first program, which may fail."""
+    """Whether a command runs only one program, so that a failure of it keeps nothing else from running."""
     return len(_programs(command)) == 1
 
 

@@ -14,7 +14,10 @@ PYTEST_IDLE = ("markers", "minversion", "log_cli", "log_cli_level", "log_level",
 
 
 def runner_settings(path: str, content: str, scripts: Collection[str]) -> str:
-    """In a form that layout and comments do not change. `scripts` are those of a package.json that checks run."""
+    """Returns the part of a settings file that steers a runner, in a form that layout and comments do not change.
+
+    `scripts` are those of a package.json that checks run.
+    """
     name = path.rpartition("/")[2]
     try:
         if name == "package.json":

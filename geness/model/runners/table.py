@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Runner(NamedTuple):
-    """Each text but the name is a regular expression, and an empty one does not apply.
+    """A test runner. Each text but its name is a regular expression, and an empty one does not apply.
 
     In those that are about output, `^` and `$` stand for the ends of a line.
     """

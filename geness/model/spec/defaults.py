@@ -25,7 +25,7 @@ class StandingScope:
 
 @frozen
 class Defaults:
-    """The file as it is written."""
+    """The content of defaults.toml, as it is written."""
 
     constraints: tuple[Prose, ...] = ()
     acceptance_criteria: tuple[Criterion, ...] = ()
@@ -59,7 +59,7 @@ def with_defaults(draft: Contract, defaults: Contract) -> Contract:
 
 
 def departures(defaults: Contract, contract: Contract) -> Iterator[str]:
-    """A sentence for each standing default that the contract drops or alters."""
+    """Yields a sentence for each standing default that the contract drops or alters."""
     for constraint in defaults.constraints:
         if constraint not in contract.constraints:
             yield tr('Standing default dropped: the constraint "{constraint}"', constraint=constraint)
@@ -104,7 +104,7 @@ def _criterion_departures(standing: Criterion, criteria: Sequence[Criterion]) ->
 
 
 def _includes(patterns: Sequence[str], pattern: str) -> bool:
-    """The pattern itself, or a folder above it."""
+    """Whether the patterns have this pattern itself, or a folder above it."""
     names = scope.segments(pattern)
     return any(start == names[: len(start)] for start in map(scope.segments, patterns))
 

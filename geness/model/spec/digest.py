@@ -36,7 +36,7 @@ def digest_of(value: Any) -> str:
 
 
 def projection(value: Any) -> Any:
-    """The value as JSON, less what is at its default, so that a new optional field changes no old digest."""
+    """Returns the value as JSON without fields at their default, so that a new optional field changes no old digest."""
     if isinstance(value, tuple):
         return [projection(item) for item in value]
     if not attrs.has(kind := type(value)):

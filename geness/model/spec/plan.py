@@ -30,7 +30,10 @@ class Plan:
         return not self.steps
 
     def steps_for(self, contract: Contract) -> tuple[Step, ...]:
-        """The project's standing criteria are about the whole work, so those that no step names go to the last."""
+        """Returns the plan's steps for a contract. A plan with none gets one step for the whole contract.
+
+        The project's standing criteria are about the whole work, so those that no step names go to the last.
+        """
         if not self.steps:
             criteria = tuple(criterion.id for criterion in contract.acceptance_criteria)
             return (Step("S-1", contract.goal, criteria, contract.execution.allowed_scope),)
