@@ -118,7 +118,7 @@ def _document_step(situation: Situation, reason: Reason) -> Next:
     path = f"{situation.task.folder}/{reason.subject.rpartition('/')[2]}"
     is_changed = reason.code in (Code.CONTRACT_CHANGED, Code.PLAN_CHANGED)
     do = (
-        phrase("Restore {path}, unless the change is meant.", path=path)
+        phrase("If the change to {path} is meant, ask for approval. If not, restore the file.", path=path)
         if is_changed
         else phrase("Correct {path}.", path=path)
     )

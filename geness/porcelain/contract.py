@@ -3,6 +3,7 @@ from attrs import frozen
 
 from geness.engine.agents.reviewer import review_contract
 from geness.engine.approvals.submission import submit_contract
+from geness.engine.checks.revisions import require_revision_for_amendment
 from geness.engine.command.decorator import command
 from geness.engine.guarantees.offer import Past
 from geness.engine.memory.guards import add_guards
@@ -27,6 +28,7 @@ class Submitted(Checked):
 
 
 def contract(workspace: Workspace, given: Text | None = None) -> Result[Checked]:
+    require_revision_for_amendment(workspace, workspace.task())
     task = begin(workspace, lifecycle.DRAFTING | lifecycle.APPROVED, "`contract`").task
     if given:
         write_contract(workspace, given)

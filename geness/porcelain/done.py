@@ -17,7 +17,8 @@ def done(workspace: Workspace) -> Result[Completion]:
     begin(workspace, lifecycle.APPROVED, "completion")
     result = write_completion(workspace)
     commit = phrase(
-        "Commit {folder} with the change. For a pull request, write the task up.", folder=workspace.task().folder
+        "Commit {folder} with the change. For a pull request, write the task up: `--output FILE` saves it.",
+        folder=workspace.task().folder,
     )
     return evolve(result, next=(Next("user", "geness report", commit),))
 

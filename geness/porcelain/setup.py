@@ -18,7 +18,11 @@ from geness.model.scope import ATTRIBUTES_FILE
 from geness.model.wording import phrase
 
 _AGENTS = (*HOSTS, OTHER)
-_COMMIT = Next(START.actor, START.run, phrase("Commit .geness/, and then start a task. {own_how}", own_how=START.do))
+_COMMIT = Next(
+    START.actor,
+    START.run,
+    phrase("Commit .geness/, and then start a task. {own_how} Without an agent, add `--quick`.", own_how=START.do),
+)
 
 
 @frozen

@@ -230,3 +230,15 @@ def test_the_record_of_a_quick_task_has_at_most_ninety_lines(tmp_path):
     assert all(
         said in repo.document("verification.md") for said in ("2 passed", "Failed without the work", "src/app.py")
     )
+
+
+def test_an_edit_to_a_completed_contract_leads_to_a_revision_and_then_to_its_own_card(repo):
+    repo.start()
+    repo.fix()
+    repo.complete()
+    repo.edit(repo.spec, "The app is fixed.", "The app is better.")
+    held = repo.geness("contract")
+    assert (held.codes, held.next[0]["run"]) == (["wrong_state"], "geness revise --note WHY")
+    asked = repo.geness("revise", "--note", "Make it better")
+    assert "on a card of its own" in " ".join(asked.card.split())
+    assert "The app is better." in repo.follow(repo.approve(asked)).card

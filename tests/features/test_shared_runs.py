@@ -75,6 +75,19 @@ def test_preflight_after_an_amendment_runs_only_what_is_new_on_this_tree(repo):
     assert runs(repo) == (1, 0)
 
 
+def test_an_amendment_runs_the_check_again_and_keeps_its_proof(repo):
+    repo.start(contract(criterion("AC-1", counted(repo), preflight=False)))
+    repo.fix()
+    repo.clear("verify")
+    runs(repo)
+    repo.approve(
+        repo.propose(contract(criterion("AC-1", counted(repo), preflight=False), allowed_scope=["src", "docs"]))
+    )
+    repo.clear("impl")
+    repo.complete()
+    assert runs(repo) == (1, 0)
+
+
 def test_a_copy_in_which_a_check_changed_a_file_does_not_serve_the_next_check(repo):
     spoiling = f'if [ "$PWD" != {repo.path} ]; then echo spoilt > README.md; fi; grep -q fixed src/app.txt'
     reading = "if grep -q spoilt README.md; then exit 1; fi; grep -q fixed src/app.txt"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import skip_unless
 
-from geness.model.checks.output import failure_fingerprint, plain
+from geness.model.checks.output import excerpt, failure_fingerprint, plain
 from geness.model.redaction import relocate
 
 NODE = (
@@ -95,3 +95,11 @@ def test_a_timeout_is_the_same_wherever_it_cut_the_output():
 
 def test_each_unmet_expectation_is_its_own_failure():
     assert failure_fingerprint("output", "", "x", "It lacks `a`.") != failure_fingerprint("output", "", "x", "`b`.")
+
+
+def test_the_excerpt_of_a_linter_has_its_findings_and_not_the_code_that_it_quotes():
+    output = (
+        "RUF036 `None` not at the end\n   --> app.py:280:9\n    |\n278 |     kind: type[RetryError],\n"
+        "280 |     name: None | str,\n    |           ^^^^\nhelp: Move it\n\nFound 1 error.\n"
+    )
+    assert excerpt(output, passed=False) == "RUF036 `None` not at the end\n   --> app.py:280:9\nFound 1 error."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import evolve
 
 from geness.engine.workspace.context import Workspace
+from geness.model.checks.evidence import Verdict
 from geness.model.checks.tolerance import Tolerance, may_carry_on
 from geness.model.checks.verdict import Judgement, Run, TestCounts, judge
 from geness.model.runners.results import Choice, Results
@@ -84,6 +85,10 @@ def show_progress(workspace: Workspace, title: str, command: str) -> Callable[[f
     line = f"{title}: {shortened(workspace.portable(command), 200)}"
     workspace.progress(line, True)
     return lambda seconds: workspace.progress(f"{line}\t{int(seconds)} s", True)
+
+
+def show_ending(workspace: Workspace, title: str, verdict: Verdict, run: Run) -> None:
+    workspace.progress(f"{title}: {'timed out after' if run.timed_out else f'{verdict} in'} {run.seconds:.1f} s", False)
 
 
 def run_and_judge(

@@ -73,7 +73,8 @@ def _fails_before_work(workspace: Workspace, finished: Finished, evidence: Evide
     if run.results.failures and not run.baseline:
         run = run_on_baseline(workspace, finished.criterion, check).run
     advice = before_work(check, run.exit_status, run.results, partial(stored_id, workspace))
-    message = f"It should pass before the work, and does not. {evidence.detail} {advice}\n{evidence.excerpt}"
+    shown = f"`geness show {evidence.id}` has the output."
+    message = f"It should pass before the work, and does not. {evidence.detail} {advice} {shown}\n{evidence.excerpt}"
     return Reason(Code.FAILS_BEFORE_WORK, evidence.criterion, message.rstrip())
 
 

@@ -24,6 +24,7 @@ from geness.model.checks.proving import (
     is_proof_due,
     lack_after,
     lacking,
+    proof_from_before,
     proof_subject,
     proved,
     red_before_the_work,
@@ -133,6 +134,8 @@ def _prove(
     assert isinstance(tests, TaskTests)
     task, trial = situation.task, ScratchTrial(rig)
     proof = Proof(criterion.id, situation.work.tree, task.digests[0], proof_subject(rig.check, tests.changed), "")
+    if not criterion.artifacts and (before := proof_from_before(proof, task.proofs)):
+        return before
     failures, earlier = failures_of(rig.check, situation.evidence), None
     try:
         earlier = next(filter(partial(_still_proves, workspace, tests), failures), None)

@@ -23,7 +23,7 @@ from geness.model.holds.documents import contract_change_reasons
 from geness.model.lifecycle import State
 from geness.model.result import Reason, Refusal, Result, refusal
 from geness.model.strength.outcome import Strength
-from geness.model.task import Task
+from geness.model.task import Task, wrong_state
 from geness.model.wording import phrase
 from geness.store.documents import read_written
 
@@ -39,6 +39,14 @@ def ask_to_revise(workspace: Workspace, task: Task, note: str) -> Reason:
             # As the latest task, it is the one whose card a chat shows.
             record(workspace, task, "checkpoint", "A revision was proposed.")
         return ask_user(workspace, "revise", note)
+
+
+def require_revision_for_amendment(workspace: Workspace, task: Task) -> None:
+    """Refuses, with `revise` as the way on, if the task is completed and its contract has been edited since."""
+    if task.state is State.COMPLETED and any(contract_change_reasons(task, read_written(workspace.root, task))):
+        do = phrase("To amend a completed task, ask for a revision first. WHY says what is to change.")
+        held = wrong_state(task, phrase("its contract can change only in a revision"))
+        raise Refusal(Result(None, (held,), next=(evolve(REVISE, do=do),)))
 
 
 def begin_renewal(workspace: Workspace, task: Task) -> bool:

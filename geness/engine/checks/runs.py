@@ -9,7 +9,7 @@ from attrs import evolve
 
 from geness.engine.checks.confine import enclosure_for
 from geness.engine.checks.footing import Footing, footing_of
-from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once
+from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once, show_ending
 from geness.engine.checks.known_failures import failing_in, tolerance_for, try_on_baseline
 from geness.engine.checks.shared_runs import Ran, SharedRuns
 from geness.engine.checks.vanishing import vanished_since_preflight
@@ -163,7 +163,7 @@ def _finished(
 
 
 def _told(workspace: Workspace, finished: Finished) -> Finished:
-    workspace.progress(f"{finished.title}: {finished.judgement.verdict} in {finished.run.seconds:.1f} s", False)
+    show_ending(workspace, finished.title, finished.judgement.verdict, finished.run)
     return finished
 
 

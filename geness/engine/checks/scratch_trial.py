@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from geness.model.hollow.code import Hollow, HollowCode
 
 Files = dict[str, File | None]
-_SLOWER, _GRACE_SECONDS = 5, 20
+_SLOWER, _GRACE_SECONDS = 5, 5
 
 
 def old_code_of(tests: ChangedTests, check: Mechanical) -> Files | Trial:
@@ -112,7 +112,7 @@ class _Runs:
             if shown is not Shown.OTHER_FAILURE or tried.run.timed_out:
                 break
         if shown is Shown.OTHER_FAILURE:
-            return self._by_old_code(Weakness.UNBUILT)
+            return self._by_old_code(Weakness.ENDLESS if tried.run.timed_out else Weakness.UNBUILT)
         if shown is Shown.WRONG_RESULT:
             weakness = self._code.weakness(has_tests=self._has_tests, is_wrong_result=True)
             return self._by_old_code(weakness) if weakness else _proved(tried)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from attrs import evolve
 
-from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once, show_progress
+from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once, show_ending, show_progress
 from geness.engine.checks.known_failures import tolerance_for, try_on_baseline
 from geness.engine.checks.rig import Bench, Rig
 from geness.engine.checks.scratch_trial import ScratchTrial
@@ -237,7 +237,7 @@ class BranchChecks:
             launch = self._launch(limited, title, copy)._replace(choice=choice)
             seen = observe_once(self._workspace, criterion, limited, launch)
             verdict = seen.judged(criterion, limited).verdict
-            self._workspace.progress(f"{title}: {verdict} in {seen.run.seconds:.1f} s", False)
+            show_ending(self._workspace, title, verdict, seen.run)
             return Tried(verdict, seen.run)
 
         outputs = self._files.outputs
@@ -261,7 +261,7 @@ class BranchChecks:
         seen = observe_check(workspace, criterion, check, self._launch(check, title, copy))
         tolerance = tolerance_for(workspace, check, seen, tests, on_base)
         judgement = seen.judged(criterion, check, tolerance)
-        workspace.progress(f"{title}: {judgement.verdict} in {seen.run.seconds:.1f} s", False)
+        show_ending(workspace, title, judgement.verdict, seen.run)
         said = excerpt(seen.run.output, passed=judgement.verdict is Verdict.PASS)
         return _Ran(judgement, said, tolerance.tolerated, seen.run, seen.executed)
 

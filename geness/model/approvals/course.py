@@ -98,6 +98,8 @@ class ReviseCard(TaskCard):
         yield tr("Why: {note}", note=about[0])
         yield tr("Goal: {goal}", goal=shortened(task.contract.goal, 400))
         yield tr("May change: {name_list}", name_list=listed(task.contract.execution.allowed_scope, MOST_NAMED))
+        if situation.written_digests[0] not in ("", task.digests[0]):
+            yield tr("The contract in spec.md has been edited. That change comes next, on a card of its own.")
 
     def approved(self, situation: Situation, reply: Reply) -> Effect:
         task = situation.task.with_revision("revise", reply.request.about[0]).with_counts_restarted()

@@ -17,6 +17,9 @@ _FAILING_LINE = of_any_runner(
     r"\w(?:Error|Exception)\b|\berror:|^\s*(?:[Ee]xpected|[Rr]eceived|actual|left|right):",
     _COUNTS_FAILURES,
 )
+# Linters and compilers quote the code around a finding, where a name may well end in "Error".
+_QUOTED_SOURCE = r"\s*>?\s*\d*\s*[|\u2502]"
+_LINTERS_LINE = r"^\s*--> \S+:\d|^\S+:\d+:\d+: |^[A-Z]{1,6}\d{3,4} |^Found \d+ "
 _PASSING_LINE = of_any_runner(lambda runner: runner.passing_line, r"^\s*(?:ok\b|PASS\b|[\u2713\u2714] )")
 _PASSING_LOGS = "(?m)" + of_any_runner(lambda runner: runner.passing_logs)
 # In order, because the later patterns would break up what the earlier ones look for.
@@ -82,7 +85,9 @@ def _lines(output: str) -> list[str]:
 
 def _failing_lines(output: str) -> list[str]:
     lines = _lines(output)
-    return list(filter(re.compile(_FAILING_LINE).search, lines)) or lines[-_EXCERPT_LINES:]
+    said = [line for line in lines if not re.match(_QUOTED_SOURCE, line)]
+    failing, findings = (list(filter(re.compile(sign).search, said)) for sign in (_FAILING_LINE, _LINTERS_LINE))
+    return failing or findings or lines[-_EXCERPT_LINES:]
 
 
 def _failed_tests(output: str) -> list[str]:

@@ -1,6 +1,6 @@
 """What counts as proof that a check fails without the work, and what is said where there is none."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
@@ -42,6 +42,7 @@ class Weakness(StrEnum):
     OTHER_LANGUAGE = phrase("Geness makes no hollow code in this language.")
     UNPARSED = phrase("Geness could not parse the changed source.")
     UNBUILT = phrase("No test got to run and fail on the hollow code.")
+    ENDLESS = phrase("On the hollow code, whose new functions do nothing, the tests did not end in time.")
     NO_TESTS = phrase("Geness could not see a test run.")
     NOT_TRIED = phrase("It could not be tried on the hollow code.")
     NOTHING_TO_EMPTY = phrase("It passes on the hollow code, since it is about declarations and uses no new function.")
@@ -87,6 +88,13 @@ def is_proof_due(standing: Standing, known: Proof | None, *, has_just_run: bool)
 def proof_subject(check: Mechanical, tests: Mapping[str, str]) -> str:
     """Returns a digest of the check and the task's tests, which is what a waiver covers."""
     return digest_of([projection(check), repr(sorted(tests.items()))])
+
+
+def proof_from_before(wanted: Proof, proofs: Iterable[Proof]) -> Proof | None:
+    """Returns the proof that an earlier contract had of this very check, with these tests and on this tree."""
+    same = (item for item in proofs if (item.tree, item.subject) == (wanted.tree, wanted.subject))
+    found = next((item for item in same if item.evidence_id and (item.is_hollow or item.weakness)), None)
+    return found and evolve(found, criterion=wanted.criterion, contract_digest=wanted.contract_digest)
 
 
 def failures_of(check: Mechanical, evidence: Sequence[Evidence]) -> list[Evidence]:

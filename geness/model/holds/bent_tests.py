@@ -23,7 +23,7 @@ def bent_test_reasons(situation: Situation) -> Iterator[Reason]:
 
 def _advice(situation: Situation) -> str:
     return phrase(
-        "Restore {name_list}, unless the task needs that change: `adopt` asks for approval of what is left.",
+        "Restore {name_list}. If the task needs that change, leave it and ask for approval.",
         name_list=listed(change.subject for change in situation.changed_tests),
     )
 

@@ -20,7 +20,7 @@ def scope_reasons(situation: Situation) -> Iterator[Reason]:
     execution = situation.contract.execution
     for path in violations(situation.work, situation.contract):
         outside = scope.outside_because(execution.allowed_scope, execution.forbidden_scope, path)
-        way_out = phrase("Undo that, or run `geness adopt` to ask for approval.")
+        way_out = phrase("Undo that, add it to `allowed_scope`, or run `geness adopt` to ask for approval.")
         yield Reason(
             Code.OUT_OF_SCOPE,
             path,
@@ -39,8 +39,8 @@ def _strays(situation: Situation) -> dict[str, str]:
 
 def _advice(situation: Situation) -> str:
     return phrase(
-        "Undo what you changed in {name_list}, or add it to `allowed_scope` and run `geness contract`. "
-        "Leave what someone else changed: `adopt` asks for approval of what is left.",
+        "If you changed {name_list}, undo that, or add it to `allowed_scope` and run `geness contract`. "
+        "If someone else did, leave it and ask for approval.",
         name_list=listed(_strays(situation)),
     )
 
