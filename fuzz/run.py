@@ -71,10 +71,15 @@ def fuzz(name: str, seconds: int, corpus: Path) -> None:
     with atheris.instrument_imports(include=["geness"]):
         from parser_properties import TARGETS
 
+        import geness.model.hollow.go
+        import geness.model.hollow.javascript
+        import geness.model.hollow.python
+        import geness.model.hollow.rust
         import geness.model.languages.go
         import geness.model.languages.javascript
         import geness.model.languages.python
-        import geness.model.languages.rust  # noqa: F401
+        import geness.model.languages.rust
+        import geness.model.translation  # noqa: F401
 
     check, seeds = TARGETS[name]
     for number, seed in enumerate(seeds):

@@ -61,6 +61,14 @@ def without_wrapped_keys(text: str, keys: Keys, mark: str) -> str:
         re.compile(keys.whole).fullmatch,
     )
 
+    def keys_in(joined: str, starts: Sequence[int]) -> Iterator[re.Match[str]]:
+        done = 0
+        for at in (start.start() for start in re.finditer(keys.start, joined)):
+            begins_a_line = starts[bisect_right(starts, at) - 1] == at
+            if at >= done and (begins_a_line or may_begin(joined, at)) and (found := shape.match(joined, at)):
+                done = found.end()
+                yield from [found] if re.search(_RANDOM, found[0]) else ()
+
     def own_pieces(joined: str, found: re.Match[str], starts: Sequence[int]) -> Iterator[tuple[int, _Span]]:
         for number, (first, last) in _by_line(found.span(), starts):
             at = starts[number] + first
@@ -74,10 +82,8 @@ def without_wrapped_keys(text: str, keys: Keys, mark: str) -> str:
         parts = re.split(f"({_BREAK})", chain[0])
         joined, starts = "".join(parts[::2]), [0, *accumulate(map(len, parts[::2]))]
         pieces: dict[int, list[_Span]] = {}
-        for found in shape.finditer(joined):
-            begins_a_line = starts[bisect_right(starts, found.start()) - 1] == found.start()
-            is_key = (begins_a_line or may_begin(joined, found.start())) and re.search(_RANDOM, found[0])
-            for number, piece in own_pieces(joined, found, starts) if is_key else ():
+        for found in keys_in(joined, starts):
+            for number, piece in own_pieces(joined, found, starts):
                 pieces.setdefault(number, []).append(piece)
         for number, spans in pieces.items():
             parts[2 * number] = _marked(parts[2 * number], spans, mark)

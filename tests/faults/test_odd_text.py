@@ -9,7 +9,7 @@ import pytest
 import tomli_w
 from harness import contract, criterion, manual, snapshot_of, step
 from lessons import RULE, failure, recover, stumble, write_log
-from markdown_it import MarkdownIt
+from parser_properties import elements_of, past_task
 
 from geness.entry.cli import geness
 from geness.model.guarantees.reading import read_past_task
@@ -84,13 +84,6 @@ CONTROLS = "\u202e\u2066\x9b\x85\x1b\u200b\U000e0041"
 SPELT = "👩\u200d💻 ❤\ufe0f\u200d🔥 \u0645\u06cc\u200c\u0631\u0648\u0645 क्\u200dष"
 
 
-def shape_of(document):
-    """The elements that a Markdown viewer makes of it."""
-    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(document)
-    inner = (child for token in tokens for child in token.children or ())
-    return [token.type for token in (*tokens, *inner) if token.type not in ("text", "softbreak")]
-
-
 def task_that_says(repo, text):
     """Takes a task to its end, with the text wherever one is taken. Returns what the commands printed."""
     repo.clear("brief", "start", "--quick", "--", text)
@@ -130,13 +123,24 @@ def test_no_text_becomes_markup_or_hides_and_all_of_it_is_read_back(repo):
     text = f"{MARKUP} {SPELT} a{CONTROLS}b"
     printed = task_that_says(repo, text)
     odd = documents_of(repo)
-    assert {name: shape_of(odd[name]) for name in odd} == {name: shape_of(plain[name]) for name in plain}
+    assert {name: elements_of(odd[name]) for name in odd} == {name: elements_of(plain[name]) for name in plain}
     assert [shown for shown in (*odd.values(), *printed) if set(shown) & set(CONTROLS)] == []
     assert all(SPELT in shown for shown in (odd["spec.md"], odd["interview.md"], odd["run.md"], *printed[:4]))
     (guarantee, _) = read_past_task(repo.dir.rpartition("/")[2], {n: odd[n].encode() for n in odd}).guarantees
     (decided,) = guarantee.decisions
     assert decided.words == decided.question == visible(" ".join(text.split()))
     assert guarantee.seconds < 99
+
+
+def test_an_interview_of_the_first_release_is_read_back():
+    written = (
+        "## Request (R)\n\n> Fix \\_it\n> # Head ~~a~~ C:\\\\#\n\n## Questions\n\n"
+        "- **Q1** (question, goal): 1. \\*Why?\n"
+        '  - **A1** (answer from the user, `a.py:3`): Cents. In their words: "- \\[no] \\\\. "x""\n'
+    )
+    answered, requested = (item.decisions[0] for item in past_task(**{"interview.md": written.encode()}).guarantees)
+    assert (answered.question, answered.words) == ("1. *Why?", '- [no] \\. "x"')
+    assert requested.words == "Fix _it # Head ~~a~~ C:\\#"
 
 
 def test_an_escape_changes_no_digest(drafted):

@@ -67,3 +67,16 @@ def test_what_a_host_reports_can_always_be_stored():
     ):
         stream.add(json.dumps(event).encode() + b"\n")
     assert (stream.answer, stream.input_tokens, stream.output_tokens) == ({"observed": "? 🌙"}, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("wrapping", b"\0task-\n"),
+        ("advice", b"EROFS: '/home/a/.cache/../.geness/a'"),
+        ("advice", b"EROFS: '/opt/a\x7f/b'"),
+        ("runner_reports", b'{"runner": "\\ud800"}'),
+    ],
+)
+def test_what_once_broke_a_property(name, data):
+    TARGETS[name].check(data)

@@ -1,11 +1,12 @@
 """From the output of a confined check that did not pass: the grant that it lacked."""
 
-import json
 import re
 from collections.abc import Collection, Iterator
+from posixpath import normpath
 from typing import NamedTuple
 
 from geness.model.confinement.limits import Access, Limits, Places, is_within, parent_of
+from geness.model.formats.readers import toml_value
 from geness.model.wording import listed, phrase
 
 _REFUSED = r"(?i)connection refused|ECONNREFUSED|ConnectionRefused|(?:could ?n[o']t|can't|failed to) connect"
@@ -91,7 +92,7 @@ def _about_paths(lines: list[str], around: Surroundings) -> Iterator[str]:
     for line in _matching(f"{_UNWRITTEN}|{_FORBIDDEN[4:]}|{_UNREAD[4:]}", lines):
         # A program names itself first, and the file last.
         for quoted, bare in re.findall(_PATH, line)[-1:]:
-            path = re.sub("^~", lambda _: places.users_home, quoted or bare).rstrip("/") or "/"
+            path = normpath(re.sub("^/+", "/", re.sub("^~", lambda _: places.users_home, quoted or bare)))
             is_unwritten = limits.access_at(path) is Access.READ and not re.search(_UNREAD, line)
             if is_unwritten and re.search(_FORBIDDEN, line) and not is_within(path, [places.users_home]):
                 continue
@@ -100,7 +101,7 @@ def _about_paths(lines: list[str], around: Surroundings) -> Iterator[str]:
             elif is_unwritten:
                 grants.setdefault(_shown(_folder_for(path, places), places), _shown(path, places))
     if grants:
-        wanted = json.dumps(list(grants)[:3], ensure_ascii=False)
+        wanted = toml_value(list(grants)[:3])
         yield phrase(
             "To let it write {name_list}, add `needs.write = {wanted}` to the contract.",
             name_list=listed(grants.values(), 3),

@@ -33,7 +33,7 @@ def read_session(report: str, roots: Sequence[str]) -> Session | None:
     """A report has one line from the runner's start, and one from its end. `roots` are the project's paths."""
     start, _, end = report.partition("\n")
     try:
-        runner = str(json.loads(start)["runner"])
+        runner = _printable(str(json.loads(start)["runner"]))
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
     try:
@@ -42,7 +42,7 @@ def read_session(report: str, roots: Sequence[str]) -> Session | None:
             TestResult(_from_root(str(file), roots), _printable(str(name)), Outcome(outcome))
             for file, name, outcome in said["tests"]
         ]
-        return Session(runner, tests, int(said["status"]), str(said["trouble"]), bool(said["whole"]))
+        return Session(runner, tests, int(said["status"]), _printable(str(said["trouble"])), bool(said["whole"]))
     except (ValueError, LookupError, TypeError, RecursionError, OverflowError):
         return Session(runner, trouble=_UNFINISHED, is_whole=False)
 
