@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -57,8 +58,11 @@ class Translation:
     def retold(self, text: str) -> str:
         """Translates the first line. What follows that is quoted from a program or a file."""
         line, newline, quoted = text.partition("\n")
-        parts = self._best_reading(core := line.strip()).parts
-        told = " ".join(self.filled(template, fields).strip() if template else fields[""] for template, fields in parts)
+        told = core = line.strip()
+        # Geness nests no sentence hundreds deep, so such a text is someone else's.
+        with suppress(RecursionError):
+            parts = self._best_reading(core).parts
+            told = " ".join(self.filled(key, fields).strip() if key else fields[""] for key, fields in parts)
         return line.replace(core, told, 1) + newline + quoted
 
     def _field(self, name: str, value: str) -> str:
@@ -71,11 +75,12 @@ class Translation:
     def _best_reading(self, text: str) -> _Reading:
         """Groups the sentences into templates, since a message may join several, and a template may have several."""
         sentences = re.split(r"(?<=[.?:\"]) (?=\S)", text)
-        longest = _MOST_SENTENCES if len(sentences) <= _MOST_SENTENCES else 1
+        if len(sentences) > _MOST_SENTENCES:
+            each = list(map(self._as_one, sentences))
+            return _Reading(sum(one.score for one in each), tuple(part for one in each for part in one.parts))
         best = [_Reading(0, ())]
         for end in range(1, len(sentences) + 1):
-            starts = range(max(end - longest, 0), end)
-            pairs = ((best[start], self._as_one(" ".join(sentences[start:end]))) for start in starts)
+            pairs = ((best[start], self._as_one(" ".join(sentences[start:end]))) for start in range(end))
             joined = (_Reading(first.score + last.score, first.parts + last.parts) for first, last in pairs)
             best.append(max(joined, key=lambda reading: reading.score))
         return best[-1]

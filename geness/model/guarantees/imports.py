@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 from geness.model.testguard.roles import is_code
 
 _IMPORT = (
-    r"(?m)^[ \t]*(?:from\s+\S+\s+)?import\s*\([^)]*\)"
+    r"(?m)^[ \t]*(?:from\s+\S+\s+)?import\s*\([^()]*+\)"
     r"|^[ \t]*(?:from|import|(?:pub\s+)?use|using|#\s*include|require\w*|source)\b.*"
     r"|\b(?:from|require\(|import\()\s*['\"][^'\"\n]*"
 )

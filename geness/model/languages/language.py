@@ -1,10 +1,12 @@
 """What the comparison needs to know of a language. Each one describes itself by filling this in."""
 
 import re
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, Literal, NamedTuple
 
 import tree_sitter
@@ -38,6 +40,19 @@ class Unit(NamedTuple):
     is_collected: bool = True
     # False for what adds to a name, as a method does to its type, and so takes nothing's place.
     shadows: bool = True
+
+
+@contextmanager
+def if_python_reads_it() -> Iterator[None]:
+    """Leaves the block where `ast` cannot read a text. It says `MemoryError` of one that is nested too deeply."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@lru_cache(maxsize=128)
+def occurs_in_file(pattern: str, source: str) -> bool:
+    """Whether the pattern matches anywhere. It is remembered, since the same is asked for each node of a file."""
+    return bool(re.search(pattern, source))
 
 
 def text(node: Node | None) -> str:

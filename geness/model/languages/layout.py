@@ -3,12 +3,11 @@
 import ast
 import inspect
 import re
-import warnings
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from geness.model.languages.language import Language, UnparsedError, descendants, field, text, words
+from geness.model.languages.language import Language, UnparsedError, descendants, field, if_python_reads_it, text, words
 from geness.model.languages.registry import language_of
 from geness.model.wording import phrase
 
@@ -49,11 +48,9 @@ def _comments(root: Node) -> list[str]:
 
 def _python_trees(*sources: bytes) -> list[object] | None:
     """Returns a dump of each source's syntax tree, or None if its syntax is newer than this interpreter."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return [ast.dump(_with_tidy_strings(ast.parse(source))) for source in sources]
-    except (SyntaxError, ValueError, RecursionError):
-        return None
+    with if_python_reads_it():
+        return [ast.dump(_with_tidy_strings(ast.parse(source))) for source in sources]
+    return None
 
 
 def _with_tidy_strings(tree: ast.AST) -> ast.AST:
@@ -69,13 +66,16 @@ def _with_tidy_strings(tree: ast.AST) -> ast.AST:
 def _shape(language: Language, root: Node, *, is_rust: bool) -> Iterator[object]:
     """Yields the tree as a flat list, without what a formatter may add or take away."""
     waiting: list[Node | None] = [root]
+    # Noted on the way down, since finding a node's parent takes as long as the tree is deep.
+    keys: set[Node | None] = set()
     while waiting:
         node = waiting.pop()
         if node is None:
             yield None
-        elif (value := _value(language, node)) is not None:
+        elif (value := _value(language, node, is_key=node in keys)) is not None:
             yield value
         else:
+            keys.add(field(node, "key"))
             parts = [part for part in node.children if "comment" not in part.type]
             if inner := _only_wrapped(node, parts):
                 waiting.append(inner)
@@ -85,9 +85,8 @@ def _shape(language: Language, root: Node, *, is_rust: bool) -> Iterator[object]
             waiting += [None, *reversed(list(kept))]
 
 
-def _value(language: Language, node: Node) -> object:
+def _value(language: Language, node: Node, *, is_key: bool) -> object:
     """Returns the value of a node that is compared as a whole, such as a string or a token. None for any other."""
-    is_key = node.parent is not None and node == field(node.parent, "key")
     if node.type in _TEXTS:
         return node.type, text(node)
     if node.type in language.strings:

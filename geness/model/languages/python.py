@@ -3,7 +3,6 @@
 import ast
 import builtins
 import re
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from posixpath import dirname
 
@@ -18,6 +17,7 @@ from geness.model.languages.language import (
     arguments_of,
     descendants,
     field,
+    if_python_reads_it,
     is_inert,
     text,
     words,
@@ -203,11 +203,9 @@ class Python(Language):
         return parts
 
     def string_value(self, node: Node) -> object:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.dump(ast.parse(f"({text(node)})")).replace(", kind='u'", "")
-        except (SyntaxError, ValueError):
-            return text(node)
+        with if_python_reads_it():
+            return ast.dump(ast.parse(f"({text(node)})")).replace(", kind='u'", "")
+        return text(node)
 
     def name_used(self, node: Node) -> str | None:
         parent = node.parent

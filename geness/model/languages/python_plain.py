@@ -2,14 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from string import Formatter
 
 from tree_sitter import Node
 
-from geness.model.languages.language import arguments_of, field, is_inert, text
+from geness.model.languages.language import arguments_of, field, if_python_reads_it, is_inert, occurs_in_file, text
 
 _CLAIMS = {
     "assertTrue": "({0})",
@@ -57,14 +56,14 @@ def plainer(node: Node, source: str) -> str | None:
 
 
 def _statement(inner: Node, source: str) -> str | None:
-    if inner.type == "assignment" and text(field(inner, "left")) == "_" and not re.search(r"\b_[.(\[]", source):
+    if inner.type == "assignment" and text(field(inner, "left")) == "_" and not occurs_in_file(r"\b_[.(\[]", source):
         return text(field(inner, "right")) or None
     method = text(field(inner, "function")).removeprefix("self.")
     given = arguments_of(inner)
     if inner.type != "call" or not text(inner).startswith("self.") or any("splat" in part.type for part in given):
         return None
     # A file's own `assertEqual` may ask for anything.
-    if re.search(rf"(?<!self\.)\b{re.escape(method)}\b|\.{re.escape(method)} *=", source):
+    if occurs_in_file(rf"(?<!self\.)\b{re.escape(method)}\b|\.{re.escape(method)} *=", source):
         return None
     if method == "assertRaises" and len(given) > 1 and given[1].type != "keyword_argument":
         call = f"{text(given[1])}({', '.join(map(text, given[2:]))})"
@@ -98,7 +97,8 @@ def _negation(node: Node) -> str | None:
 def _literal(call: Node, source: str) -> str | None:
     """Returns `{1, 2}` for `set([1, 2])`, and the like."""
     name, given = text(field(call, "function")), arguments_of(call)
-    if name not in ("set", "dict", "list", "tuple") or re.search(rf"(?m)(?:def|import.*) {name}\b|\b{name} *=", source):
+    rebinding = rf"(?m)(?:def|import.*) {name}\b|\b{name} *="
+    if name not in ("set", "dict", "list", "tuple") or occurs_in_file(rebinding, source):
         return None
     if name == "dict" and all(part.type == "keyword_argument" for part in given):
         return "{" + ", ".join(f"'{text(field(part, 'name'))}': {text(field(part, 'value'))}" for part in given) + "}"
@@ -119,7 +119,7 @@ def _formatted(node: Node) -> str | None:
     said = text(node)
     if not re.match(r"(?i)[fru]*['\"]", said) or (node.type == "string" and said[0] not in "fF"):
         return None
-    with suppress(SyntaxError, ValueError, LookupError), warnings.catch_warnings(action="ignore"):
+    with if_python_reads_it(), suppress(LookupError):
         match ast.parse(f"({said})", mode="eval").body:
             case ast.JoinedStr([ast.Constant(str(whole))]):
                 return repr(whole)

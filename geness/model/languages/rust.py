@@ -8,7 +8,7 @@ import tree_sitter_rust
 from tree_sitter import Node
 
 from geness.model.languages import rust_hollow, rust_plain
-from geness.model.languages.language import Language, Unit, UnparsedError, all_but, field, text, words
+from geness.model.languages.language import Language, Unit, UnparsedError, all_but, field, occurs_in_file, text, words
 from geness.model.languages.rust_source import RustSource
 
 _TEST = r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)\b"
@@ -73,7 +73,7 @@ class Rust(Language):
         # A file's own `assert!` may ask for anything.
         return (
             None
-            if re.search(r"macro_rules! *assert(?:_eq|_ne)?\b|\buse .*\bassert", source)
+            if occurs_in_file(r"macro_rules! *assert(?:_eq|_ne)?\b|\buse .*\bassert", source)
             else rust_plain.plainer(node)
         )
 

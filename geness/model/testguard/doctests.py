@@ -2,12 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
-from geness.model.languages.language import LARGEST_PARSED
+from geness.model.languages.language import LARGEST_PARSED, if_python_reads_it
 from geness.model.testguard import lines
 from geness.model.testguard.changes import Change
 from geness.model.testguard.roles import may_have_doctests
@@ -70,11 +69,9 @@ def _doctests(path: str, source: bytes | None) -> list[_Doctest]:
 
 
 def _docstrings(content: str) -> list[tuple[str, str]]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return list(_docstrings_in(ast.parse(content), ()))
-    except (SyntaxError, ValueError, RecursionError):
-        return [("", content)]
+    with if_python_reads_it():
+        return list(_docstrings_in(ast.parse(content), ()))
+    return [("", content)]
 
 
 def _docstrings_in(node: ast.AST, names: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -100,11 +97,9 @@ def _of_python(name: str, said: str) -> _Doctest:
 
 
 def _meaning(code: str) -> str:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(code)).replace(", kind='u'", "")
-    except (SyntaxError, ValueError, RecursionError):
-        return code
+    with if_python_reads_it():
+        return ast.dump(ast.parse(code)).replace(", kind='u'", "")
+    return code
 
 
 def _of_rust(content: str) -> Iterator[_Doctest]:
