@@ -16,5 +16,5 @@ def may_be_sandboxed(environment: Mapping[str, str]) -> bool:
     sandboxes = (parts_of(name).sandbox for name in hosts)
     try:
         return not all(sandbox and sandbox.is_off(environment) for sandbox in sandboxes)
-    except (OSError, ValueError, KeyError, TypeError, Refusal):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError, Refusal):
         return True

@@ -9,7 +9,6 @@ import shlex
 import subprocess
 import tomllib
 import unicodedata
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -61,7 +60,7 @@ from geness.model.guarantees.imports import ChangedModules
 from geness.model.guarantees.reading import read_past_task
 from geness.model.guarantees.words import words_in
 from geness.model.hollow.code import HollowCode
-from geness.model.languages.language import UnparsedError
+from geness.model.languages.language import UnparsedError, if_python_reads_it
 from geness.model.languages.layout import why_not_layout
 from geness.model.languages.registry import language_of
 from geness.model.limits import STEPS
@@ -555,7 +554,8 @@ def check_commands(data):
     programs = bash.simple_commands(command)
     assert all(name in command for name in bash.programs_of(command))
     assert not is_one_runner(command) or (is_one_program(command) and may_start_tests(command))
-    assert not (is_one_program(command) and is_one_program(f"make\n{command}"))
+    # No program's name begins with an escaped sign.
+    assert not (is_one_program(command) and is_one_program(f"make\n{command}")) or re.search(r"(?m)^\\\W", command)
     assert bash.with_prefixes(command, {"PYTHONPATH": "\0"}).replace("\0", "") == command
     rewritten = bash.for_old_bash(command)
     if rewritten != command and len(bash.simple_commands(rewritten)) <= len(programs):
@@ -623,7 +623,7 @@ def versions_of(data):
 
 def parses(path, source):
     """Python's grammar in tree-sitter takes much that Python does not."""
-    with suppress(UnparsedError, SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+    with suppress(UnparsedError), if_python_reads_it():
         return bool(language_of(path).parse(source) and (not path.endswith(".py") or ast.parse(source)))
     return False
 

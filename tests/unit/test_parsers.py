@@ -1,6 +1,7 @@
 """A quick, seeded run of the properties that fuzz/run.py explores, and the inputs that once broke one."""
 
 import json
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -72,11 +73,36 @@ def test_what_a_host_reports_can_always_be_stored():
 @pytest.mark.parametrize(
     ("name", "data"),
     [
+        ("retelling", b"a" + b", and changed" * 220),
         ("wrapping", b"\0task-\n"),
         ("advice", b"EROFS: '/home/a/.cache/../.geness/a'"),
         ("advice", b"EROFS: '/opt/a\x7f/b'"),
         ("runner_reports", b'{"runner": "\\ud800"}'),
+        ("runner_reports", b'<testsuite><testcase name="a&#10;b"/></testsuite>'),
+        ("check_commands", b"\\rm a"),
+        ("hollow", b"\1const QUERY = gql`{ a }`;"),
+        ("doctests", b"\0>>> f" + b"(1," * 300),
+        ("layout", b"\0a = " + b"-" * 7000 + b"1"),
+        ("sandbox_settings", b'\2{"turn_context": ' + b"[" * 100_000),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_once_broke_a_property(name, data):
     TARGETS[name].check(data)
+
+
+@pytest.mark.limits
+@pytest.mark.parametrize(
+    ("name", "start", "piece", "count", "end"),
+    [
+        ("retelling", b"", b' "', 100_000, b""),
+        ("imported_modules", b"", b"import (\n", 100_000, b""),
+        ("layout", b"\3package a\nvar a = b", b" < 3", 13_000, b""),
+        ("spellings", b"\3assert_eq!(a", b", tru", 8_000, b");"),
+        ("wrapping", b"\0", b"task-1\nghp_\n", 8_000, b""),
+    ],
+)
+def test_a_long_repeat_takes_no_quadratic_time(name, start, piece, count, end):
+    began = time.process_time()
+    TARGETS[name].check(start + piece * count + end)
+    assert time.process_time() - began < 5

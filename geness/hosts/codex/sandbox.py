@@ -53,7 +53,7 @@ def sources(environment: Mapping[str, str], project: str) -> Iterator[Source]:
         {*_rules(config, home, project), *_hidden(config, environment)} for config in (own, with_project)
     )
     turn: _Table = {}
-    with suppress(OSError, ValueError, KeyError, TypeError):
+    with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
         turn = _last_turn(environment)
     is_trusted = setting_at(_table(own, "projects").get(project), "trust_level") == "trusted"
     in_force = set(_session_rules(turn, project)) if turn else from_all if is_trusted else from_own & from_all

@@ -130,7 +130,9 @@ class Merge:
             if part.type in source.numbers:
                 yield part.start_byte, part.end_byte, "0.0" if "." in text(part) else "0"
             elif part.type in source.strings and "require(" not in text(value):
-                yield part.start_byte, part.end_byte, 'b""' if text(part).startswith("b") else '""'
+                # A template may have a tag before it, and then no other quotes will do.
+                blank = 'b""' if text(part).startswith("b") else "``" if part.type == "template_string" else '""'
+                yield part.start_byte, part.end_byte, blank
             elif text(part) in ("true", "True") and not part.named_children:
                 yield part.start_byte, part.end_byte, "false" if text(part) == "true" else "False"
 

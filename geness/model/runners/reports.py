@@ -60,7 +60,9 @@ def placed(cases: Iterable[JUnitCase], paths: Iterable[str], roots: Sequence[str
 
 def _placed(case: JUnitCase, by_ending: Mapping[str, Sequence[str]], roots: Sequence[str]) -> TestResult:
     # pytest names a module that it could not collect in place of a test.
-    classname, name = (case.name, "") if case.outcome is Outcome.BROKEN else (case.classname, case.name)
+    classname, name = map(
+        _printable, (case.name, "") if case.outcome is Outcome.BROKEN else (case.classname, case.name)
+    )
     given, parts = _from_root(case.file, roots), re.split(r"[.$\\]", classname)
     if classname in by_ending.get(classname, ()):
         return TestResult(classname, name, case.outcome)

@@ -1,5 +1,6 @@
 """A check's command as bash's grammar reads it."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 import tree_sitter
@@ -80,7 +81,9 @@ def _is_overlooked(node: Node) -> bool:
 
 def _nodes(command: str) -> Iterator[Node]:
     """Yields the nodes in the order of the text, and none for a command that the grammar cannot read."""
-    root = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language())).parse(command.encode()).root_node
+    # The grammar takes a line that begins as `\\rm` does for more of the line before.
+    source = re.sub(r"\n\\(?=\w)", "\n ", command).encode()
+    root = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language())).parse(source).root_node
     waiting = [] if root.has_error else [root]
     while waiting:
         yield (node := waiting.pop())
