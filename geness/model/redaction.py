@@ -5,8 +5,6 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from geness.model.wrapping import WRAPPED_REST, Keys, without_wrapped_keys, without_wrapped_values
-
 MARK = "[REDACTED]"
 
 _SECRET_WORD = r"(?:secrets?|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|signing)[_-]?key)"
@@ -26,12 +24,8 @@ _KEY_SHAPE = (
     r"|hf_[A-Za-z0-9]{30,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}+\.eyJ[\w-]{8,8000}+\.[\w-]*)"
 )
 _KEY = _KEY_BOUNDARY + _KEY_SHAPE
-_KEYS = Keys(
-    _KEY_SHAPE,
-    _KEY_BOUNDARY,
-    start=r"sk-|[rs]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|pypi-|hf_|A[KS]IA|AIza|eyJ",
-    whole=r"(?:gh[pousr]|npm)_\w{36}|github_pat_\w{82}|hf_\w{34}|AIza[\w-]{35}",
-)
+_KEY_START = r"sk-|[rs]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|pypi-|hf_|A[KS]IA|AIza|eyJ"
+_WHOLE_KEY = r"(?:gh[pousr]|npm)_\w{36}|github_pat_\w{82}|hf_\w{34}|AIza[\w-]{35}"
 _MOST_KEYS_TRACED = 16
 
 _KEY_SIGNS = "sk- k_live_ k_test_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox npm_ pypi- hf_ akia asia aiza eyj"
@@ -44,18 +38,20 @@ _SECRETS = (
         rf"\b()(?:sk-(?:ant|proj)-|[rs]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-)[\w-]{{2,200}}+{_CUT}[\w-]*",
     ),
     (_KEY_SIGNS, f"(){_KEY}"),
-    ("bearer", r"(?i:(\bbearer +))(?=[\w.~+/=-]{0,80}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}" + WRAPPED_REST),
-    ("author", r"(?i:(\bauthorization[\"']?: *[\"']?(?:basic|token) +))[\w.~+/=-]{8,}" + WRAPPED_REST),
     ("://", r"(://[^\s/:@]{0,200}+:)[^\s/@]{1,500}+(?=@)"),
+)
+# These are known by what stands before them, so the next line may have their rest.
+_NAMED_VALUES = (
+    ("bearer", r"(?i:(\bbearer +))(?=[\w.~+/=-]{0,80}\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}"),
+    ("author", r"(?i:(\bauthorization[\"']?: *[\"']?(?:basic|token) +))[\w.~+/=-]{8,}"),
     # A value with no digit is more likely code, such as `token = next_token`, unless it is set like a variable.
     (
         "secret token passw passphrase credent key",
-        rf"(?i:({_SECRET_WORD}[\"']? ?[:=] ?[\"']?))(?=[^\s\"']{{0,80}}\d)[\w.~+/=!@#$%^&*-]{{8,}}+(?![(\[])"
-        + WRAPPED_REST,
+        rf"(?i:({_SECRET_WORD}[\"']? ?[:=] ?[\"']?))(?=[^\s\"']{{0,80}}\d)[\w.~+/=!@#$%^&*-]{{8,}}+(?![(\[])",
     ),
     (
         "secret= token= password= _key=",
-        r"((?:SECRET|TOKEN|PASSWORD|_KEY)=[\"']?)(?!\$)[\w.~+/=!@#$%^&*-]{8,}+" + WRAPPED_REST,
+        r"((?:SECRET|TOKEN|PASSWORD|_KEY)=[\"']?)(?!\$)[\w.~+/=!@#$%^&*-]{8,}+",
     ),
 )
 _SYSTEM_PATH = (
@@ -104,6 +100,8 @@ def without_system_paths(text: str) -> str:
 
 
 def _redacted(text: str, secrets: Sequence[str]) -> str:
+    from geness.model.wrapping import WRAPPED_REST
+
     for secret in secrets:
         text = text.replace(secret, MARK)
     text = _without_wrapped(text, secrets)
@@ -116,17 +114,19 @@ def _redacted(text: str, secrets: Sequence[str]) -> str:
             text = _without_cut_start(text, secret, MARK)
         if secret[-_SHORTEST_SECRET:] in text:
             text = _without_cut_start(text[::-1], secret[::-1], MARK[::-1])[::-1]
-    for signs, pattern in _SECRETS:
+    for signs, pattern in (*_SECRETS, *((signs, value + WRAPPED_REST) for signs, value in _NAMED_VALUES)):
         if _has_sign(folded, signs):
             text = re.sub(pattern, rf"\1{MARK}", text)
     return text
 
 
 def _without_wrapped(text: str, secrets: Sequence[str]) -> str:
+    from geness.model.wrapping import Keys, without_wrapped_keys, without_wrapped_values
+
     if "\n" not in text:
         return text
     text = without_wrapped_values(text, secrets, MARK)
-    return without_wrapped_keys(text, _KEYS, MARK)
+    return without_wrapped_keys(text, Keys(_KEY_SHAPE, _KEY_BOUNDARY, _KEY_START, _WHOLE_KEY), MARK)
 
 
 def _has_sign(text: str, signs: str) -> bool:
