@@ -433,7 +433,7 @@ def past_task(**replaced):
 
 def elements_of(document):
     """What a Markdown viewer makes of it, but for the text."""
-    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(document)
+    tokens = MarkdownIt().enable("table").parse(document)
     inner = (child for token in tokens for child in token.children or ())
     return [token.type for token in (*tokens, *inner) if token.type not in ("text", "softbreak")]
 
