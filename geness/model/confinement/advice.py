@@ -33,7 +33,7 @@ class Surroundings(NamedTuple):
 
 
 def advice_for(output: str, around: Surroundings) -> str:
-    """Returns an empty text where nothing in the output points at confinement."""
+    """Returns advice on the grant that a failed run lacked, or nothing if its output does not point at one."""
     lines = [line[:1000] for line in output[-200_000:].split("\n")]
     found = [*_about_ports(lines, around), *_about_paths(lines, around), *_about_the_network(lines, around.limits)]
     if not found and _matching(_UNWRITTEN, lines):

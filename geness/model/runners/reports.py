@@ -30,7 +30,10 @@ class JUnitCase(NamedTuple):
 
 
 def read_session(report: str, roots: Sequence[str]) -> Session | None:
-    """A report has one line from the runner's start, and one from its end. `roots` are the project's paths."""
+    """Reads a probe's report, which has one line from the runner's start and one from its end.
+
+    `roots` are the paths by which the project is known.
+    """
     start, _, end = report.partition("\n")
     try:
         runner = _printable(str(json.loads(start)["runner"]))
@@ -48,7 +51,7 @@ def read_session(report: str, roots: Sequence[str]) -> Session | None:
 
 
 def placed(cases: Iterable[JUnitCase], paths: Iterable[str], roots: Sequence[str]) -> list[TestResult]:
-    """Most writers give a test's class and not its file, so that is sought among the project's `paths`."""
+    """Returns the tests, each with its file among the project's `paths`. Most JUnit writers give only its class."""
     by_ending: dict[str, list[str]] = {}
     for path in paths:
         parts = path.rpartition(".")[0].split("/")
