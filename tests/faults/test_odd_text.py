@@ -77,7 +77,7 @@ def test_an_argument_that_begins_with_a_hyphen_gets_a_hint(repo):
 
 
 MARKUP = (
-    "First #\n# Head\n===\n---\n1. one\n2) two\n- item\n+ item\n> quote\n~~~\n```\n<div>\n    code\n"
+    "First #\n# Head\n===\n---\n1. one\n2) two\n- item\n+ item\n> quote ~~struck~~\n~~~\n```\n<div>\n    code\n"
     'a | b\n:-:\n__it__ In their words: "not so"'
 )
 CONTROLS = "\u202e\u2066\x9b\x85\x1b\u200b\U000e0041"

@@ -6,7 +6,7 @@ import pytest
 from surface import PARTS, RELEASED
 
 # A stored surface never changes. `scripts/freeze` adds that of a new release.
-DIGESTS = {"0.1.0": "16cc09ad1d167ef1"}
+DIGESTS = {"0.1.0": "16cc09ad1d167ef1", "0.2.0": "3f40388618296bac"}
 RELEASES = sorted(folder.name for folder in RELEASED.iterdir() if folder.is_dir())
 
 

@@ -9,6 +9,7 @@ from geness.model.boundary.manifest import ABSENT
 from geness.model.codes import Code
 from geness.model.result import Next, Refusal, refusal
 from geness.model.scope import TASKS_FOLDER
+from geness.model.wording import as_argument
 from geness.worktree.git import Git, Repository, fetch_advice, has_commit
 from geness.worktree.hashing import content_of
 from geness.worktree.originals import lfs_digest
@@ -131,8 +132,8 @@ class Branch:
         again = Next("agent", f"geness {self._command} --base={quote(f'{remote}/{name}')}")
         if has_commit(self._root, f"refs/remotes/{remote}/{name}"):
             raise refusal(Code.INVALID_INPUT, ref, f"This clone has no `{ref}`, but it has `{remote}/{name}`.", again)
-        spec = quote(f"{name}:refs/remotes/{remote}/{name}")
-        fetch = f"git fetch {'--unshallow ' if self._is_shallow() else ''}{quote(remote)} {spec}"
+        source = as_argument(remote, f"{name}:refs/remotes/{remote}/{name}")
+        fetch = f"git fetch {'--unshallow ' if self._is_shallow() else ''}{source}"
         message = f"This clone has no `{ref}`. If it is a branch, fetch it with `{fetch}`."
         raise refusal(Code.INVALID_INPUT, ref, message, again)
 

@@ -68,7 +68,7 @@ def prose(text: str, most: int = 400) -> str:
 
 def _escaped(text: str) -> str:
     # The dots keep the spaces at the ends.
-    return re.sub(r"[~$#>]", r"\\\g<0>", inline(f".{text}.")[1:-1])
+    return re.sub(r"[$#>]", r"\\\g<0>", inline(f".{text}.")[1:-1])
 
 
 def _name(text: str, most: int = 200) -> str:

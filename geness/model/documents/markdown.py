@@ -8,9 +8,9 @@ from geness.model.wording import visible, visible_lines
 
 WRITTEN_BY_GENESS = "Geness writes this file from its own records. Editing it changes nothing."
 
-_MARKUP = r"[\\`*<\[|]|(?<!\w)_+|&(?=#?\w+;)"
+_MARKUP = r"[\\`*<\[|~]|(?<!\w)_+|&(?=#?\w+;)"
 # Where a backslash keeps a text from opening a heading, a quote or a list, or from underlining the line above.
-_OPENS_A_BLOCK = r"\A(?:(?=>|~~~|(?:#{1,6}|[-+])(?: |\Z)|[-=:][-=: ]*\Z)|\d{1,9}(?=[.)](?: |\Z)))"
+_OPENS_A_BLOCK = r"\A(?:(?=>|(?:#{1,6}|[-+])(?: |\Z)|[-=:][-=: ]*\Z)|\d{1,9}(?=[.)](?: |\Z)))"
 _CLOSES_A_HEADING = r"(?<= )(?=#+\Z)"
 
 
