@@ -75,7 +75,7 @@ def test_following_next_leads_to_one_card_and_on_to_completion(specs, folder):
     confirmed = [{"id": "AS", "kind": "answer", "source": "user", "resolves": "S", "text": "Yes."}]
     for asked, batch in (
         ("A person must answer Q-", answers),
-        ("Audit", audits),
+        ("Review the interview", audits),
         ("Restate", restated),
         ("A person must answer S", confirmed),
     ):
