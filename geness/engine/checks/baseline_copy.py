@@ -1,13 +1,16 @@
 """A scratch copy of the tree with none of a task's work, not even its tests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TypeVar
 
 from geness.engine.task.changed_tests import ChangedTests
 from geness.model.spec.contract import Contract, Mechanical
 from geness.model.wording import phrase
 from geness.worktree.scratch import INSTALLS, Copy, File, scratch_copy
+
+T = TypeVar("T")
 
 
 class NoBaselineError(Exception):
@@ -21,6 +24,18 @@ def why_no_copy(error: OSError) -> str:
 def require_no_install(check: Mechanical) -> None:
     if re.search(INSTALLS, check.command):
         raise NoBaselineError(phrase("the check installs packages, which a scratch copy must not do"))
+
+
+def on_a_baseline_copy(
+    name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: Callable[[Copy], T]
+) -> T:
+    """Returns what `run` makes of a copy with none of the work. Whatever prevents that is a `NoBaselineError`."""
+    require_no_install(check)
+    try:
+        with baseline_copy(name, contract, tests) as copy:
+            return run(copy)
+    except OSError as error:
+        raise NoBaselineError(why_no_copy(error)) from error
 
 
 @contextmanager

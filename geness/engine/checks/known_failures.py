@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from geness.engine.checks.baseline_copy import NoBaselineError, baseline_copy, require_no_install, why_no_copy
+from geness.engine.checks.baseline_copy import (
+    NoBaselineError,
+    on_a_baseline_copy,
+)
 from geness.engine.checks.judged_run import Observation
 from geness.engine.task.changed_tests import ChangedTests
 from geness.engine.workspace.context import Workspace
@@ -56,13 +59,9 @@ def try_on_baseline(
     `run` is given a scratch copy with none of the work, not even its tests.
     """
     try:
-        require_no_install(check)
-        with baseline_copy(name, contract, tests) as copy:
-            seen = run(copy)
+        seen = on_a_baseline_copy(name, contract, tests, check, run)
     except NoBaselineError as lack:
         return OnBaseline(lack=str(lack))
-    except OSError as error:
-        return OnBaseline(lack=why_no_copy(error))
     if seen.run.timed_out or not seen.results.are_known:
         return OnBaseline(lack=phrase("in a scratch copy, the check did not get as far as a report of its tests"))
     return OnBaseline(failing_in(workspace, seen.results))

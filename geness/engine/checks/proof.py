@@ -6,7 +6,7 @@ from functools import partial
 
 from attrs import evolve
 
-from geness.engine.checks.rig import Bench, Rig
+from geness.engine.checks.rig import Bench, Copies, Rig
 from geness.engine.checks.runs import Finished, record_run, run_and_record, run_chosen, run_in
 from geness.engine.checks.scratch_trial import ScratchTrial
 from geness.engine.task.changed_tests import TaskTests, tests_of
@@ -85,7 +85,9 @@ def _summary(proof: Proof) -> str:
     return f"{proof.criterion} {outcome}."
 
 
-def rig_for(workspace: Workspace, situation: Situation, criterion: Criterion, runs: list[Finished]) -> Rig:
+def rig_for(
+    workspace: Workspace, situation: Situation, criterion: Criterion, runs: list[Finished], copies: Copies
+) -> Rig:
     """Returns a rig for the criterion's check, which adds each of its runs to `runs` and records none."""
     check = criterion.check
     assert check
@@ -96,7 +98,7 @@ def rig_for(workspace: Workspace, situation: Situation, criterion: Criterion, ru
         return Tried(runs[-1].judgement.as_proof, runs[-1].run)
 
     tests = tests_of(workspace, situation.task, situation.contract, situation.work)
-    return Rig(situation.task.id, situation.contract, tests, check, run)
+    return Rig(situation.task.id, situation.contract, tests, check, run, copies)
 
 
 def run_red(workspace: Workspace, criteria: Sequence[Criterion]) -> Result[None]:

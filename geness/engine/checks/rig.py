@@ -56,16 +56,12 @@ class Copies:
 class Rig:
     """Runs one check in a scratch copy, which is made on first use. Making it may raise `OSError`."""
 
-    def __init__(self, name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: RunInCopy) -> None:
+    def __init__(
+        self, name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: RunInCopy, copies: Copies
+    ) -> None:
         self.name, self.contract, self.tests, self.check, self.run_in = name, contract, tests, check, run
-        self.copies = Copies()
+        self._copies = copies
         self._also: list[str] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.copies.remove()
 
     def count_as_own(self, files: Iterable[str]) -> None:
         """Counts these files' tests among the task's own. Call it before the first run.
@@ -115,7 +111,7 @@ class Rig:
 
     @cached_property
     def _copy(self) -> Reusable:
-        return self.copies.of(self.tests.root, f"rig-{self.name}", self.contract, self.tests.tree)
+        return self._copies.of(self.tests.root, f"rig-{self.name}", self.contract, self.tests.tree)
 
 
 class Bench:
@@ -135,8 +131,7 @@ class Bench:
         self._copies.remove()
         self._open = None
 
-    def rig(self, purpose: str, make: Callable[[], Rig]) -> Rig:
+    def rig(self, purpose: str, make: Callable[[Copies], Rig]) -> Rig:
         if not self._open or self._open[0] != purpose:
-            self._open = purpose, make()
-            self._open[1].copies = self._copies
+            self._open = purpose, make(self._copies)
         return self._open[1]

@@ -62,9 +62,10 @@ def run_for(
     workspace: Workspace, criterion: Criterion, check: Mechanical, purpose: Purpose, shared: SharedRuns | None = None
 ) -> Finished:
     """Runs the check in the user's tree, or reuses another criterion's run of it if `shared` has one."""
-    title, (_, work, tests) = criterion.id + _TITLES.get(purpose, ""), footing_of(workspace)
+    title = criterion.id + _TITLES.get(purpose, "")
     if shared is None:
         return run_in(workspace, criterion, check, title)
+    _, work, tests = footing_of(workspace)
     if taken := shared.take(work.tree, criterion, check):
         finished = _judged(workspace, criterion, check, title, taken[0], tests, is_in_copy=False)
         workspace.progress(f"{title}: {finished.judgement.verdict}, by the same run as {taken[1]}", False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from geness.engine.checks.baseline_copy import NoBaselineError, baseline_copy, require_no_install
+from geness.engine.checks.baseline_copy import NoBaselineError, on_a_baseline_copy
 from geness.engine.checks.footing import Footing
 from geness.engine.checks.judged_run import Observation
 from geness.engine.task.changed_tests import ChangedTests
@@ -13,11 +13,11 @@ from geness.model.testguard.changes import vanished
 from geness.store.evidence import find_executed, save_executed
 from geness.worktree.scratch import Copy
 
-RunInCopy = Callable[[Copy], Observation]
+_Run = Callable[[Copy], Observation]
 
 
 def vanished_since_preflight(
-    workspace: Workspace, footing: Footing, check: Mechanical, executed: Sequence[str], run: RunInCopy
+    workspace: Workspace, footing: Footing, check: Mechanical, executed: Sequence[str], run: _Run
 ) -> tuple[str, ...] | None:
     """Returns the tests that ran at preflight and are not among those `executed`.
 
@@ -37,14 +37,14 @@ def vanished_since_preflight(
 
 
 def executed_without_the_work(
-    workspace: Workspace, name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: RunInCopy
+    workspace: Workspace, name: str, contract: Contract, tests: ChangedTests, check: Mechanical, run: _Run
 ) -> list[str] | None:
     """Returns the tests of the check's report in a copy with none of the work, or None if it leaves no report."""
     try:
-        require_no_install(check)
-        with baseline_copy(name, contract, tests) as copy:
-            executed, root = run(copy).executed, str(copy.root)
-    except (NoBaselineError, OSError):
+        executed, root = on_a_baseline_copy(
+            name, contract, tests, check, lambda copy: (run(copy).executed, str(copy.root))
+        )
+    except NoBaselineError:
         return None
     if executed is None:
         return None

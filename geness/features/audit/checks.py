@@ -242,7 +242,8 @@ class BranchChecks:
 
         outputs = self._files.outputs
         return self._bench.rig(
-            task.subject(criterion), lambda: Rig(_unique_name(), outputs, self._work_of(task), check, run)
+            task.subject(criterion),
+            lambda copies: Rig(_unique_name(), outputs, self._work_of(task), check, run, copies),
         )
 
     def _run(
