@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 from harness import contract, criterion, snapshot_of, step
 
+from geness.entry import cli
+
 BLOCK = "# Title\n\n```toml geness:contract\n{}\n```\n"
 CRITERIA = '[[acceptance_criteria]]\nid = "A"\n[[acceptance_criteria]]\nid = "B"\n'
 
@@ -241,3 +243,12 @@ def test_a_damaged_or_newer_database_is_named_and_left_as_it_is(running, damage)
         )
         assert str(database) in refused.message
     assert snapshot_of(running.base) == before
+
+
+def test_an_interrupt_of_the_bare_command_gives_a_result(monkeypatch, capsys):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cli.geness, "main", interrupt)
+    assert cli.run([]) != 0
+    assert [reason["code"] for reason in json.loads(capsys.readouterr().out)["reasons"]] == ["interrupted"]

@@ -188,6 +188,13 @@ def test_a_change_to_a_data_file_proves_beside_a_new_function(start):
     assert proof_of(repo) == "hollow"
 
 
+def test_a_test_that_never_ends_on_the_hollow_code_gets_the_weaker_proof_and_the_cause(start):
+    repo = start(PYTHON)
+    work(repo, PYTHON, "while not split('a'):\n        pass")
+    assert "(on the hollow code, expected to fail): timed out after" in repo.clear("verify").stderr
+    assert "the tests did not end in time" in repo.document("verification.md")
+
+
 def test_old_tests_that_fail_only_for_an_emptied_signature_prove_nothing(start):
     repo = start(
         PYTHON, {"test_old.py": "from words import join\n\ndef test_join():\n    assert join('ab') == 'a b'\n"}
