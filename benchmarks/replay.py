@@ -1,86 +1,53 @@
 """Replays real history through the comparison of tests, then weakens real tests and sees that each is caught.
 
 Usage: replay.py CLONE...   Exits with 1 if over 3% of the commits would ask needlessly, or a weakening gets through.
-A clone that replay-repositories.json names is read as of the commit that is pinned there.
+A clone that replay-repositories.json names is read as of the commit that is pinned there, and has its check.
 """
 
 import argparse
 import json
 import random
-import re
-import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
+from history import Clone
 from weaken import KINDS, weakenings
 
-from geness.model.languages.registry import language_of
-from geness.model.testguard.changes import Comparison
+from geness.model.testguard.changes import Change
 from geness.model.testguard.files import Before, Edit, compare
 from geness.model.testguard.roles import Role, is_read_beside_tests, role_of
 
 BAR = 0.03
 LABELS = Path(__file__).with_name("replay-labels.json")
-PINS = json.loads(Path(__file__).with_name("replay-repositories.json").read_text())
 BESIDE_THE_LIBRARY = r"(?:docs?|examples?|bench\w*|fuzz|site|scripts)/|setup\.py"
 
 
-class Clone:
-    def __init__(self, path: Path) -> None:
-        self.path, self.name = path, path.resolve().name.removesuffix(".git")
-        self.pin = (PINS["tuned"] | PINS["held_out"]).get(self.name, {})
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._blobs = subprocess.Popen(["git", "-C", path, "cat-file", "--batch"], **pipes)
-        self.head = self.pin.get("commit", "HEAD")
-
-    def git(self, *arguments: str) -> bytes | None:
-        ran = subprocess.run(["git", "-C", self.path, *arguments], capture_output=True)
-        return None if ran.returncode else ran.stdout
-
-    def names(self, *arguments: str) -> list[str]:
-        return (self.git(*arguments) or b"").decode().split("\0")[:-1]
-
-    def read(self, commit: str, path: str) -> bytes | None:
-        self._blobs.stdin.write(f"{commit}:{path}\n".encode())
-        self._blobs.stdin.flush()
-        *_, kind, size = self._blobs.stdout.readline().split()
-        content = self._blobs.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
-        return content if kind == b"blob" else None
-
-    def as_of(self, commit: str) -> Before:
-        return Before(self.names("ls-tree", "-rz", "--name-only", commit), partial(self.read, commit))
-
-    def source_commits(self, most: int, left_out: str) -> Iterator[tuple[str, Comparison]]:
-        for commit in (self.git("rev-list", "--min-parents=1", "--no-merges", self.head) or b"").decode().split():
-            paths = self.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", f"{commit}^", commit)
-            if any(is_source(path) and not re.match(left_out, path) for path in paths):
-                edits = {p: Edit(self.read(f"{commit}^", p), self.read(commit, p)) for p in paths if is_read(p)}
-                yield commit[:10], compare(edits, self.as_of(f"{commit}^"))
-                if not (most := most - 1):
-                    return
-
-
-def is_read(path: str) -> bool:
-    return bool(role_of(path)) or is_read_beside_tests(path)
-
-
-def is_source(path: str) -> bool:
-    return bool(language_of(path)) and role_of(path) in (None, Role.INLINE)
+def asked_about(clone: Clone, commit: str, paths: list[str]) -> list[Change]:
+    """Returns the changes that a card would show. Rewrites go through a task, if the clone has a check."""
+    read = (path for path in paths if role_of(path) or is_read_beside_tests(path))
+    edits = {path: Edit(clone.read(f"{commit}^", path), clone.read(commit, path)) for path in read}
+    compared = compare(edits, clone.as_of(f"{commit}^"))
+    if (
+        compared.changes
+        and "check" in clone.pin
+        and all(change.key in compared.rewrites for change in compared.changes)
+    ):
+        verified = clone.as_a_task(commit, clone.changed_tests(commit, paths), regression=True)
+        return list(compared.changes) if "tests_changed" in verified.codes else []
+    return list(compared.changes)
 
 
 def replay(clones: list[Clone], most: int, left_out: str, *, show: bool) -> bool:
     labels = json.loads(LABELS.read_text())
     rows = {clone.name: Counter[str]() for clone in clones}
     for clone in clones:
-        for commit, compared in clone.source_commits(most or clone.pin.get("commits", 150), left_out):
+        for commit, paths in clone.source_commits(most, left_out):
             rows[clone.name]["commits"] += 1
-            if compared.changes:
+            if changes := asked_about(clone, commit, paths):
                 label = next((name for name in ("needless", "needed") if commit in labels[name]), "unlabelled")
                 rows[clone.name].update(["ask", label])
-            for change in compared.changes if show else ():
+            for change in changes if show else ():
                 print(f"@ {clone.name} {commit} {change.sentence}\n{change.diff}")
     total = sum(rows.values(), Counter())
     print(f"{'':16}{'commits':>8}{'ask':>6}{'share':>8}{'needless':>10}{'share':>8}{'unlabelled':>12}")
@@ -105,8 +72,10 @@ def weaken(clones: list[Clone], each: int) -> bool:
                 # One that no longer parses would be too easy to catch.
                 if not compared.unparsed:
                     tried[kind] += 1
-                    caught[kind] += bool(compared.changes)
-                    if not compared.changes:
+                    # The old test passes, so one that is taken for a rewrite would get through.
+                    is_caught = any(change.key not in compared.rewrites for change in compared.changes)
+                    caught[kind] += is_caught
+                    if not is_caught:
                         print(f"MISSED in {clone.name}/{path}: {weakening}")
     print("\n" + "\n".join(f"{kind:16}{caught[kind]:5} of {tried[kind]} caught" for kind in KINDS))
     return caught == tried and min(tried[kind] for kind in KINDS) >= 20

@@ -248,7 +248,7 @@ def _mending_steps(situation: Situation) -> Iterator[Next]:
 
     They come after the checks, so that one card covers all that is left.
     """
-    if len(situation.waivable) < len(situation.unproven) or situation.awaits_guarantees:
+    if len(situation.waivable) < len(situation.unproven) or situation.awaits_guarantees or situation.untried_rewrites:
         yield Next("agent", "geness verify")
     if holds := _advised(situation):
         is_for_user = any(hold.adoption for hold in holds)

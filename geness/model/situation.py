@@ -93,11 +93,22 @@ class Situation:
 
     @cached_property
     def changed_tests(self) -> list[Change]:
-        """The changes to existing tests that the user has not agreed to."""
+        """The changes to existing tests that the user has not agreed to, and that were not shown to hide nothing."""
         gone = dict.fromkeys(name for item in self.standings if item.evidence for name in item.evidence.vanished)
         unlisted = (item.criterion.id for item in self.standings if item.evidence and item.evidence.has_lost_list)
         changes = [*self.tests.changes, *map(vanishing, gone), *(Change(name, "", "unlisted", "") for name in unlisted)]
-        return unagreed(changes, self.task.contract.execution.test_changes, self.task.adopted_tests)
+        settled = self.task.adopted_tests | (self.task.rewrites_on(self.work.tree) or {})
+        return unagreed(changes, self.task.contract.execution.test_changes, settled)
+
+    @cached_property
+    def rewrites(self) -> list[Change]:
+        """Those of `changed_tests` that look like rewrites."""
+        keys = set(self.tests.rewrites)
+        return [change for change in self.changed_tests if change.key in keys]
+
+    @property
+    def untried_rewrites(self) -> list[Change]:
+        return self.rewrites if self.task.rewrites_on(self.work.tree) is None else []
 
     def proof_of(self, criterion: Criterion) -> Proof | None:
         return self.task.proof_of(criterion.id, self.work.tree)

@@ -79,6 +79,8 @@ class Completed:
     findings: tuple[Finding, ...] = ()
     findings_tree: str = ""
     given_up: dict[str, str] = Factory(dict)
+    rewrites: dict[str, str] = Factory(dict)
+    rewrites_basis: tuple[str, ...] = ()
 
 
 @frozen
@@ -165,6 +167,9 @@ class Task:
     # For the guarantees of others and its own: where it moved tests, and by file, those that it added.
     moves: tuple[Move, ...] = ()
     added_tests: dict[str, tuple[str, ...]] = Factory(dict)
+    # A sentence on each rewritten test whose old version passed, by its key, and the tree and the contract's digest.
+    rewrites: dict[str, str] = Factory(dict)
+    rewrites_basis: tuple[str, ...] = ()
 
     @property
     def has_short_record(self) -> bool:
@@ -244,6 +249,10 @@ class Task:
 
     def strength_on(self, tree: str) -> Strength | None:
         return self.strength if self.strength_basis == (tree, self.digests[0]) else None
+
+    def rewrites_on(self, tree: str) -> dict[str, str] | None:
+        """Returns the rewritten tests whose old versions passed on that tree, or None if none was tried on it."""
+        return self.rewrites if self.rewrites_basis == (tree, self.digests[0]) else None
 
     def findings_on(self, tree: str) -> tuple[Finding, ...] | None:
         """Returns how the guarantees fared on that tree, or None if they were not checked on it."""

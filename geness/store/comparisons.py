@@ -13,7 +13,7 @@ from geness.model.testguard.changes import Change, Comparison
 from geness.store import home
 from geness.store.sealed import sealed, unsealed
 
-_FORMAT = "geness.comparison/1"
+_FORMAT = "geness.comparison/2"
 
 
 def comparison_path(task_folder: Path) -> Path:

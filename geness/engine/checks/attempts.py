@@ -8,6 +8,7 @@ from attrs import evolve
 from geness.engine.agents.verifier import observe_criterion
 from geness.engine.approvals.requests import ask_user
 from geness.engine.checks.proof import write_proofs
+from geness.engine.checks.rewrites import write_rewrites
 from geness.engine.checks.rig import Bench
 from geness.engine.checks.runs import record_in_tree, run_for
 from geness.engine.checks.shared_runs import SharedRuns
@@ -65,6 +66,7 @@ def make_attempt(
     with Bench() as bench:
         write_proofs(workspace, [criterion.id for criterion in criteria], bench)
         write_strength(workspace, bench)
+        write_rewrites(workspace, bench, again=bool(criteria))
     observed, outages = _observe_all(workspace, to_observe)
     results = [run[-1] for run in (*runs, *observed)]
     with workspace.transaction():

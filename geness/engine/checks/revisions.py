@@ -17,7 +17,7 @@ from geness.model.boundary.tree import Work
 from geness.model.checks.proving import proof_subject
 from geness.model.codes import Code
 from geness.model.guidance import START
-from geness.model.holds.bent_tests import BENT_TESTS
+from geness.model.holds.bent_tests import with_tests_accepted
 from geness.model.holds.beyond_layout import REVISE, beyond_layout_reasons
 from geness.model.holds.documents import contract_change_reasons
 from geness.model.lifecycle import State
@@ -77,9 +77,9 @@ def begin_renewal(workspace: Workspace, task: Task) -> bool:
         situation = observe(workspace)
         # What the user accepted is known by its text, and the same code now has another.
         subjects = set(task.adopted_subjects.values())
-        if (changed := situation.changed_tests) and all(change.subject in subjects for change in changed):
-            assert BENT_TESTS.adoption
-            accepted = BENT_TESTS.adoption.accepted(situation, opened)
+        changed = [one for one in situation.changed_tests if one.subject in subjects or one not in situation.rewrites]
+        if changed and all(change.subject in subjects for change in changed):
+            accepted = with_tests_accepted(opened, changed)
             record(workspace, accepted, "checkpoint", "The accepted changes to tests have a new layout.")
     return True
 

@@ -97,8 +97,12 @@ class Rig:
     def run(
         self, label: str, replaced: Mapping[str, File | None], *, whole: bool = False, seconds: float | None = None
     ) -> Tried:
+        return self.run_some(label, replaced, {} if whole else self.choice, seconds)
+
+    def run_some(
+        self, label: str, replaced: Mapping[str, File | None], choice: Choice, seconds: float | None = None
+    ) -> Tried:
         limit = min(self.check.timeout_seconds, math.ceil(seconds or self.check.timeout_seconds))
-        choice = {} if whole else self.choice
         with self._copy.replacing(replaced) as copy:
             return self.run_in(label, copy, evolve(self.check, timeout_seconds=limit), choice)
 

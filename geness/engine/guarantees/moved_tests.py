@@ -10,6 +10,7 @@ from geness.model.checks.keeping import Move
 from geness.model.guarantees.moves import TestMoves
 from geness.model.situation import Situation
 from geness.model.task import Task
+from geness.model.testguard.changes import unagreed
 
 
 def moves_of(situation: Situation, tests: ChangedTests) -> list[Move]:
@@ -28,5 +29,8 @@ def _test_moves(tests: ChangedTests) -> TestMoves:
 
 
 def _moves(situation: Situation, found: TestMoves) -> list[Move]:
-    agreed = [change for change in situation.tests.changes if change not in situation.changed_tests]
+    task = situation.task
+    # A test that was rewritten under another name is gone without the user's word.
+    unasked = unagreed(situation.tests.changes, task.contract.execution.test_changes, task.adopted_tests)
+    agreed = [change for change in situation.tests.changes if change not in unasked]
     return found.moves(situation.tests.renamed, agreed)

@@ -129,6 +129,13 @@ class ChangedTests(ABC):
             return old
         return b"\n".join([_split(path, old)[0], _split(path, present_bytes(self.root, path))[1]])
 
+    def with_the_old_tests(self, path: str) -> bytes | None:
+        """Returns a file of `changed` as it was before, but with the other code that is in it today."""
+        old, new = self.originals.whole(path), present_bytes(self.root, path)
+        if role_of(path) is not Role.INLINE or new is None:
+            return old
+        return b"\n".join([_split(path, new)[0], _split(path, old)[1]])
+
     @cached_property
     def tree(self) -> Manifest:
         return self.baseline.files.changed_by(self._work.difference)

@@ -10,6 +10,7 @@ from attrs import evolve
 
 from geness.engine.checks.judged_run import Launch, Observation, observe_check, observe_once, show_ending, show_progress
 from geness.engine.checks.known_failures import tolerance_for, try_on_baseline
+from geness.engine.checks.rewrites import pass_as_they_were
 from geness.engine.checks.rig import Bench, Rig
 from geness.engine.checks.scratch_trial import ScratchTrial
 from geness.engine.checks.strength import Tester, strength_of
@@ -35,7 +36,7 @@ from geness.model.runners.results import Choice
 from geness.model.scope import matches
 from geness.model.spec.contract import Contract, Criterion, Mechanical
 from geness.model.strength.outcome import Strength
-from geness.model.testguard.changes import vanished
+from geness.model.testguard.changes import Change, vanished
 from geness.model.wording import shortened
 from geness.worktree.scratch import Copy
 
@@ -86,6 +87,11 @@ class BranchChecks:
     def rerun_with_wrong_versions(self, task: CommittedTask) -> tuple[list[Rerun], Strength]:
         reruns = list(self._reruns(task))
         return reruns, Strength() if any(rerun.reasons for rerun in reruns) else self._strength(task, reruns)
+
+    def try_old_tests(self, task: CommittedTask, tests: BranchTests, rewrites: Sequence[Change]) -> list[Change]:
+        """Returns the rewrites whose old versions pass under one of the task's checks."""
+        checks = {item.check: item for item in task.contract.acceptance_criteria if item.check}
+        return pass_as_they_were(tests, rewrites, (self._rig(task, item, check) for check, item in checks.items()))
 
     def _reruns(self, task: CommittedTask) -> Iterator[Rerun]:
         for criterion in task.contract.acceptance_criteria:

@@ -1,7 +1,7 @@
 """Compares a branch's files with its tasks' scopes and recorded hashes, and its tests with the base's."""
 
 from array import array
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from geness.engine.task.changed_tests import ChangedTests
@@ -15,6 +15,7 @@ from geness.model import scope
 from geness.model.boundary.manifest import ABSENT, Manifest
 from geness.model.boundary.tree import Baseline, Work
 from geness.model.codes import Code
+from geness.model.lifecycle import State
 from geness.model.result import Reason
 from geness.model.spec.contract import Contract, Execution
 from geness.model.testguard.changes import Change, unagreed, vanishing
@@ -50,6 +51,9 @@ class BranchTests(ChangedTests):
     def old_kind(self, path: str) -> str:
         edit = self._edits[path]
         return "" if edit.old is None else edit.old_kind
+
+
+TryOldTests = Callable[[CommittedTask, BranchTests, Sequence[Change]], Sequence[Change]]
 
 
 class BranchFiles:
@@ -119,7 +123,8 @@ class BranchFiles:
                 reasons += claims.unverified(path, edits[path].what_happened)
         return Findings(tuple(reasons), tuple(notices))
 
-    def test_findings(self) -> Findings:
+    def test_findings(self, trials: Mapping[str, TryOldTests] | None = None) -> Findings:
+        """Compares the tests with the base's. `trials` has a way to run the old tests of each task, by its name."""
         reasons: dict[Reason, None] = {}
         notices: dict[Reason, None] = {}
         for task in self.claims.tasks:
@@ -129,8 +134,14 @@ class BranchFiles:
             comparison = tests.under_first_rules if task.record.follows_first_rules else tests.comparison
             for path, cause in comparison.unparsed:
                 notices[Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")] = None
+            rewrites = [
+                one for one in comparison.changes if one.key in comparison.rewrites and not self._agreement(one)
+            ]
+            trial = (trials or {}).get(task.name)
+            passed = trial(task, tests, rewrites) if trial and rewrites else None
             for change in comparison.changes:
-                if agreement := self._agreement(change):
+                excuse = self._excuse_of_rewrite(task, change, passed) if change in rewrites else None
+                if agreement := self._agreement(change) or excuse:
                     notices[Reason(Code.TO_VOUCH_FOR, change.subject, self._told(change, agreement))] = None
                 else:
                     reasons[self._unagreed(change, "Restore it.")] = None
@@ -143,6 +154,16 @@ class BranchFiles:
                 message = f"The user accepted a change to `{test.subject}` under {task.slug}, says run.md."
                 notices[Reason(Code.TO_VOUCH_FOR, test.subject, message)] = None
         return Findings(tuple(reasons), tuple(notices))
+
+    def _excuse_of_rewrite(self, task: CommittedTask, change: Change, passed: Sequence[Change] | None) -> str | None:
+        if passed is None:
+            return "It looks like a rewrite, and its task's checks were not run."
+        if change in passed:
+            return "Its old version passes on the branch's code too."
+        later = self.claims.tasks[self.claims.tasks.index(task) + 1 :]
+        if task.record.state == State.COMPLETED and any(other.verified for other in later):
+            return "Its old version was not seen to pass, but a later task has changed the code since."
+        return None
 
     def vanishing_findings(self, task: CommittedTask, names: Iterable[str]) -> Findings:
         """Judges tests that are gone from a check's report. No commit shows who did it, so any task may agree."""

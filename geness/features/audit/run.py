@@ -29,11 +29,14 @@ def audit_branch(workspace: Workspace, ref: str) -> Result[Audit]:
         raise refusal(Code.NO_TASK, workspace.selector, "The branch adds no task with this id or slug.")
 
     scopes = files.scope_findings()
-    findings = [documents, scopes, files.test_findings()]
     audited = []
+    to_run = {
+        task.name for task in tasks if task.counts and _is_selected(workspace, task) and not _has_paths_outside(task)
+    }
     with BranchChecks(workspace, files) as checks:
+        findings = [documents, scopes, files.test_findings(dict.fromkeys(to_run, checks.try_old_tests))]
         for task in tasks:
-            is_run = task.counts and _is_selected(workspace, task) and not _has_paths_outside(task)
+            is_run = task.name in to_run
             reruns, strength = checks.rerun_with_wrong_versions(task) if is_run else ([], Strength())
             audited.append(audited_task(task, [rerun.criterion for rerun in reruns], strength))
             findings += (Findings(rerun.reasons, rerun.notices) for rerun in reruns)

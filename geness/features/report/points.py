@@ -130,6 +130,11 @@ def _about_files(situation: Situation) -> Iterator[Point]:
         (Item("", retold(sentence)) for sentence in dict.fromkeys(task.adopted_tests.values())),
     )
     yield from listing(
+        tr("Rewritten tests"),
+        tr("Their old versions pass on the new code too, so the user was not asked."),
+        (Item("", retold(said)) for said in dict.fromkeys((task.rewrites_on(situation.work.tree) or {}).values())),
+    )
+    yield from listing(
         tr("Tests that were free to change"),
         tr("The contract names them, so their changes were not compared."),
         map(Item, situation.contract.execution.test_changes),

@@ -43,6 +43,10 @@ def verification(task: Task, request: str, evidence: Sequence[Evidence]) -> str:
             "## Changes to existing tests that the user accepted", bullets(map(inline, task.adopted_tests.values()))
         ),
         section(
+            "## Rewritten tests, whose old versions still pass",
+            bullets(map(inline, (task.rewrites_on(task.verified_tree) or {}).values())),
+        ),
+        section(
             "## Guarantees that the user gave up after a hold",
             bullets(f"{code(name)}: {inline(outcome)}" for name, outcome in task.given_up.items()),
         ),

@@ -1,6 +1,6 @@
 """The hold on changes to existing tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
@@ -12,13 +12,23 @@ from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, indented
 from geness.model.speech import retold, tr
 from geness.model.task import Task
+from geness.model.testguard.changes import Change
 from geness.model.wording import listed, phrase
+
+_WAY_OUT = phrase("Restore it. If the task needs this change, run `geness adopt` to ask for approval.")
+_UNTRIED = phrase("That needs no approval if `geness verify` sees the old version pass on today's code.")
+_DID_NOT_PASS = phrase("No check was seen to pass the old version on today's code.")
 
 
 def bent_test_reasons(situation: Situation) -> Iterator[Reason]:
-    for change in situation.changed_tests:
-        way_out = phrase("Restore it. If the task needs this change, run `geness adopt` to ask for approval.")
-        yield Reason(Code.TESTS_CHANGED, change.subject, f"{change.sentence} {way_out}")
+    for change, sentences in _told(situation):
+        way_out = () if _UNTRIED in sentences else (_WAY_OUT,)
+        yield Reason(Code.TESTS_CHANGED, change.subject, " ".join([*sentences, *way_out]))
+
+
+def _told(situation: Situation) -> Iterator[tuple[Change, list[str]]]:
+    rewrites, note = set(situation.tests.rewrites), _UNTRIED if situation.untried_rewrites else _DID_NOT_PASS
+    return ((change, [change.sentence, *[note] * (change.key in rewrites)]) for change in situation.changed_tests)
 
 
 def _advice(situation: Situation) -> str:
@@ -30,16 +40,15 @@ def _advice(situation: Situation) -> str:
 
 def _lines(situation: Situation) -> Iterator[Line]:
     yield tr("Changes to existing tests")
-    for change in situation.changed_tests:
+    for change, sentences in _told(situation):
         lines = redact(change.diff).expandtabs(4).splitlines()
         # Each line of a diff begins with its sign. Any other is Geness's note on what is missing.
         shown = (line if line.startswith(("+", "-", " ", "@")) else retold(line) for line in lines)
-        yield from indented([retold(change.sentence), *indented(shown)])
+        yield from indented([*map(retold, sentences), *indented(shown)])
     yield Caution(tr("Accept a changed test only if the old one no longer says what you want."))
 
 
-def _accepted(situation: Situation, task: Task) -> Task:
-    changes = situation.changed_tests
+def with_tests_accepted(task: Task, changes: Sequence[Change]) -> Task:
     return evolve(
         task,
         adopted_tests=task.adopted_tests | {change.key: change.sentence for change in changes},
@@ -51,5 +60,9 @@ BENT_TESTS = Hold(
     (Code.TESTS_CHANGED,),
     bent_test_reasons,
     _advice,
-    Adoption(lambda situation: (change.key for change in situation.changed_tests), _lines, _accepted),
+    Adoption(
+        lambda situation: (change.key for change in situation.changed_tests),
+        _lines,
+        lambda situation, task: with_tests_accepted(task, situation.changed_tests),
+    ),
 )

@@ -77,6 +77,11 @@ def descendants(node: Node, stop_at: frozenset[str] = frozenset()) -> Iterator[N
             waiting += reversed(current.named_children)
 
 
+def ancestors(node: Node) -> Iterator[Node]:
+    while parent := node.parent:
+        yield (node := parent)
+
+
 def arguments_of(call: Node) -> list[Node]:
     given = field(call, "arguments")
     if given and given.type == "generator_expression":

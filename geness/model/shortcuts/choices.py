@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from geness.model.languages.language import descendants, field, text
+from geness.model.languages.language import ancestors, descendants, field, text
 from geness.model.languages.source import Branch
 from geness.model.shortcuts import values
-from geness.model.shortcuts.code import Parsed, ancestors, name_of
+from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.values import Value
 
 _EQUALS = ("==", "===", "is")

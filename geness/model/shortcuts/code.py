@@ -8,7 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from geness.model.checks.output import fingerprint_of
-from geness.model.languages.language import Language, descendants, field, text
+from geness.model.languages.language import Language, ancestors, descendants, field, text
 from geness.model.shortcuts import values
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.values import Value
@@ -197,11 +197,6 @@ def shown(lines: Sequence[str]) -> str:
     rest = lines[_MOST_LINES_SHOWN:]
     more = [f"… and {len(rest)} more ({fingerprint_of(rest)[:8]})"] if rest else []
     return "\n".join([*lines[:_MOST_LINES_SHOWN], *more])
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while parent := node.parent:
-        yield (node := parent)
 
 
 def words_in(said: str) -> frozenset[str]:

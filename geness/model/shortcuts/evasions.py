@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from geness.model.languages.language import descendants, text
-from geness.model.shortcuts.code import Parsed, ancestors, name_of
+from geness.model.languages.language import ancestors, descendants, text
+from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.expectations import Cases
 from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase

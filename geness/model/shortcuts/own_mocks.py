@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from geness.model.languages.language import text
-from geness.model.shortcuts.code import Parsed, ancestors
+from geness.model.languages.language import ancestors, text
+from geness.model.shortcuts.code import Parsed
 from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase
 

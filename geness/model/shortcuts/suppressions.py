@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from geness.model.languages.language import text
-from geness.model.shortcuts.code import Parsed, ancestors, words_in
+from geness.model.languages.language import ancestors, text
+from geness.model.shortcuts.code import Parsed, words_in
 from geness.model.shortcuts.linters import LINTERS, Linter
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stubs import UNDONE

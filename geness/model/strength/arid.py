@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from geness.model.languages.language import text
-from geness.model.shortcuts.code import Parsed, ancestors
+from geness.model.languages.language import ancestors, text
+from geness.model.shortcuts.code import Parsed
 
 _STATEMENT = re.compile(
     r"(?:await +|defer +)?(?:"

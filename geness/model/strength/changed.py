@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from geness.model.languages.language import Language, descendants, field, text
+from geness.model.languages.language import Language, ancestors, descendants, field, text
 from geness.model.languages.registry import language_of
-from geness.model.shortcuts.code import Parsed, ancestors, name_of
+from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.search import Versions, program_in
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from geness.model.languages.language import field, text
-from geness.model.shortcuts.code import ancestors
+from geness.model.languages.language import ancestors, field, text
 from geness.model.strength.arid import is_arid, is_arid_function
 from geness.model.strength.changed import Changed
 from geness.model.wording import phrase, shortened

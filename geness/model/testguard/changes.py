@@ -49,11 +49,14 @@ class Change(NamedTuple):
         return hashlib.sha256(repr((self.subject, self.kind, self.content)).encode()).hexdigest()[:24]
 
     @property
+    def moved_to(self) -> str:
+        return self.content.partition(" ")[2]
+
+    @property
     def sentence(self) -> str:
-        moved_to = self.content.partition(" ")[2]
         fields = {"subject": self.subject, "own_what": KINDS[self.kind]}
-        if moved_to:
-            return phrase("`{subject}`, now in `{path}`, {own_what}.", path=moved_to, **fields)
+        if self.moved_to:
+            return phrase("`{subject}`, now in `{path}`, {own_what}.", path=self.moved_to, **fields)
         return phrase("`{subject}` {own_what}.", **fields)
 
 
@@ -65,6 +68,8 @@ class Comparison(NamedTuple):
     renamed: Sequence[Sequence[str]] = ()
     # The paths that have new tests or assertions, or are a new check script.
     extended: Sequence[str] = ()
+    # The keys of the changes that look like rewrites. Such a one is free once its old version is seen to pass.
+    rewrites: Sequence[str] = ()
 
 
 def unagreed(changes: Iterable[Change], test_changes: Sequence[str], adopted: Collection[str]) -> list[Change]:
@@ -103,7 +108,7 @@ def _is_agreed(change: Change, test_changes: Sequence[str]) -> bool:
 
 
 def _paths(change: Change) -> Iterator[str]:
-    yield from filter(None, [change.path, change.content.partition(" ")[2]])
+    yield from filter(None, [change.path, change.moved_to])
     if change.kind == "vanished":
         # pytest's report has a dotted module in place of a file.
         parts = change.name.partition("::")[0].split(".")

@@ -20,6 +20,7 @@ from geness.model.testguard.moves import as_at_home, moves_in, runs_alike
 from geness.model.testguard.outline import Outline
 from geness.model.testguard.plain import in_plain_spelling
 from geness.model.testguard.renames import Renames, renames_in
+from geness.model.testguard.rewrites import rewrites_among
 from geness.model.testguard.roles import (
     Role,
     first_role_of,
@@ -87,16 +88,14 @@ class _Comparing:
         self._unparsed: list[tuple[str, str]] = []
         self._renamed: list[tuple[str, str]] = []
         self._extended: list[str] = []
+        self._rewrites: list[Change] = []
         self._outlines: dict[str, Outline | None] = {}
 
     def of(self, edits: Mapping[str, Edit]) -> Comparison:
         self._edits, self._renames = edits, renames_in(edits)
         self._moves = {} if self._first_rules else moves_in(edits, list(self._before.paths), lambda: self._steering)
-        changes = [
-            change._replace(content=f"{change.content} {self._moves[path]}") if path in self._moves else change
-            for path, edit in sorted(self._unmoved(edits).items())
-            for change in self._changes(path, edit)
-        ]
+        unmoved = sorted(self._unmoved(edits).items())
+        changes = [self._placed(change) for path, edit in unmoved for change in self._changes(path, edit)]
         for place in {_package_of(change.path) for change in changes} - {None}:
             package = {path: edit for path, edit in edits.items() if _package_of(path) == place}
             if self._only_moved_within(package):
@@ -106,7 +105,12 @@ class _Comparing:
         else:
             changes = [*self._less_rehoused(changes, edits), *doctest_changes(edits, self._runs_doctests_of)]
         extended = [self._moves.get(path, path) for path in self._extended]
-        return Comparison(changes, self._unparsed, self._renamed, extended)
+        rewrites = {self._placed(change).key for change in self._rewrites} & {change.key for change in changes}
+        return Comparison(changes, self._unparsed, self._renamed, extended, sorted(rewrites))
+
+    def _placed(self, change: Change) -> Change:
+        moved_to = self._moves.get(change.path)
+        return change._replace(content=f"{change.content} {moved_to}") if moved_to else change
 
     def _less_rehoused(self, changes: list[Change], edits: Mapping[str, Edit]) -> Iterator[Change]:
         """Leaves out what concerns only tests that went whole to another file, as when one is split."""
@@ -277,6 +281,7 @@ class _Comparing:
                 if len(before.cases) == len(old.cases) and (before, after) != (old, new):
                     remaining = list(found(before, versions_of(before, after)))
                     changes = _borne_out(changes, remaining, old, before)
+        self._rewrites += () if self._first_rules else rewrites_among(changes, old, new, versions.kept)
         yield from changes
         if foci := [line for line in new.foci() if line not in old.foci()]:
             yield lines.change_between(path, "", "focused", "", "\n".join(foci))

@@ -1,0 +1,223 @@
+"""What a test demands, however it is arranged: its assertions, its values, and the ways in which it could end early."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from geness.model.languages.language import Language, Unit, ancestors, descendants, field, is_inert, text
+from geness.model.testguard.additions import STOPPING, TAMPERING, Additions
+from geness.model.testguard.strictness import Strictness, strictness_of
+from geness.model.testguard.tokens import SKIPPING
+
+_ESCAPES = rf"{STOPPING}|{TAMPERING.removeprefix('(?i)')}|\bdone\(\)|\.catch\(|catch_unwind|new\(testing\.|&testing\."
+_CONDITIONAL = (
+    r"(?:if|for|while|try|do|match|loop|\w*switch|select|conditional|ternary)_(?:\w+_)?(?:statement|expression)"
+)
+_PLAIN_VALUE = r"(?i)[01]|true|false|none|null|nil|undefined|''"
+_DEEPEST_HELPER, _MOST_NODES = 4, 50_000
+
+
+class TooLargeError(Exception):
+    """A test and its helpers have too many nodes to read."""
+
+
+class Claim(NamedTuple):
+    """One assertion."""
+
+    strictness: Strictness
+    # The conditions, loops and handlers around it, and the exits before it.
+    guards: frozenset[str]
+    values: frozenset[str]
+
+    @property
+    def loops(self) -> frozenset[str]:
+        return frozenset(guard for guard in self.guards if guard.startswith("for "))
+
+
+class Demands:
+    """The demands of some units, with those of the helpers and constants that they use."""
+
+    def __init__(self, language: Language, units: Iterable[Unit], bindings: Mapping[str, Sequence[Unit]]) -> None:
+        self._language, self._bindings, self._budget = language, bindings, _MOST_NODES
+        self.claims: list[Claim] = []
+        self.values: set[str] = set()
+        # Each element of a list or a table, by its place in the file.
+        self._cells: dict[tuple[int, int], str] = {}
+        self.escapes = Counter[str]()
+        self.called: set[str] = set()
+        self.names: set[str] = set()
+        # The names that it declares, and how often each is set to something that no call has worked out.
+        self.declared: set[str] = set()
+        self.set_plainly = Counter[str]()
+        self.waits = 0
+        self._has_cases = False
+        for unit in units:
+            self._additions = Additions(language, unit, unit)
+            self._has_cases |= any(re.search(r"parametrize|each|\bcase\(", text(mark)) for mark in unit.marks)
+            self._read_unit(unit, frozenset(), ())
+
+    def are_kept_by(self, new: "Demands") -> bool:
+        """Whether the new version shows no sign of asking less. That is far short of a proof that it asks as much."""
+        is_call_dropped = self.called - new.called and not new.called - self.called
+        is_replaced = (new.declared - self.declared) & self.called or self.names & set(
+            new.set_plainly - self.set_plainly
+        )
+        if is_call_dropped or is_replaced or new.waits < self.waits:
+            return False
+        is_row_lost = Counter(self._cells.values()) - Counter(new._cells.values())
+        if is_row_lost or _telling(self.values - new.values) or new.escapes - self.escapes:
+            return False
+        return self._are_claims_kept_by(new)
+
+    def _are_claims_kept_by(self, new: "Demands") -> bool:
+        # In a test that became a table, one assertion stands for several.
+        has_new_table = len(new._cells) >= len(self._cells) + 2
+        spare = sorted(new.claims, key=lambda claim: -len(claim.guards))
+        for claim in sorted(self.claims, key=lambda claim: len(claim.guards)):
+            fitting = [
+                other
+                for other in spare
+                if other.strictness.keeps(claim.strictness)
+                and other.guards - (other.loops if has_new_table else set()) <= claim.guards
+                and not _telling(other.values - self.values)
+            ]
+            if not fitting or claim.values - new.values:
+                return False
+            twin = claim if claim in fitting else fitting[0]
+            if not (has_new_table and (twin.loops - claim.loops or new._has_cases > self._has_cases)):
+                spare.remove(twin)
+        return True
+
+    def _read_unit(self, unit: Unit, guards: frozenset[str], within: tuple[str, ...]) -> None:
+        # It is what a Go example has to print.
+        self.values.update([unit.value] if unit.kind == "test" and unit.value else ())
+        for mark in unit.marks:
+            if re.search(rf"{SKIPPING}|\bcfg\b|{self._language.expecting_failure}", text(mark)):
+                self.escapes[self._spelt(mark)] += 1
+        for node in (*unit.marks, *unit.nodes):
+            self.escapes.update(found.rstrip("( ") for found in re.findall(_ESCAPES, text(node)))
+            self._read(node, guards, within, is_outermost=True)
+
+    def _read(self, node: Node, guards: frozenset[str], within: tuple[str, ...], *, is_outermost: bool = False) -> None:
+        language = self._language
+        self._budget -= 1
+        if self._budget < 0:
+            raise TooLargeError
+        if node.type in language.source.imports:
+            return
+        if value := self._value(node):
+            self.values.add(value)
+            return
+        self.names.update([text(node)] if node.type == "identifier" and text(node) != "_" else ())
+        if helpers := self._helpers(node, within):
+            for helper in helpers:
+                self._read_unit(helper, guards, (*within, text(node)))
+            return
+        self._note(node)
+        if is_claim := self._is_claim(node):
+            leaves = list(self._leaves(node, outside_blocks=True))
+            values = frozenset(filter(None, map(self._value, leaves)))
+            self.claims.append(Claim(strictness_of(node, leaves), guards, values))
+            # There, one more assertion is one more way to pass.
+            self.escapes["meant to fail"] += self._additions.is_meant_to_fail(node)
+        elif guard := self._guard(node, is_outermost=is_outermost):
+            guards |= {guard}
+        for part in language.parts(node):
+            # The statement that fails a Go test is a part of the `if` around it.
+            if part.is_named and not (is_claim and part == field(node, "consequence")):
+                self._read(part, guards, within)
+                if node.type in language.blocks and self._may_leave(part):
+                    guards |= {f"after {self._spelt(part)}"}
+
+    def _note(self, node: Node) -> None:
+        language = self._language
+        self.waits += node.type in ("await", "await_expression")
+        if node.type in language.tables:
+            is_a_row = any(outer.type in language.tables for outer in ancestors(node))
+            for part in (part for part in language.parts(node) if part.is_named):
+                *_, last = leaves = list(self._leaves(part))
+                is_plain = is_a_row and sum(leaf.is_named for leaf in leaves) < 3
+                self._cells[part.start_byte, part.end_byte] = self._value(last) if is_plain else ""
+        if (callee := _callee(node)) and not self._is_a_helper(callee):
+            self.called.add(callee)
+        if (target := {**language.declarations, **language.assignments}.get(node.type)) is not None:
+            names = [name for part in node.children_by_field_name(target) for name in re.findall(r"\w+$", text(part))]
+            value = field(node, "right") or field(node, "value")
+            self.declared.update(names)
+            self.set_plainly.update(names if value and is_inert(value) and "for" not in node.type else ())
+        if node.type in language.source.functions:
+            self.declared.update(map(text, language.source.parameters(node)))
+
+    def _helpers(self, node: Node, within: Sequence[str]) -> list[Unit]:
+        name = self._language.name_used(node)
+        if name is None or text(node) in within or len(within) >= _DEEPEST_HELPER:
+            return []
+        return [unit for unit in self._bindings.get(name, ()) if not unit.value and unit.kind == "binding"]
+
+    def _is_a_helper(self, name: str) -> bool:
+        return any(not unit.value for spelt in (name, f".{name}") for unit in self._bindings.get(spelt, ()))
+
+    def _value(self, node: Node) -> str:
+        source = self._language.source
+        if node.type in source.strings and not any(part.type in source.interpolations for part in node.children):
+            is_module = _callee(node.parent and node.parent.parent) == "require"
+            said = re.sub(r"""^\w*#*["'`]+|["'`]+#*$|\\(?=["'`])""", "", text(node))
+            return "''" if is_module else f"'{said}'"
+        is_word = not node.named_child_count and re.fullmatch(_PLAIN_VALUE, text(node))
+        if node.type in source.numbers:
+            return re.sub(r"(\.\d*[1-9])0+$|\.0*$", r"\1", text(node).replace("_", ""))
+        return text(node) if is_word or node.type == "regex" else ""
+
+    def _is_claim(self, node: Node) -> bool:
+        language, parent = self._language, node.parent
+        if parent is None or not (parent.type in language.blocks or language.source.is_tail(node)):
+            # Each link of a chain such as `request(app).expect(200)` is an assertion.
+            return node.type == "arguments" and text(field(parent, "function")).endswith(".expect")
+        said = text(node)[:2000]
+        # A function of this file counts for the assertions inside it.
+        called = re.match(r"(?:await +)?(?:\w+\.)?(\w+)\(", said)
+        is_idle = re.match(r"e?println!|t\.(?:Log|Helper)", said) or (called and self._is_a_helper(called[1]))
+        return bool(re.match(language.assertion, said)) and not is_idle
+
+    def _guard(self, node: Node, *, is_outermost: bool) -> str:
+        """Returns a key for a node whose parts may not run, or may fail unnoticed. It is empty for any other."""
+        language, body = self._language, field(node, "body")
+        if node.type in language.functions:
+            blocks = (part for part in descendants(body) if part.type in language.blocks) if body else iter(())
+            block = next(blocks, None)
+            return "" if is_outermost or (block and language.is_test_body(block)) else "function"
+        is_excused = node.type == "with_statement" and re.search(language.expecting_failure, text(node.children[1]))
+        if is_excused or re.fullmatch(_CONDITIONAL, node.type):
+            return " ".join(map(text, self._leaves(node, outside_blocks=True)))
+        return ""
+
+    def _may_leave(self, statement: Node) -> bool:
+        language = self._language
+        inner = descendants(statement, language.functions) if statement.type not in language.functions else ()
+        exits = (node for node in inner if re.match("return|break|continue|goto", node.type) or _callee(node) == "done")
+        return any(exits) and not self._is_claim(statement)
+
+    def _leaves(self, node: Node, *, outside_blocks: bool = False) -> Iterator[Node]:
+        language = self._language
+        if node.type in language.source.strings or not (parts := language.parts(node)):
+            yield node if not node.child_count or node.type in language.source.strings else node.children[0]
+        elif not (outside_blocks and node.type in language.blocks):
+            for part in parts:
+                yield from self._leaves(part, outside_blocks=outside_blocks)
+
+    def _spelt(self, node: Node) -> str:
+        return " ".join(self._value(leaf) or text(leaf) for leaf in self._leaves(node))
+
+
+def _telling(values: Iterable[str]) -> list[str]:
+    return [value for value in values if not re.fullmatch(_PLAIN_VALUE, value)]
+
+
+def _callee(node: Node | None) -> str:
+    # Nothing is parsed inside a Rust macro.
+    is_in_a_macro = node and node.type == "token_tree" and node.parent and node.parent.type == "token_tree"
+    called = node and node.prev_sibling if is_in_a_macro else field(node, "function")
+    return "".join(re.findall(r"\w+$", text(called)[-100:]))

@@ -1,0 +1,159 @@
+"""Which changes to tests look like rewrites, and so are free if their old versions still pass."""
+
+import pytest
+
+from geness.model.checks.old_tests import borne_out
+from geness.model.checks.verdict import Run
+from geness.model.runners import results
+from geness.model.runners.results import Outcome, Results, Session
+from geness.model.testguard.changes import Change
+from geness.model.testguard.files import Before, Edit, compare
+
+FILES = {
+    "test_slug.py": """\
+import pytest
+from app import Slugger, slug
+
+def run(text):
+    return slug(text)
+
+@pytest.mark.parametrize(("given", "wanted"), [("a", True), ("b", False), ("c", True)])
+def test_rows(given, wanted):
+    assert slug(given).isupper() == wanted
+
+def test_words():
+    result = run("A b")
+    assert result == "a-b"
+    assert len(result) == 3
+
+def test_empty():
+    with pytest.raises(ValueError):
+        slug("")
+
+def test_x():
+    assert slug("X") == "x"
+
+def test_y():
+    assert slug("Y") == "y"
+""",
+    "slug.test.js": """\
+const assert = require('node:assert');
+const { slug } = require('./slug');
+it('joins', async () => {
+  const result = await slug('A b');
+  result.should.equal('a-b');
+});
+it('serves', (done) => {
+  request(app).get('/a').expect(200).expect('a', done);
+});
+""",
+    "slug_test.go": """\
+package slug
+func TestJoins(t *testing.T) {
+	w := New()
+	w.Write("A b")
+	if got := w.Slug(); got != "a-b" {
+		t.Errorf("got %q", got)
+	}
+}
+func ExampleSlug() {
+	Print("A b")
+	// Output: a-b
+}
+""",
+    "tests/slug.rs": '#[test]\nfn joins() {\n    assert_eq!(slug("A b"), "a-b");\n}\n',
+}
+TWO_TESTS = FILES["test_slug.py"][FILES["test_slug.py"].index("def test_x") :]
+LOOP = 'def test_letters():\n    for given, wanted in [("X", "x"), ("Y", "y")]:\n        assert slug(given) == wanted\n'
+RESULT, GO_ASSERTION = (
+    '    result = run("A b")\n',
+    'if got := w.Slug(); got != "a-b" {\n\t\tt.Errorf("got %q", got)\n\t}',
+)
+EDITS = {
+    "test_slug.py": [
+        (True, 'run("A b")', 'Slugger().of("A b")'),
+        (True, "return slug(text)", "return Slugger().of(text)"),
+        (True, RESULT, f"    Slugger.reset()\n{RESULT}"),
+        (True, TWO_TESTS, LOOP),
+        (False, TWO_TESTS, LOOP.replace(', ("Y", "y")', "")),
+        (False, TWO_TESTS, ""),
+        (False, '("b", False)', '("b", True)'),
+        (False, '== "a-b"', '== "a b"'),
+        (False, '== "a-b"', '>= "a-b"'),
+        (False, '== "a-b"', '== "a-b" or True'),
+        (False, 'result == "a-b"', 'result.lower() == "a-b"'),
+        (False, 'result == "a-b"', '"a-b" == "a-b"'),
+        (False, "    assert len(result) == 3\n", "    print(len(result) == 3)\n"),
+        (False, "    assert len", "    if result:\n        assert len"),
+        (False, RESULT, f"{RESULT}    if not result:\n        return\n"),
+        (False, RESULT, f'{RESULT}    result = "a-b"\n'),
+        (False, RESULT, f"    run = str\n{RESULT}"),
+        (False, RESULT, f"    patch('app.slug').start()\n{RESULT}"),
+        (False, "ValueError", "Exception"),
+        (False, 'slug("")\n', 'slug("")\n        assert slug("")\n'),
+        (False, "from app", "from fake"),
+        (False, "def run", "def slug(text): ...\ndef run"),
+        (False, "def run", "@pytest.fixture(autouse=True)\ndef fake(): ...\ndef run"),
+    ],
+    "slug.test.js": [
+        (True, "result.should.equal('a-b')", "assert.strictEqual(result, 'a-b')"),
+        (True, "request(app)", "request(serve(app))"),
+        (False, "await ", ""),
+        (False, ".expect(200)", ""),
+        (False, "result.should.equal('a-b');", "setTimeout(() => { result.should.equal('a-b'); });"),
+        (False, "result.should.equal('a-b');", "try { result.should.equal('a-b'); } catch {}"),
+        (False, "  request(", "  done();\n  request("),
+    ],
+    "slug_test.go": [
+        (True, GO_ASSERTION, 'assert.Equal(t, "a-b", w.Slug())'),
+        (True, "New()", "Must(NewWriter())"),
+        (False, '"a-b" {', '"a-b" && false {'),
+        (False, "t.Errorf", "t.Logf"),
+        (False, '\tw.Write("A b")\n', '\t_ = "A b"\n'),
+        (False, "Output: a-b", "Output: A b"),
+    ],
+    "tests/slug.rs": [
+        (True, 'slug("A b")', 'Slug::new("A b").to_string()'),
+        (False, 'slug("A b"), "a-b")', 'slug("A b"), slug("A b"), "a-b")'),
+        (False, "#[test]", "#[test]\n#[should_panic]"),
+    ],
+}
+
+
+@pytest.mark.parametrize(("path", "is_rewrite", "old", "new"), [(path, *row) for path in EDITS for row in EDITS[path]])
+def test_a_change_looks_like_a_rewrite_unless_it_shows_a_sign_of_asking_less(path, is_rewrite, old, new):
+    assert old in FILES[path]
+    edits = {path: Edit(FILES[path].encode(), FILES[path].replace(old, new).encode())}
+    comparison = compare(edits, Before([path], {}.get))
+    assert comparison.changes
+    assert not comparison.unparsed
+    assert (set(comparison.rewrites) == {change.key for change in comparison.changes}) == is_rewrite
+    assert not compare(edits, Before([path], {}.get), first_rules=True).rewrites
+
+
+TEST, HELPER = Change("a.js", "halves::of %i", "changed", ""), Change("util.js", "make", "rebound", "")
+
+
+@pytest.mark.parametrize(
+    ("ran", "passed"),
+    [
+        ([("a.js", "halves::of 2", "passed"), ("a.js", "halves::of 4", "passed")], [TEST, HELPER]),
+        ([("a.js", "halves::of 2", "passed"), ("a.js", "halves::of 4", "failed")], [HELPER]),
+        ([("a.js", "halves::of 2", "passed"), ("b.js", "other", "failed")], [TEST]),
+        ([("b.js", "halves::of 2", "passed")], [HELPER]),
+        ([("a.js", "halves::of 2", "skipped")], []),
+        ([("a.js", "", "broken"), ("b.js", "other", "passed")], []),
+        ([], []),
+    ],
+)
+def test_a_rewrite_is_borne_out_only_by_its_own_old_tests(ran, passed):
+    tests = [results.TestResult(file, name, Outcome(outcome)) for file, name, outcome in ran]
+    run = Run(
+        exit_status=0,
+        timed_out=False,
+        seconds=0,
+        output="",
+        seen=frozenset(),
+        results=Results((Session("jest", tests),)),
+    )
+    assert borne_out([TEST, HELPER], [TEST, HELPER], run) == passed
