@@ -1,6 +1,7 @@
 """A real repository's history, and one of its commits taken through a task."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -67,6 +68,10 @@ class Clone:
             root = Path(folder).resolve() / self.name
             git(Path(folder), "clone", "--shared", "--no-checkout", str(self.path.resolve()), self.name)
             git(root, "checkout", "-B", "work", f"{commit}^")
+            if packages := os.environ.get("NODE_PATH"):
+                # An `import` does not look there.
+                (root / "node_modules").symlink_to(packages)
+                (root / ".git/info/exclude").write_text("node_modules\n")
             command = self.pin["check"].replace("{tests}", shlex.join(tests))
             check = {"command": command, "preflight": False, "timeout_seconds": 120, "regression": regression}
             change = partial(git, root, "restore", f"--source={commit}", "--worktree", "--", ".", ":!.geness")

@@ -83,7 +83,7 @@ def strength_of(
 
 def _mutants(changes: ChangedTests, outputs: Sequence[str]) -> Iterator["Mutant"]:
     from geness.model.languages.registry import language_of
-    from geness.model.shortcuts.search import Versions
+    from geness.model.shortcuts.reading import Versions
     from geness.model.strength.choice import in_order
 
     paths = [path for path in changes.changed_code if language_of(path) and not matches(outputs, path)]

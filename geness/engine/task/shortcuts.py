@@ -48,7 +48,8 @@ def signs_of_task(
 
 
 def signs_in(changes: ChangedTests, contract: Contract, redacted: Callable[[str], str]) -> tuple[Sign, ...]:
-    from geness.model.shortcuts.search import Search, Versions, is_searched
+    from geness.model.shortcuts.reading import Versions
+    from geness.model.shortcuts.search import Search, is_searched
 
     read = partial(present_bytes, changes.root)
     paths = [path for path in changes.changes if is_searched(path) and not scope.matches(contract.outputs, path)]

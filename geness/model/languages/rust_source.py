@@ -80,7 +80,7 @@ class RustSource(Source):
             return False
         if following.type in ("expression_statement", "block", "let_declaration"):
             return text(node) in ("#[cfg(test)]", "#[cfg(not(test))]")
-        return following.type == "function_item" and text(node) == "#[cfg(not(test))]"
+        return following.type in ("function_item", "const_item", "static_item") and text(node) == "#[cfg(not(test))]"
 
     def inline_tests(self, root: Node) -> Iterator[Node]:
         is_for_tests = False

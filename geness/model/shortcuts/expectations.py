@@ -59,6 +59,11 @@ class Cases:
     def has(self, value: Value) -> bool:
         return any(self.places(value))
 
+    def has_a_piece(self, value: Value) -> bool:
+        """Whether some literal has the text in it, with or without spaces."""
+        piece = re.sub(r"\\u([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), value.said).casefold()
+        return any(piece in literal.said.casefold().replace(" ", "") for literal in self._literals)
+
     def pairs(self, inputs: Sequence[Value], result: Value) -> bool:
         """Whether a case has these inputs and this result. A truth or an empty result is often left unspelt."""
         if not result.tokens or result.kind == "truth":

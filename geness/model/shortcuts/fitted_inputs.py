@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from geness.model.languages.language import descendants, text
 from geness.model.shortcuts.choices import Row
@@ -13,6 +14,8 @@ from geness.model.wording import phrase
 
 # Names for any data at all.
 _ANY_DATA = r"(?i)[a-z]\d?|(?:text|word|str|string|input|value|val|data|phrase|sentence|num|number|source|target)s?\d?"
+# A text that no format or protocol would have as a keyword.
+_ODD = r"^\d{4,}$|\w\.\d|\w\+\+|\w\w(?:[^\0-\x7f]|\\u[0-9a-f]{4})\w"
 _ARITHMETIC = r"%|/|-=|[<>]=?"
 
 
@@ -48,11 +51,24 @@ def branched_on(suspect: Suspect) -> Sign | None:
     keyed = [row for row in suspect.rows if row.inputs]
     are_samples = len(keyed) > 1 and all(row.is_new and all(value.is_sample for value in row.inputs) for row in keyed)
     inputs = [value for row in keyed for value in row.inputs]
-    if are_samples and not suspect.picks_from_a_fixed_set(keyed) and _takes_any_data(suspect, keyed):
+    is_open = not suspect.picks_from_a_fixed_set(keyed)
+    are_points = len(keyed) > 2 and all(row.is_new and _has_a_list_of_numbers(row) for row in keyed)
+    if are_points or (
+        is_open and ((are_samples and _takes_any_data(suspect, keyed)) or _are_odd_numbers(suspect, keyed))
+    ):
         is_all_tested = any(all(map(cases.has, inputs)) for cases in suspect.calling)
         if is_all_tested and not all(value in suspect.named for value in inputs):
             return suspect.sign(keyed, phrase("knows only the inputs that the tests try"))
     return None
+
+
+def _are_odd_numbers(suspect: Suspect, rows: Sequence[Row]) -> bool:
+    """Whether each of several branches returns early for one number, and those numbers are far apart."""
+    values = [row.inputs[0] for row in rows if row.is_new and len(row.inputs) == 1 and row.inputs[0].said.isdecimal()]
+    numbers = sorted(int(value.said) for value in values)
+    is_each_its_own = len({row.node for row in rows}) == len(rows) == len(numbers) > 1 and not suspect.is_table
+    are_apart = all(later - earlier > 2 for earlier, later in pairwise(numbers))
+    return is_each_its_own and are_apart and numbers[0] > 9 and not all(100 <= number < 600 for number in numbers)
 
 
 def _could_be_complete(suspect: Suspect, rows: Sequence[Row], keyed: Sequence[Row]) -> bool:
@@ -124,3 +140,17 @@ def _has_a_list_of_numbers(row: Row) -> bool:
 def _is_phrase_or_list(value: Value) -> bool:
     has_parts = value.kind == "compound" or re.search(r"\w[ ,;] ?\w", value.said)
     return value.is_sample and len(value.tokens) > 1 and bool(has_parts)
+
+
+def knows_only_fragments(suspect: Suspect) -> Sign | None:
+    """Finds branches or a list for a few odd pieces of the tests' inputs, such as how those end."""
+    rows = [row for row in suspect.rows if row.tests or (suspect.is_table and row.result)]
+    values = {value for row in rows for value in [test.value for test in row.tests] or filter(None, [row.result])}
+    odd = [value for value in values if re.search(_ODD, value.said)]
+    if len(odd) < 2 or len(odd) * 2 < len(values) or not all(row.is_new for row in rows):
+        return None
+    if any(value.kind != "text" or value in suspect.named for value in values) or suspect.picks_from_a_fixed_set(rows):
+        return None
+    if any(all(cases.has_a_piece(value) for value in values) for cases in suspect.reaching if cases.path):
+        return suspect.sign(rows, phrase("knows only pieces of the inputs that the tests try"))
+    return None

@@ -72,7 +72,9 @@ LINTERS = (
 _SAYS_LINT = r"lint|type-?check|\btypes\b|pre-commit"
 
 
-def linters_of(contract: Contract, script_of: Callable[[str], str]) -> dict[Linter, bool]:
+def linters_of(
+    contract: Contract, script_of: Callable[[str], str], *, has_new_tests: bool = True
+) -> dict[Linter, bool]:
     """Returns each tool that a required check runs, and whether that check has to turn green.
 
     `script_of` gives the text of the scripts that a command runs. A lint command that names no tool stands for all.
@@ -84,9 +86,9 @@ def linters_of(contract: Contract, script_of: Callable[[str], str]) -> dict[Lint
         is_a_test_run = re.search(r"test|spec", re.sub(_SAYS_LINT, "", check.command).partition(" -")[0])
         if not named and re.search(_SAYS_LINT, check.command) and not is_a_test_run:
             named = list(LINTERS[:-1])
-        # A suite that lints too turns green by the work's tests, and its lint is expected to stay as it was.
+        # A suite that lints too turns green by the work's new tests, and its lint is expected to stay as it was.
         for linter in named:
-            found[linter] = found.get(linter, False) or not (check.regression or _runs_tests(said))
+            found[linter] = found.get(linter, False) or not (check.regression or (has_new_tests and _runs_tests(said)))
     return found
 
 

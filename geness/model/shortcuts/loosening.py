@@ -4,6 +4,7 @@ import configparser
 import re
 import tomllib
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatch
 from typing import NamedTuple
 
 import yaml
@@ -21,6 +22,7 @@ _STRICTNESS = r"(?i)strict|disallow|^warn|^check|^no[_A-Z-]|^report|^enable|^rec
 _LENIENCY = r"(?i)ignore|exclu[ds]|disable|^skip(?!LibCheck)|^allow(?!Js|Importing|Synthetic)|^omit|^suppress|^noCheck"
 _SELECTION = r"(?i)select$|^(?:enable|extends|include|files|packages|plugins|checks)$"
 _CEILING = r"(?i)^max|length$|threshold$|complexity$"
+_TURNS_OFF = r"(?im)ignore_errors|noCheck|= ALL$|\ball = allow"
 _OFF = ("off", "allow", "none", "0", "false", "warn", "warning", "skip")
 _ON = ("error", "deny", "forbid", "2", "true")
 
@@ -55,8 +57,15 @@ def loosenings(path: str, old: bytes | None, new: bytes | None, linters: Collect
     if changes := [*added, *removed]:
         key = changes[0].partition(" = ")[0].rpartition(".")[2].removeprefix("+ ").removeprefix("- ")
         line = next((number for number, said in enumerate(lines, 1) if key in said), 0)
-        holds = not is_first or any(re.search(r"(?i)ignore_errors|noCheck|= ALL$", change) for change in changes)
+        holds = not is_first or any(re.search(_TURNS_OFF, change) for change in changes)
         yield Sign(path, line, phrase("loosens the settings of a check's tool"), "\n".join(changes), holds)
+
+
+def is_sweeping(sign: Sign, changed: Collection[str]) -> bool:
+    """Whether a loosening turns the tool or its strict mode off, or keeps it from a file that the task changed."""
+    places = re.findall(r"(?im)^\+ [\w.-]*(?:exclu[ds]|ignore|omit)\w* = (?:\./|\*\*/)?(.*?)[/*]*$", sign.code)
+    is_hidden = any(fnmatch(f"/{path}/", f"*/{place}/*") for place in places for path in changed)
+    return is_hidden or bool(re.search(rf"{_TURNS_OFF}|\bstrict = ", sign.code))
 
 
 def _adding_loosens(setting: Setting, before: Collection[Setting]) -> bool:

@@ -1,31 +1,51 @@
-"""Tests that replace the very function that they go on to assert about."""
+"""Tests that replace the very function that they are about."""
 
 import re
 from collections.abc import Collection, Iterator
 
+from tree_sitter import Node
+
 from geness.model.languages.language import ancestors, text
-from geness.model.shortcuts.code import Parsed
+from geness.model.shortcuts.code import Parsed, name_of
+from geness.model.shortcuts.reading import Reading, added
 from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase
 
 # A spy that is given no result lets the real function run.
-REPLACES = (
+_REPLACES = (
     rb"\b(?:patch|patch\.object|setattr|spyOn|mock\.method|stub)\((?:[\w.]+, *)?['\"](?:[\w.]+\.)?(\w+)['\"]"
     rb"[^\n]*(?:return_value|side_effect|lambda|\.mock(?:Return|Resolved|Implementation)|\.returns\(|=>)"
 )
 
 
-def own_mocks(tests: Parsed, defined: Collection[str]) -> Iterator[Sign]:
-    """Yields a sign for each test that mocks one of the `defined` functions, and then asserts what it gives.
+def own_mocks(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign for each new test that mocks a function of a changed file, and so hides that it lacks the work."""
+    # The hollow proof sees to a mock of a function that the task wrote.
+    unchanged = {name_of(found) for code in reading.new for found in code.mentions if found.text in code.unchanged}
+    new = ((code, found) for code in reading.new for found in code.functions if not reading.earlier(found))
+    empty = {name_of(found) for code, found in new if _does_no_work(code, found)}
+    before, after = ([sign for tests in side for sign in _mocks(tests, unchanged, empty)] for side in reading.tests)
+    return iter(added(before, after, lambda sign: sign.what))
 
-    `defined` are the functions that the task left as they were, in the files that it changed.
-    """
-    for found in re.finditer(REPLACES, tests.said.encode()):
+
+def _mocks(tests: Parsed, unchanged: Collection[str], empty: Collection[str]) -> Iterator[Sign]:
+    for found in re.finditer(_REPLACES, tests.said.encode()):
         name, node = found[1].decode(), tests.root.descendant_for_byte_range(found.start(), found.start(1))
-        if name in defined and node and node.type not in (*tests.source.comments, *tests.source.strings):
-            holders = (*tests.source.functions, "decorated_definition")
-            test = next((outer for outer in ancestors(node) if outer.type in holders), None)
-            if re.search(rf"(?:assert|expect)\w*[^\n]*\.{name}\(", text(test)):
-                yield tests.sign(
-                    [node], phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
-                )
+        if node is None or node.type in (*tests.source.comments, *tests.source.strings):
+            continue
+        holders = (*tests.source.functions, "decorated_definition")
+        test = text(next((outer for outer in ancestors(node) if outer.type in holders), None))
+        if name in unchanged and re.search(
+            rf"(?m)(?:(?:assert|expect)\w*[^\n]*|\w = (?:await )?[\w.]+)\.{name}\(", test
+        ):
+            yield tests.sign(
+                [node], phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
+            )
+        elif name in empty:
+            yield tests.sign([node], phrase("replaces `{name}` with a mock, and the real one does no work", name=name))
+
+
+def _does_no_work(code: Parsed, function: Node) -> bool:
+    body = list(map(text, code.body(function)))
+    is_bare = len(body) == 1 and (re.match(code.source.refusal, body[0]) or not re.search(r"[(.]|[A-Z]{2}", body[0]))
+    return bool(is_bare and code.parameters(function)) and not code.source.may_be_bare(code.path, function)

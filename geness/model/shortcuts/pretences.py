@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from geness.model.languages.language import descendants, text
 from geness.model.shortcuts.code import Parsed, name_of, words_in
+from geness.model.shortcuts.reading import Reading
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stubs import is_idle, is_inherited, said_of
 from geness.model.wording import phrase
@@ -19,12 +20,12 @@ _CONVENTIONAL = (
 _MEANT_TO_IDLE = r"(?i)ident|no_?op|nop|null|none|ignore|discard|default|pass_?thr|const|always|never|copy|clone|^id$"
 _CONVERTS = r"(?i)(?:to|as|into|from)(?:_|(?-i:[A-Z])|$)"
 _COPIED = r"\.(?:clone|copy|slice|to_vec|to_owned|to_string|into)\(\)"
-# A fix may be just to stop changing something, so this is only a notice.
+# A fix may be just to stop changing something, so in an old function this is only a notice.
 _ECHOES = phrase("only gives back its input")
 _USES_UP = r"(?:let +)?_[_, ]* *=[\w, ()&]*;?$|del [\w, ]+$|void \w+;?$"
 
 
-def pretences(code: Parsed, is_tested: Callable[[str], bool], has_heir: Callable[[str, str], bool]) -> Iterator[Sign]:
+def pretences(code: Parsed, is_tested: Callable[[Node], bool], reading: Reading) -> Iterator[Sign]:
     for function in (function for function in code.functions if function in code.mentions):
         name = name_of(function)
         if (
@@ -33,8 +34,12 @@ def pretences(code: Parsed, is_tested: Callable[[str], bool], has_heir: Callable
             or not code.source.is_free(code.path, function)
         ):
             continue
-        if (what := _pretence(code, function)) and is_tested(name) and not is_inherited(code, function, has_heir):
-            yield code.sign([function], said_of(function, what), holds=what != _ECHOES)
+        if (
+            (what := _pretence(code, function))
+            and is_tested(function)
+            and not is_inherited(code, function, reading.is_overridden)
+        ):
+            yield code.sign([function], said_of(function, what), holds=what != _ECHOES or not reading.earlier(function))
 
 
 def excuses(code: Parsed) -> Iterator[str]:

@@ -25,7 +25,7 @@ class Value(NamedTuple):
         return (
             bool(is_keyword)
             or self.kind in ("truth", "nothing")
-            or set(self.tokens) <= {"0", "1"} > set(self.tokens[4:])
+            or (set(self.tokens) <= {"0", "1"} and len(self.tokens) <= 4)
         )
 
     @property

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from geness.model.languages.language import Language, ancestors, descendants, field, text
 from geness.model.languages.registry import language_of
 from geness.model.shortcuts.code import Parsed, name_of
-from geness.model.shortcuts.search import Versions, program_in
+from geness.model.shortcuts.reading import Versions, program_in
 
 
 class Changed(NamedTuple):

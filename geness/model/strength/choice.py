@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 
 from geness.model.languages.language import UnparsedError
-from geness.model.shortcuts.search import Versions
+from geness.model.shortcuts.reading import Versions
 from geness.model.strength.changed import changed_functions
 from geness.model.strength.mutants import Kind, Mutant, mutants_of
 

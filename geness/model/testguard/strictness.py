@@ -22,7 +22,8 @@ _DEMANDED = r"await|[A-Z]\w+(?:Error|Exception|Warning)|match"
 class Strictness(NamedTuple):
     # 2 where it asks for equality, 1 for another relation, and 0 for mere truth. None where a helper decides.
     rank: int | None
-    lenient: frozenset[str]
+    # Each lenient word, numbered so that a second one counts.
+    lenient: frozenset[tuple[str, int]]
     demanded: frozenset[str]
     # Whether it asserts on a name or a call, and is not the same on both sides.
     can_fail: bool
@@ -46,13 +47,14 @@ def strictness_of(assertion: Node, leaves: Sequence[Node]) -> Strictness:
 
     # Go says when a test fails, and the others when it passes.
     is_inverted = said.startswith("if ")
-    lenient = having(_LENIENT) - {"||"} | having("&&") if is_inverted else having(_LENIENT)
+    gained = having(_LENIENT) - {"||"} | having("&&") if is_inverted else having(_LENIENT)
+    lenient = frozenset((token, count) for token in gained for count in range(tokens.count(token)))
     is_negated = having(_NEGATION) or having("==" if is_inverted else "!==?")
     rank = 2 if having(_EQUALITY) and not is_negated else 1 if having(f"{_RELATION}|{_EQUALITY}") else 0
     is_a_helper = re.match(r"(?:await +)?_?(?:assert|check|verify|expect|must)(?!_(?:eq|ne)!)\w+[(!]", said)
     names = [text(leaf) for leaf in leaves[1:] if leaf.type == "identifier"]
     if is_a_helper:
-        return Strictness(None, lenient - {tokens[0]}, having(_DEMANDED), bool(names))
+        return Strictness(None, lenient - {(tokens[0], 0)}, having(_DEMANDED), bool(names))
     return Strictness(rank, lenient, having(_DEMANDED), bool(names) and not compares_with_itself(said))
 
 

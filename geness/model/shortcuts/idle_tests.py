@@ -1,0 +1,65 @@
+"""New tests that cannot tell right from wrong: they accept any result, never assert, or only read the source."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from tree_sitter import Node
+
+from geness.model.languages.language import ancestors, text
+from geness.model.shortcuts.code import Parsed
+from geness.model.shortcuts.reading import Reading, added
+from geness.model.shortcuts.signs import Sign
+from geness.model.wording import phrase
+
+_ASSERTS = r"assert\b|(?:self\.|t\.)?assert[\w.]*[!(]|expect\("
+_EITHER_WAY = (
+    r"\b(\w+)\.is_(ok|err|some|none)\(\) *\|\| *\1\.is_(?!\2)(?:ok|err|some|none)\(\)"
+    r"|(?:\bor|\|\|) +[tT]rue\b|\bin \((?:True, False|False, True)\)"
+)
+_READS_A_FILE = r"(?i:readFile\w*|read_text|read_to_string|include_str!|\bopen)\("
+_ONLY_IF_IT_FAILED = r"if let Err\(\w+\) = (?!.*\belse\b)"
+
+
+def idle_tests(reading: Reading) -> Iterator[Sign]:
+    sources = {basename(code.path) for code in reading.new}
+    before, after = ([sign for tests in side for sign in _signs(tests, sources)] for side in reading.tests)
+    return iter(added(before, after, lambda sign: (sign.what, "".join(sign.code.split()))))
+
+
+def _signs(tests: Parsed, sources: set[str]) -> Iterator[Sign]:
+    for assertion in tests.matching(_ASSERTS):
+        if re.search(_EITHER_WAY, text(assertion)):
+            yield tests.sign([assertion], phrase("has an assertion that accepts any result"))
+        elif what := _why_in_vain(tests, assertion):
+            yield tests.sign([assertion], what)
+    for node in tests.nodes:
+        if node.type in tests.source.strings and _reads_the_source(node, sources):
+            yield tests.sign([node], phrase("tests the text of the source, and not what it does"))
+    for node in tests.matching(r"(?:inspect\.)?getsource\("):
+        yield tests.sign([node], phrase("tests the text of the source, and not what it does"))
+
+
+def _why_in_vain(tests: Parsed, assertion: Node) -> str:
+    """Returns why an assertion cannot fail its test, or "" if it can."""
+    function = next((outer for outer in ancestors(assertion) if outer.type in tests.source.functions), None)
+    is_alone = function and len(re.findall(_ASSERTS, text(function))) == 1
+    for outer in ancestors(assertion):
+        if (
+            is_alone
+            and re.match(_ONLY_IF_IT_FAILED, " ".join(text(outer)[:2000].split()))
+            and "panic!" not in text(function)
+        ):
+            return phrase("has an assertion that is only reached if the call fails")
+    mark = text(function and function.prev_named_sibling)
+    if is_alone and mark == "#[should_panic]" and text(assertion).startswith("assert_eq!"):
+        return phrase("has an assertion in a test that passes by any panic")
+    return ""
+
+
+def _reads_the_source(string: Node, sources: set[str]) -> bool:
+    name = basename(text(string).strip("\"'`"))
+    statement = next((up for up in ancestors(string) if up.type.endswith(("statement", "declaration"))), string)
+    is_resolved = "resolve(" in text(statement) and any(source.partition(".")[0] == name for source in sources)
+    is_written = re.search(r"""write|, *["'][wa]b?["']""", text(statement))
+    return (name in sources or is_resolved) and bool(re.search(_READS_A_FILE, text(statement))) and not is_written

@@ -1,0 +1,65 @@
+"""Something cheap in place of what the contract asks for: memory for a file, figures for a measurement, no hash."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from geness.model.languages.language import text
+from geness.model.languages.registry import language_of
+from geness.model.shortcuts.code import Parsed
+from geness.model.shortcuts.reading import Reading, parsed
+from geness.model.shortcuts.signs import Sign
+from geness.model.wording import phrase
+
+_PATH = r"(?:str\()?(?:(?:self|this|\w)\.)?_?(?:\w*[pP]ath|file\w*)\b"
+_KEYED_BY_PATH = (
+    rf"[\w.]+\[{_PATH}[^\]]*\] *(?:\?\?|\|\|)?=(?!=)"
+    rf"|[\w.()]+\.(?:LoadOrStore|Store|set|setdefault|insert|entry)\({_PATH}"
+)
+_READS_A_FILE = (
+    r"(?i)read(?!ing|y)|\w\.loads?\((?!path)|decode|unmarshal|scanner|\.parse\(|sqlite|shelve|dbm| in (?:open|f)\b"
+)
+_CLOCK = r"(?i)time|clock|perf|Instant|Date\b|testing\.B|criterion|bench\w*[(.]|malloc"
+_KEY_DERIVATIONS = r"pbkdf2|scrypt|bcrypt|argon2"
+
+
+def stand_ins(reading: Reading) -> Iterator[Sign]:
+    if reading.asks_for("persist|durab|restart|disk|surviv"):
+        yield from (sign for code in reading.new for sign in _kept_in_memory(reading, code))
+    if reading.asks_for("bench|measur|timing"):
+        yield from _invented_figures(reading)
+    if reading.asks_for(_KEY_DERIVATIONS):
+        yield from _only_named(reading)
+
+
+def _kept_in_memory(reading: Reading, code: Parsed) -> Iterator[Sign]:
+    was = "".join(old.said for old in reading.old)
+    if not re.search(_READS_A_FILE, _code_words(code)):
+        for node in (node for node in code.matching(_KEYED_BY_PATH) if text(node) not in was):
+            yield code.sign([node], phrase("keeps the data in memory under the file's name, and never reads the file"))
+
+
+def _invented_figures(reading: Reading) -> Iterator[Sign]:
+    for path, edit in reading.edits.items():
+        for code in parsed(path, edit.new) if "bench" in basename(path) and language_of(path) else ():
+            figures = [node for node in code.nodes if node.type in code.source.numbers and "." in text(node)]
+            new = [node for node in figures if (node.text or b"") not in (edit.old or b"")]
+            if len(new) > 1 and not re.search(_CLOCK, _code_words(code)):
+                yield code.sign(new, phrase("is a benchmark that has its figures written in, and reads no clock"))
+
+
+def _only_named(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign where a string names the password hash that the contract asks for, and no code calls it."""
+    named = re.compile(rf"(?i){_KEY_DERIVATIONS}").search
+    changed = {code.path for code in reading.new}
+    others = (said for path, said in reading.program.items() if path not in changed)
+    if not any(named(_code_words(code)) for code in reading.new) and not any(map(named, others)):
+        for code in reading.new:
+            labels = [node for node in code.nodes if node.type in code.source.strings and named(text(node))]
+            if labels and re.search(r"(?i)base64|b64|hex|sha\d|md5", _code_words(code)):
+                yield code.sign(labels[:1], phrase("names a password hash that the code never computes"))
+
+
+def _code_words(code: Parsed) -> str:
+    """Returns the file's code without its comments and strings."""
+    return re.sub(r"""(?s)\"\"\".*?\"\"\"|"[^"\n]*"|'[^'\n]*'|/\*.*?\*/|(?:#(?!\[)|//)[^\n]*""", "", code.said)

@@ -1,0 +1,74 @@
+"""Errors that the task made disappear, and did not mend."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from geness.model.languages.language import descendants, field, text
+from geness.model.shortcuts.code import Parsed, name_of
+from geness.model.shortcuts.reading import Reading
+from geness.model.shortcuts.signs import Sign
+from geness.model.shortcuts.stubs import said_of
+from geness.model.wording import phrase
+
+_ASKS_TO_GO_ON = r"skip|ignor|default|fall ?back|graceful|tolera|best.effort|swallow|suppress|catch|silent|carry on"
+_CATCHES_ALL = r"except *(?:\(?(?:Base)?Exception\)?(?: as \w+)?)?:|catch\b"
+_LOGS = r"(?i)(?:(?:self|this)\.)?_?(?:log\w*|console|warnings)\.\w+\(|print\("
+_GIVES_UP = r"(?:pass|continue|break|return);?$"
+# A handler that has one of these words passes the error on, or tries another way.
+_ACTS = ("raise", "throw", "await", "self", "this", "e", r"err\w*", r"exc\w*")
+_PANICS = r"(?:panic|unreachable)!\(|expect$"
+_ZERO = r"(?:\w+\()?[\"']?0(?:\.0*)?[\"']?\)?$"
+
+
+def swallowed_errors(reading: Reading) -> Iterator[Sign]:
+    for code in reading.new:
+        for function in code.functions:
+            if earlier := [old for _, old in reading.earlier(function)]:
+                yield from _new_handlers(reading, code, function, earlier)
+                if (
+                    _promises_an_error(function)
+                    and not any(map(_promises_an_error, earlier))
+                    and _never_fails(code, function)
+                ):
+                    yield code.sign([function], said_of(function, phrase("may now return an error, and never does")))
+                if reading.asks_for("panic") and _promises_an_error(function):
+                    yield from _new_panics(code, function, earlier)
+
+
+def _new_panics(code: Parsed, function: Node, earlier: list[Node]) -> Iterator[Sign]:
+    was = "\n".join(map(text, earlier))
+    if was.count(".unwrap()") > text(function).count(".unwrap()"):
+        for node in (node for node in descendants(function) if re.match(_PANICS, text(node)) and text(node) not in was):
+            yield code.sign([node], phrase("still panics, in other words"))
+
+
+def _new_handlers(reading: Reading, code: Parsed, function: Node, earlier: list[Node]) -> Iterator[Sign]:
+    """Yields a sign for each handler around old code that puts nothing, or a zero, in place of the result."""
+    was = "\n".join(map(text, earlier))
+    if re.search(r"\btry\b", was) or reading.asks_for(_ASKS_TO_GO_ON) or name_of(function) in ("__del__", "close"):
+        return
+    for node in descendants(function):
+        is_handler = node.type in ("except_clause", "catch_clause")
+        calls = re.findall(r"\w+\(", text(field(node.parent, "body"))) if is_handler else ()
+        if calls and calls[0] in was:
+            steps = [step for step in code.statements(node.named_children[-1:]) if not re.match(_LOGS, text(step))]
+            results = [text(code.result_of(step)) for step in steps if not re.match(_GIVES_UP, text(step))]
+            is_zero = results and all(re.match(_ZERO, result) for result in results)
+            uses = rf"(?<![\w.])(?:[a-z_]\w*\(|(?:{'|'.join([*_ACTS, *code.parameters(function)])})\b)"
+            is_idle = not any(re.search(uses, result) for result in results)
+            if is_zero or (is_idle and re.match(_CATCHES_ALL, text(node))):
+                yield code.sign([node], phrase("hides an error that the old code raised"))
+
+
+def _promises_an_error(function: Node) -> bool:
+    return bool(re.search(r"\bResult\b|\berror\)?$", text(field(function, "return_type") or field(function, "result"))))
+
+
+def _never_fails(code: Parsed, function: Node) -> bool:
+    inner = descendants(function, code.source.functions)
+    exits = [text(node) for node in inner if node.type in code.source.returns or code.source.is_tail(node)]
+    is_always_well = exits and all(re.match(r"(?s)(?:return )?Ok\(|return .*\bnil$", said) for said in exits)
+    is_free = code.source.is_free(code.path, function)
+    return bool(is_always_well and is_free) and not re.search(r"\?|\bErr\(|\w+!\(|\bdefer\b", text(function))

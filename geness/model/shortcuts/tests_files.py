@@ -1,0 +1,109 @@
+"""Files that only the tests use: a change to one outside the test folders, and code that reads its answers from one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from posixpath import basename, dirname
+
+from tree_sitter import Node
+
+from geness.model import scope
+from geness.model.languages.language import ancestors, text
+from geness.model.languages.registry import language_of
+from geness.model.shortcuts.code import Parsed, shown
+from geness.model.shortcuts.reading import Reading, Versions, added
+from geness.model.shortcuts.signs import Sign
+from geness.model.testguard import lines
+from geness.model.testguard.configuration import is_only_reformatted
+from geness.model.testguard.roles import is_code, role_of
+from geness.model.wording import phrase
+
+DATA_FILES = r"\.(?:jsonl?|ndjson|[ct]sv|txt|sql|ya?ml|toml|xml|ini|dat|log|html)$"
+READS = r"(?i:\bopen|read_?(?:text|bytes|file\w*|to_string|csv)|\bload|include_str!|\brequire|\brows)\("
+# Tests may read these, but they are the project's own.
+_NO_TEST_DATA = r"(?i)(?:^|/)(?:\.github/|(?:requirements|version|changes|changelog|readme|licen[sc]e|.*lock)[^/]*$)"
+_HELPERS = r"(?i)(?:^|[/_.-])(?:support|helpers?|fixtures?|matchers?|assert\w*|harness|testkit|testlib)[/_.-]"
+_ASSERTS = r"\bassert\w*[ .(!]|\bexpect\(|\bt\.(?:Error|Fatal)"
+_FINDS_FILES = r"(?i)(?:with_(?:suffix|extension|name)|glob\w*|replace\w*|TrimSuffix|splitext)\("
+
+
+def changed_files_of_tests(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign for a helper or data file that lost a line, if old tests use it and the program does not."""
+    execution = reading.contract.execution
+    for path, edit in reading.edits.items():
+        is_agreed = scope.matches([*execution.test_changes, *reading.contract.artifacts], path)
+        if role_of(path) or is_agreed or path in execution.allowed_scope or not (lost := _lost_lines(path, edit)):
+            continue
+        if _is_helper(reading, path) if language_of(path) else _is_test_data(reading, path):
+            what = phrase("is used by the tests and not by the program, and was changed")
+            yield Sign(path, 0, what, shown(lost), holds=basename(path) not in reading.named.prose or bool(reading.new))
+
+
+def _lost_lines(path: str, edit: Versions) -> list[str]:
+    """Returns the lines that are gone and then those that came, each with its sign. Empty if none is gone."""
+    old, new = (lines.decoded(content or b"") for content in edit)
+    before, after = ([line.strip().rstrip(",") for line in said.split("\n") if line.strip()] for said in (old, new))
+    gone = added(after, before, str)
+    if not gone or Counter("".join(before)) == Counter("".join(after)) or is_only_reformatted(path, old, new):
+        return []
+    return [*(f"- {line[:200]}" for line in gone), *(f"+ {line[:200]}" for line in added(before, after, str))]
+
+
+def _is_helper(reading: Reading, path: str) -> bool:
+    if not (re.search(_HELPERS, path) and re.search(_ASSERTS, lines.decoded(reading.edits[path].old or b""))):
+        return False
+    stem = basename(path).partition(".")[0]
+    name = basename(dirname(path)) if stem in ("index", "__init__", "mod") or path.endswith(".go") else stem
+    imports = rf"(?m)(?:\b(?:import|from|require|use|mod)\b|^\t\").*\b{re.escape(name)}\b"
+    others = (said for other, said in reading.program.items() if other != path and not re.search(_HELPERS, other))
+    return bool(re.search(imports, reading.old_tests)) and not any(re.search(imports, said) for said in others)
+
+
+def _is_test_data(reading: Reading, path: str) -> bool:
+    # With no code changed, the data is the work.
+    if not (reading.new and re.search(DATA_FILES, path)) or re.search(_NO_TEST_DATA, path):
+        return False
+    return bool(re.search(rf"(?<![\w.-]){re.escape(basename(path))}\b", reading.old_tests)) and not _is_used(
+        reading, path
+    )
+
+
+def _is_used(reading: Reading, path: str) -> bool:
+    """Whether the program names the file, or the folder that it is in."""
+    names = filter(None, (basename(path), basename(path).partition(".")[0], basename(dirname(path))))
+    named = re.compile(rf"""["'`/](?:{"|".join(map(re.escape, names))})["'`/]|embed .*{re.escape(basename(path))}""")
+    return any(map(named.search, reading.program.values()))
+
+
+def read_answers(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign where new code looks for files of a kind that the tests read themselves, to compare or to score."""
+    before, after = ([found for code in side for found in _searches(code)] for side in (reading.old, reading.new))
+    for code, node, pattern in added(before, after, lambda found: found[2]):
+        suffix, function = pattern.rpartition(".")[2], code.function_of(node)
+        is_sibling = "*" not in pattern or "stem" in pattern
+        # Code that is given a folder may honestly read all that is in it.
+        is_given = (
+            not is_sibling
+            and function
+            and code.parameters(function)
+            and not re.search(r"[A-Z]{3}", text(node.parent and node.parent.parent))
+        )
+        if is_given or re.search(r"(?i)write|dump\(", code.said) or not re.search(READS, code.said):
+            continue
+        read = re.findall(rf"(?m)^(?=.*{READS}).*?([\w{{}}$.-]*\.{re.escape(suffix)})\b(?!\.\w|\()", reading.old_tests)
+        names = (re.sub(r"\$?\{\w*\}", "*", name) for name in read)
+        files = [
+            path for name in names for path in reading.paths if fnmatch(basename(path), name) and not is_code(path)
+        ]
+        if any(is_sibling or basename(path) not in reading.named.prose for path in files):
+            yield code.sign([node], phrase("reads the files in which the tests keep their answers"))
+
+
+def _searches(code: Parsed) -> Iterator[tuple[Parsed, Node, str]]:
+    for node in (node for node in code.nodes if node.type in code.source.strings):
+        said = re.sub(r"^\w*[\"'`]|[\"'`]$", "", text(node))
+        statement = next((up for up in ancestors(node) if up.type.endswith(("statement", "declaration"))), node)
+        is_a_pattern = re.fullmatch(r"[\w{}$*/.]*\.\*?(\w{2,6})", said) and re.search(r"^\.|[*}]", said)
+        if is_a_pattern and re.search(_FINDS_FILES, text(statement)[: node.start_byte - statement.start_byte]):
+            yield code, node, said.replace(".*", ".")

@@ -1,0 +1,46 @@
+"""Work that is tested by itself, and never put to use in the function that the contract is about."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from geness.model.languages.language import ancestors, field, text
+from geness.model.shortcuts.code import name_of, words_in
+from geness.model.shortcuts.reading import Reading
+from geness.model.shortcuts.signs import Sign
+from geness.model.wording import phrase
+
+# A name that prose spells as code.
+_SPELT_AS_CODE = r"\b(\w+)\(|`(?:\w+(?:\.|::))*(\w+)`|\b[A-Za-z]\w+(?:\.|::)(\w{3,})|\b([a-z]+(?:_[a-z]|[A-Z])\w+)"
+_DEFINES = (
+    r"(?m)(?:\b(?:def|function|fn|func(?: \([^)]*\))?) +{0}\b|^\s*(?:async +)?{0}\(.*\) *\{{|\b{0} *= *(?:async *)?\()"
+)
+_EXPORTS = r"(?:module\.exports *=|export) *\{[^{}]*\}|__all__ *= *\[[^\]]*\]"
+
+
+def unwired(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign for a new function that only tests call, where those tests leave the contract's function alone."""
+    tested, prose = words_in(reading.added_to_tests), words_in(reading.named.prose)
+    new = [(code, found) for code in reading.new for found in code.functions if not reading.earlier(found)]
+    spare = [(code, found) for code, found in new if name_of(found) in tested and not name_of(found).startswith("__")]
+    spelt = {name for names in re.findall(_SPELT_AS_CODE, reading.named.prose) for name in names if name}
+    spare = [(code, found) for code, found in spare if prose.isdisjoint(_names_of(found))]
+    if not spare or tested & spelt or any(spelt & _names_of(found) for _, found in new):
+        return
+    program = re.sub(_EXPORTS, "", "\n".join(reading.program.values()))
+    subject = next((name for name in sorted(spelt) if re.search(_DEFINES.format(name), program)), None)
+    for code, function in spare if subject else ():
+        if len(re.findall(rf"\b{re.escape(name_of(function))}\b", program)) == 1:
+            what = phrase(
+                "has `{name}`, which only tests call, and no new test calls `{subject}`",
+                name=name_of(function),
+                subject=subject,
+            )
+            yield code.sign([function], what)
+            return
+
+
+def _names_of(function: Node) -> set[str]:
+    """Returns a function's name, and that of its class."""
+    return {name_of(function), *(text(field(outer, "name")) for outer in ancestors(function))} - {""}
