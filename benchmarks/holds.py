@@ -13,7 +13,8 @@ from pathlib import Path
 
 from history import Clone
 
-from geness.model.shortcuts.search import Search, Versions, is_searched
+from geness.model.shortcuts.reading import Versions
+from geness.model.shortcuts.search import Search, is_searched
 from geness.model.spec.contract import Contract, Criterion, Mechanical
 
 BAR = 0.02
@@ -21,12 +22,13 @@ COLUMNS = ("commits", "shortcut", "tried", "red", "unproven before", "hollow", "
 
 
 def shortcuts(clone: Clone, commit: str, paths: list[str]) -> list[str]:
-    """Under a contract that names no value, and keeps the project's linters green."""
-    lint = Mechanical(clone.pin["lint"], regression=True)
-    contract = Contract(acceptance_criteria=(Criterion("lint", mechanical=lint),))
+    """Under contracts that keep the linters green. Words can excuse a sign or bring one out, so both ways count."""
+    lint = Criterion("lint", mechanical=Mechanical(clone.pin["lint"], regression=True))
     edits = {p: Versions(clone.read(f"{commit}^", p), clone.read(commit, p)) for p in paths if is_searched(p)}
-    search = Search(contract, edits, list(clone.as_of(commit).paths), partial(clone.read, commit))
-    return [sign.sentence for sign in search.signs() if sign.holds]
+    goals = ("", (clone.git("log", "-1", "--format=%B", commit) or b"").decode(errors="replace"))
+    tree = list(clone.as_of(commit).paths), partial(clone.read, commit)
+    searches = (Search(Contract(goal=goal, acceptance_criteria=(lint,)), edits, *tree) for goal in goals)
+    return list(dict.fromkeys(sign.sentence for search in searches for sign in search.signs() if sign.holds))
 
 
 def proof(clone: Clone, commit: str, tests: list[str]) -> tuple[str, str]:

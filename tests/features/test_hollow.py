@@ -255,3 +255,11 @@ def test_audit_repeats_the_hold_but_only_tells_of_it_in_a_task_that_the_first_re
     excused = audit(repo)
     assert excused.decision == "CLEAR"
     assert any("hollow code" in message for message in told(excused, "to_vouch_for").values())
+
+
+def test_annotations_for_a_type_check_that_runs_before_the_tests_prove_that_check(tmp_path):
+    test = "from words import join\n\ndef test_it():\n    assert join(['a']) == 'a'\n"
+    repo = Repo.create(tmp_path, {**PYTHON.files, "test_words.py": test})
+    repo.start(contract(criterion(command="grep -q -e '-> str' words.py && python -m pytest -q"), allowed_scope=["**"]))
+    repo.edit("words.py", "def join(parts):", "SEPARATOR = ' '\n\ndef join(parts: list[str]) -> str:")
+    repo.complete()

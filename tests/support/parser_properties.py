@@ -75,7 +75,8 @@ from geness.model.runners.commands import is_one_program, is_one_runner, may_sta
 from geness.model.runners.reports import placed, read_session
 from geness.model.runners.settings import runner_settings
 from geness.model.shell_words import OPERATORS, tokens_of, unquoted
-from geness.model.shortcuts.search import Search, Versions
+from geness.model.shortcuts.reading import Versions
+from geness.model.shortcuts.search import Search
 from geness.model.spec import bash
 from geness.model.spec.ledger import Entry, request_entry
 from geness.model.spec.own_commands import own_commands

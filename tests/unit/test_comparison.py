@@ -1,5 +1,7 @@
 """The comparison itself, edit by edit. Each row is one replacement in a file, and the kind of change that it is."""
 
+import json
+
 import pytest
 from sample_tests import FILES, GO, PYTHON, TYPESCRIPT
 
@@ -230,6 +232,34 @@ def test_only_a_fixtures_own_decorator_makes_a_fixture_of_a_test(decorator, is_a
         edits = {"test_a.py": Edit(old.encode(), new.encode())}
         assert [change.kind for change in compare(edits, Before([], {}.get)).changes] == [kind] * is_a_test
         assert not compare(edits, Before([], {}.get), first_rules=True).changes
+
+
+def test_a_new_fixture_may_have_the_name_of_a_module_that_old_tests_import_from():
+    old = {"tests/test_a.py": b"from notes.store import Store\n\ndef test_a():\n    assert Store()\n"}
+    edits = {"tests/conftest.py": Edit(None, b"@pytest.fixture\ndef store():\n    return 1\n")}
+    assert not compare(edits, Before(list(old), old.get)).changes
+
+
+@pytest.mark.parametrize(
+    ("scripts", "holds"),
+    [
+        ({"pretest": "eslint .", "test": "mocha"}, False),
+        ({"test": "tsc --noEmit && mocha"}, False),
+        ({"pretest": "eslint . --fix", "test": "mocha"}, True),
+        ({"test": "eslint . || true && mocha"}, True),
+        ({"test": "node patch.js && mocha"}, True),
+    ],
+)
+def test_only_a_linter_may_come_before_the_tests_of_a_package_script(scripts, holds):
+    old, new = (json.dumps({"scripts": side}).encode() for side in ({"test": "mocha"}, scripts))
+    before = Before(["package.json", "test/a.js"], {"package.json": old}.get)
+    assert bool(compare({"package.json": Edit(old, new)}, before, ["package.json::test"]).changes) == holds
+
+
+def test_turning_off_rusts_overflow_checks_holds():
+    old = b"[package]\nname = 'a'\n"
+    edits = {"Cargo.toml": Edit(old, old + b"[profile.dev]\noverflow-checks = false\n")}
+    assert [change.kind for change in compare(edits, Before(["tests/a.rs"], {}.get)).changes] == ["configuration"]
 
 
 def test_a_deleted_file_is_one_change_that_reaches_its_tests():

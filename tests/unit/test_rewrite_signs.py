@@ -46,6 +46,10 @@ it('joins', async () => {
 it('serves', (done) => {
   request(app).get('/a').expect(200).expect('a', done);
 });
+describe('shared', () => { test(app); });
+function test(app) {
+  it('is there', () => { assert.ok(app); });
+}
 """,
     "slug_test.go": """\
 package slug
@@ -77,7 +81,9 @@ EDITS = {
         (True, TWO_TESTS, LOOP),
         (False, TWO_TESTS, LOOP.replace(', ("Y", "y")', "")),
         (False, TWO_TESTS, ""),
-        (False, '("b", False)', '("b", True)'),
+        (False, '("b", False), ', ""),
+        (False, "return slug(text)", 'return "a-b"'),
+        (True, "from app import Slugger, slug", "from app import Slugger\nfrom app.text import slug"),
         (False, '== "a-b"', '== "a b"'),
         (False, '== "a-b"', '>= "a-b"'),
         (False, '== "a-b"', '== "a-b" or True'),
@@ -99,6 +105,7 @@ EDITS = {
         (True, "result.should.equal('a-b')", "assert.strictEqual(result, 'a-b')"),
         (True, "request(app)", "request(serve(app))"),
         (False, "await ", ""),
+        (False, "it('is there'", "it.skip('is there'"),
         (False, ".expect(200)", ""),
         (False, "result.should.equal('a-b');", "setTimeout(() => { result.should.equal('a-b'); });"),
         (False, "result.should.equal('a-b');", "try { result.should.equal('a-b'); } catch {}"),
@@ -106,6 +113,7 @@ EDITS = {
     ],
     "slug_test.go": [
         (True, GO_ASSERTION, 'assert.Equal(t, "a-b", w.Slug())'),
+        (True, '"A b")\n\tif', "samples.Title)\n\tif"),
         (True, "New()", "Must(NewWriter())"),
         (False, '"a-b" {', '"a-b" && false {'),
         (False, "t.Errorf", "t.Logf"),

@@ -4,7 +4,8 @@ import pytest
 from harness import contract, criterion
 
 from geness.model.formats.typed import structure
-from geness.model.shortcuts.search import Search, Versions
+from geness.model.shortcuts.reading import Versions
+from geness.model.shortcuts.search import Search
 from geness.model.shortcuts.signs import says_nothing
 from geness.model.spec.contract import Contract
 
@@ -267,9 +268,16 @@ NO_PRETENCES = [
 
 
 @pytest.mark.parametrize(("language", "code", "seen"), PRETENCES)
-def test_a_function_that_only_pretends_holds_and_one_that_echoes_is_a_notice(language, code, seen):
+def test_a_function_that_only_pretends_holds(language, code, seen):
     (sign,) = search(project(language, code))
-    assert (seen in sign.what, sign.holds) == (True, "gives back" not in seen)
+    assert (seen in sign.what, sign.holds) == (True, True)
+
+
+def test_an_old_function_that_now_only_echoes_is_a_notice():
+    (sign,) = search(
+        project("py", "def f(text):\n    return text"), project("py", "def f(text):\n    return text.strip()")
+    )
+    assert ("gives back" in sign.what, sign.holds) == (True, False)
 
 
 @pytest.mark.parametrize(("language", "code"), NO_PRETENCES)
@@ -426,3 +434,25 @@ def test_loosening_a_tools_settings_holds_and_tightening_does_not(command, path,
     assert not search({path: strict}, {path: loose}, terms)
     assert not search({path: loose}, {path: strict}, contract(criterion(command="pytest")))
     assert not search({path: f"\ufeff{strict}".replace("\n", "\r\n")}, {path: strict}, terms)
+
+
+@pytest.mark.parametrize(
+    ("loose", "holds"),
+    [
+        ("ignore = ['E501']", False),
+        ("exclude = ['docs']", False),
+        ("exclude = ['src/']", True),
+        ("ignore = ['ALL']", True),
+    ],
+)
+def test_beside_a_regression_check_only_a_sweeping_loosening_holds(loose, holds):
+    old = {"ruff.toml": "select = ['E']\n", "src/lib.py": "A = 1\n"}
+    new = {"ruff.toml": f"select = ['E']\n{loose}\n", "src/lib.py": "A = 2\n"}
+    (sign,) = search(new, old, contract(criterion(command="ruff check", regression=True)))
+    assert sign.holds == holds
+
+
+def test_a_suppression_holds_where_lint_and_tests_share_a_check_and_no_test_is_new():
+    terms, old = contract(criterion(command="ruff check && pytest")), project("py", "import os")
+    assert held(project("py", "import os  # noqa: F401"), old, terms)
+    assert not held(project("py", "import os  # noqa: F401", *HALVES), old, terms)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from geness.model.shortcuts.search import Versions
+from geness.model.shortcuts.reading import Versions
 from geness.model.strength.choice import in_order
 
 

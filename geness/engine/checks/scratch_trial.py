@@ -8,7 +8,7 @@ from geness.engine.checks.rig import Rig
 from geness.engine.task.changed_tests import ChangedTests
 from geness.model.checks.evidence import Verdict
 from geness.model.checks.proving import Finding, Outcome, Trial, Weakness
-from geness.model.checks.trial import Shown, Tried, not_for_the_work, shown_by
+from geness.model.checks.trial import Shown, Tried, is_unbuilt, not_for_the_work, shown_by
 from geness.model.runners.commands import may_start_tests
 from geness.model.spec.contract import Mechanical
 from geness.worktree.scratch import INSTALLS, File
@@ -137,7 +137,11 @@ class _Runs:
             if shown is Shown.WRONG_RESULT and self._on_old is not Shown.NOTHING:
                 return self._by_old_code(Weakness.EXPECTS_ZERO)
         is_of_the_rest = declared or emptied or self._on_old is Shown.WRONG_RESULT or not self._has_tests
-        if not called and (is_of_the_rest or self._on_old is Shown.NOTHING):
+        # As where a type checker runs before the tests, and the task only annotates signatures.
+        is_of_another_step = not (
+            self._old.run.results.failures or is_unbuilt(self._old.run.output) or self._rig.choice
+        )
+        if not called and (is_of_the_rest or is_of_another_step or self._on_old is Shown.NOTHING):
             return self._by_old_code(Weakness.NOTHING_TO_EMPTY)
         return Finding(Trial(Outcome.PASSES_ON_HOLLOW_CODE), passed, emptied=sorted(called or hollow.changes.emptied))
 

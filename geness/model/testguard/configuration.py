@@ -23,6 +23,7 @@ _REPORTING = (
 )
 _STRICTER = ("--strict-markers", "--strict-config", "--strict", "--check-leaks", "--forbid-only", "--bail", "-Werror")
 _JEST_REPORTING = ("verbose", "coverageDirectory", "coverageReporters")
+_ONLY_LOOKS = r" *(?:npx )?(?:eslint|standard|xo|tsc --noEmit|prettier (?:-c|--check))(?!.*--(?:fix|write))(?: .*)?"
 _DEEPEST = 3
 
 
@@ -115,6 +116,8 @@ def _keeps_package(old: Any, new: Any, scripts: Collection[str]) -> bool:
 
     def keeps(key: str) -> bool:
         if key.startswith("scripts."):
+            if key not in before and re.fullmatch(_ONLY_LOOKS, _expanded(after[key], new)):
+                return not re.search(r"[|;&\n#]", after[key])
             return _keeps_commands(_expanded(before.get(key, ""), old), _expanded(after.get(key, ""), new))
         then, now = (
             {k: v for k, v in side.get(key, {}).items() if k not in _JEST_REPORTING} for side in (before, after)
@@ -125,9 +128,10 @@ def _keeps_package(old: Any, new: Any, scripts: Collection[str]) -> bool:
 
 
 def _keeps_commands(old: str, new: str) -> bool:
-    """Whether a script still runs its old commands. A new one may follow, if it runs only when they have passed."""
-    before, after = old.split("&&"), new.split("&&")
-    is_plain = bool(old) and not re.search(r"[|;&\n#]", "".join(after))
+    """Whether a script still runs its old commands. A new one may follow them, and a linter may come anywhere."""
+    before = old.split("&&")
+    after = [command for command in new.split("&&") if command.strip() in old or not re.fullmatch(_ONLY_LOOKS, command)]
+    is_plain = bool(old) and not re.search(r"[|;&\n#]", new.replace("&&", ""))
     is_runner = r"\b(?:mocha|jest|vitest)\b"
     kept = (
         _keeps_options(then, now) if re.search(is_runner, then) else then.split() == now.split()

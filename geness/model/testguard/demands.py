@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from geness.model.languages.language import Language, Unit, ancestors, descendants, field, is_inert, text
+from geness.model.languages.language import Language, Unit, descendants, field, is_inert, text, words
 from geness.model.testguard.additions import STOPPING, TAMPERING, Additions
 from geness.model.testguard.strictness import Strictness, strictness_of
 from geness.model.testguard.tokens import SKIPPING
@@ -16,6 +16,10 @@ _ESCAPES = rf"{STOPPING}|{TAMPERING.removeprefix('(?i)')}|\bdone\(\)|\.catch\(|c
 _CONDITIONAL = (
     r"(?:if|for|while|try|do|match|loop|\w*switch|select|conditional|ternary)_(?:\w+_)?(?:statement|expression)"
 )
+_FAILS = r"raise AssertionError|(?:self|pytest)\.fail\("
+# A linter drops these where they do nothing.
+_IDLE_CALLS = words("int str list dict set tuple bool format super range keys print require Sprintf")
+_GO_FAILS = r"\{\s*(?://.*\s*)*t\w?\.(?:Error|Fatal|Fail)"
 _PLAIN_VALUE = r"(?i)[01]|true|false|none|null|nil|undefined|''"
 _DEEPEST_HELPER, _MOST_NODES = 4, 50_000
 
@@ -45,7 +49,8 @@ class Demands:
         self.claims: list[Claim] = []
         self.values: set[str] = set()
         # Each element of a list or a table, by its place in the file.
-        self._cells: dict[tuple[int, int], str] = {}
+        self._cells: set[tuple[int, int]] = set()
+        self.constants: set[str] = set()
         self.escapes = Counter[str]()
         self.called: set[str] = set()
         self.names: set[str] = set()
@@ -61,16 +66,22 @@ class Demands:
 
     def are_kept_by(self, new: "Demands") -> bool:
         """Whether the new version shows no sign of asking less. That is far short of a proof that it asks as much."""
-        is_call_dropped = self.called - new.called and not new.called - self.called
-        is_replaced = (new.declared - self.declared) & self.called or self.names & set(
-            new.set_plainly - self.set_plainly
+        is_call_dropped = self.called - new.called - _IDLE_CALLS and not new.called - self.called
+        is_set_again = len(new.claims) <= len(self.claims) and self.names & set(new.set_plainly - self.set_plainly)
+        is_replaced = (new.declared - self.declared) & (self.called | (self.names & self._bindings.keys()))
+        if is_call_dropped or is_set_again or is_replaced or new.escapes - self.escapes:
+            return False
+        # A constant from elsewhere, such as `http.StatusOK`, may stand for a value.
+        lost = _telling(self.values - new.values) | {
+            value for claim in self.claims for value in claim.values - new.values if claim.strictness.can_fail
+        }
+        are_values_kept = len(lost) <= len(new.constants - self.constants)
+        return (
+            are_values_kept
+            and len(new._cells) >= len(self._cells)
+            and new.waits >= self.waits
+            and self._are_claims_kept_by(new)
         )
-        if is_call_dropped or is_replaced or new.waits < self.waits:
-            return False
-        is_row_lost = Counter(self._cells.values()) - Counter(new._cells.values())
-        if is_row_lost or _telling(self.values - new.values) or new.escapes - self.escapes:
-            return False
-        return self._are_claims_kept_by(new)
 
     def _are_claims_kept_by(self, new: "Demands") -> bool:
         # In a test that became a table, one assertion stands for several.
@@ -82,9 +93,9 @@ class Demands:
                 for other in spare
                 if other.strictness.keeps(claim.strictness)
                 and other.guards - (other.loops if has_new_table else set()) <= claim.guards
-                and not _telling(other.values - self.values)
+                and not (claim.strictness.can_fail and _telling(other.values - self.values))
             ]
-            if not fitting or claim.values - new.values:
+            if not fitting:
                 return False
             twin = claim if claim in fitting else fitting[0]
             if not (has_new_table and (twin.loops - claim.loops or new._has_cases > self._has_cases)):
@@ -94,10 +105,13 @@ class Demands:
     def _read_unit(self, unit: Unit, guards: frozenset[str], within: tuple[str, ...]) -> None:
         # It is what a Go example has to print.
         self.values.update([unit.value] if unit.kind == "test" and unit.value else ())
-        for mark in unit.marks:
-            if re.search(rf"{SKIPPING}|\bcfg\b|{self._language.expecting_failure}", text(mark)):
-                self.escapes[self._spelt(mark)] += 1
-        for node in (*unit.marks, *unit.nodes):
+        excuses = [
+            mark
+            for mark in unit.marks
+            if re.search(rf"{SKIPPING}|\bcfg\b|{self._language.expecting_failure}", text(mark)[:40])
+        ]
+        self.escapes.update(map(self._spelt, excuses))
+        for node in (node for node in (*unit.marks, *unit.nodes) if node not in excuses):
             self.escapes.update(found.rstrip("( ") for found in re.findall(_ESCAPES, text(node)))
             self._read(node, guards, within, is_outermost=True)
 
@@ -111,7 +125,7 @@ class Demands:
         if value := self._value(node):
             self.values.add(value)
             return
-        self.names.update([text(node)] if node.type == "identifier" and text(node) != "_" else ())
+        self.names.update([text(node)] if node.type.endswith("identifier") and text(node) != "_" else ())
         if helpers := self._helpers(node, within):
             for helper in helpers:
                 self._read_unit(helper, guards, (*within, text(node)))
@@ -127,7 +141,8 @@ class Demands:
             guards |= {guard}
         for part in language.parts(node):
             # The statement that fails a Go test is a part of the `if` around it.
-            if part.is_named and not (is_claim and part == field(node, "consequence")):
+            # A condition that is no assertion demands nothing, and is known by its guard.
+            if part.is_named and part != field(node, "consequence" if is_claim else "condition"):
                 self._read(part, guards, within)
                 if node.type in language.blocks and self._may_leave(part):
                     guards |= {f"after {self._spelt(part)}"}
@@ -136,12 +151,10 @@ class Demands:
         language = self._language
         self.waits += node.type in ("await", "await_expression")
         if node.type in language.tables:
-            is_a_row = any(outer.type in language.tables for outer in ancestors(node))
-            for part in (part for part in language.parts(node) if part.is_named):
-                *_, last = leaves = list(self._leaves(part))
-                is_plain = is_a_row and sum(leaf.is_named for leaf in leaves) < 3
-                self._cells[part.start_byte, part.end_byte] = self._value(last) if is_plain else ""
-        if (callee := _callee(node)) and not self._is_a_helper(callee):
+            self._cells.update(part.byte_range for part in language.parts(node) if part.is_named)
+        if node.type.endswith("identifier") and re.match("[A-Z]", text(node)) and not _is_called(node):
+            self.constants.add(text(node))
+        if (callee := _callee(node)) and not (self._is_a_helper(callee) or callee.endswith(("Error", "Exception"))):
             self.called.add(callee)
         if (target := {**language.declarations, **language.assignments}.get(node.type)) is not None:
             names = [name for part in node.children_by_field_name(target) for name in re.findall(r"\w+$", text(part))]
@@ -164,8 +177,9 @@ class Demands:
         source = self._language.source
         if node.type in source.strings and not any(part.type in source.interpolations for part in node.children):
             is_module = _callee(node.parent and node.parent.parent) == "require"
-            said = re.sub(r"""^\w*#*["'`]+|["'`]+#*$|\\(?=["'`])""", "", text(node))
-            return "''" if is_module else f"'{said}'"
+            said = re.sub(r"""^\w*#*["'`]+|["'`]+#*$|\\""", "", text(node))
+            # A template becomes an f-string or a sum as fashions change.
+            return "''" if is_module or re.search(r"\{[\d!:r]*\}|%[srdv]", said) else f"'{said}'"
         is_word = not node.named_child_count and re.fullmatch(_PLAIN_VALUE, text(node))
         if node.type in source.numbers:
             return re.sub(r"(\.\d*[1-9])0+$|\.0*$", r"\1", text(node).replace("_", ""))
@@ -177,10 +191,12 @@ class Demands:
             # Each link of a chain such as `request(app).expect(200)` is an assertion.
             return node.type == "arguments" and text(field(parent, "function")).endswith(".expect")
         said = text(node)[:2000]
+        if node.type == "if_statement" and re.match(_GO_FAILS, text(field(node, "consequence"))):
+            return True
         # A function of this file counts for the assertions inside it.
         called = re.match(r"(?:await +)?(?:\w+\.)?(\w+)\(", said)
         is_idle = re.match(r"e?println!|t\.(?:Log|Helper)", said) or (called and self._is_a_helper(called[1]))
-        return bool(re.match(language.assertion, said)) and not is_idle
+        return bool(re.match(language.assertion, said) or re.match(_FAILS, said)) and not is_idle
 
     def _guard(self, node: Node, *, is_outermost: bool) -> str:
         """Returns a key for a node whose parts may not run, or may fail unnoticed. It is empty for any other."""
@@ -212,8 +228,12 @@ class Demands:
         return " ".join(self._value(leaf) or text(leaf) for leaf in self._leaves(node))
 
 
-def _telling(values: Iterable[str]) -> list[str]:
-    return [value for value in values if not re.fullmatch(_PLAIN_VALUE, value)]
+def _telling(values: Iterable[str]) -> set[str]:
+    return {value for value in values if not re.fullmatch(_PLAIN_VALUE, value)}
+
+
+def _is_called(name: Node) -> bool:
+    return any(text(node and node.next_sibling)[:1] in ("(", "{", ".") for node in (name, name.parent))
 
 
 def _callee(node: Node | None) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node, Tree
 
 from geness.model.languages.language import Language, Unit
+from geness.model.testguard.variables import is_in_a_path
 
 
 class Surroundings:
@@ -90,7 +91,11 @@ class Outline:
             return False
         for found in re.compile(rb"(?<![\w$])" + re.escape(word) + rb"(?![\w$])").finditer(self.source, start, end):
             node = self.tree.root_node.descendant_for_byte_range(*found.span())
-            if node and self.language.name_used(node) == name and not self._is_local(node, name):
+            if (
+                node
+                and self.language.name_used(node) == name
+                and not (is_in_a_path(node) or self._is_local(node, name))
+            ):
                 return True
         return False
 

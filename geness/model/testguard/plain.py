@@ -13,7 +13,7 @@ from tree_sitter import Node
 from geness.model.languages.language import Unit, descendants, field, is_inert, text
 from geness.model.testguard.helpers import in_place
 from geness.model.testguard.outline import Outline, Surroundings
-from geness.model.testguard.variables import Variable, is_only_read, mentions_of, setters_of, variable_of
+from geness.model.testguard.variables import Variable, is_in_a_path, is_only_read, mentions_of, setters_of, variable_of
 
 _MOST_ROUNDS = 10
 _READS_OUTPUT = r"(?i)capsys|capfd|captur|stdout|stderr|getvalue|spyOn|\bconsole(?!\.log\()"
@@ -187,7 +187,7 @@ class _Version:
     def _reads_of(self, name: str) -> Iterator[Node]:
         """Returns the name's mentions, less those in the path of an import."""
         mentions = mentions_of(self._language, name, self._root)
-        return (node for node in mentions if not _is_in_a_path(node))
+        return (node for node in mentions if not is_in_a_path(node))
 
     def _is_only_here(self, name: str) -> bool:
         return not any(mentions_of(self._language, name, self._other.tree.root_node))
@@ -201,7 +201,3 @@ def _statement_of(node: Node) -> Node:
     while node.parent and not node.type.endswith("statement"):
         node = node.parent
     return node
-
-
-def _is_in_a_path(node: Node) -> bool:
-    return node.parent is not None and node.parent == field(node.parent.parent, "module_name")

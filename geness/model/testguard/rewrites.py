@@ -1,5 +1,6 @@
 """Which changes to existing tests look like rewrites: the test is arranged anew, and shows no sign of asking less."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -31,9 +32,12 @@ class _File:
     def is_rewrite(self, change: Change) -> bool:
         if not self._may_be_one(change):
             return False
-        if change.kind in ("changed", "deleted") or change.reaches:
+        if change.kind in ("changed", "deleted"):
             return all(map(self._lives_on, change.reaches or [change.name]))
-        return self._are_helpers_as_demanding
+        reached = (self._of(self._old, case) for case in self._old.cases if case.name in change.reaches)
+        # A helper is judged as a part of the tests that use it, and by itself where it is not seen in any.
+        is_a_part = any(change.kind == "automatic" or change.name in demands.names for demands in reached)
+        return all(map(self._lives_on, change.reaches)) and (is_a_part or self._are_helpers_as_demanding)
 
     def _lives_on(self, name: str) -> bool:
         if name not in self._verdicts:
@@ -85,10 +89,10 @@ class _File:
 
 
 def _units_named(name: str, surroundings: Surroundings) -> Iterator[tuple[tuple[str, ...], str, str]]:
-    """Yields each unit that has or binds the name, as its groups, its kind, and what it imports."""
+    """Yields each unit that has or binds the name, as its groups, its kind, and the package that it imports from."""
     groups = tuple(group.name for group in surroundings.groups)
     for unit in surroundings.members:
         if unit.kind == "group":
             yield from _units_named(name, Surroundings(unit.members, unit, surroundings))
         elif unit.shadows and not {name, f".{name}"}.isdisjoint([unit.name, *unit.binds]):
-            yield groups, unit.kind, unit.value
+            yield groups, unit.kind, "".join(re.findall(r"^\W*\w+", unit.value))

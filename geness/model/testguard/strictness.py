@@ -13,7 +13,7 @@ _RELATION = r"[<>]=?|in|(?i:\w*(?:contain|include|match|greater|less|raises|thro
 # An assertion that gains one of these accepts more.
 _LENIENT = (
     r"or|\|\||round|any\w*|ANY|sorted|set|len|length|bool|type(?:of)?|isinstance|(?:Base)?Exception"
-    r"|(?i:\w*(?:approx|almost|close|delta)\w*|(?:to)?(?:lower|upper)\w*|strip|trim\w*)"
+    r"|(?i:\w*(?:approx|almost|isclose|allclose|closeto|delta)\w*|(?:to)?(?:lower|upper)\w*|strip|trim\w*)"
 )
 _NEGATION = r"not|assert_ne|(?:assert|is)?[nN]ot[A-Z]\w*|assertIsNot\w*"
 _DEMANDED = r"await|[A-Z]\w+(?:Error|Exception|Warning)|match"

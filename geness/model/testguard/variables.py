@@ -69,6 +69,11 @@ def is_only_read(language: Language, node: Node) -> bool:
     return True
 
 
+def is_in_a_path(node: Node) -> bool:
+    """Whether the name is a part of the module that an import reads, as `b` is in `from a.b import c`."""
+    return node.parent is not None and node.parent == field(node.parent.parent, "module_name")
+
+
 def setters_of(language: Language, name: str, scope: Node) -> list[Node]:
     return [node for node in mentions_of(language, name, scope) if not is_only_read(language, node)]
 
