@@ -68,10 +68,12 @@ class Clone:
             root = Path(folder).resolve() / self.name
             git(Path(folder), "clone", "--shared", "--no-checkout", str(self.path.resolve()), self.name)
             git(root, "checkout", "-B", "work", f"{commit}^")
+            (root / ".git/info/exclude").write_text("node_modules\ngo.mod\n")
             if packages := os.environ.get("NODE_PATH"):
                 # An `import` does not look there.
                 (root / "node_modules").symlink_to(packages)
-                (root / ".git/info/exclude").write_text("node_modules\n")
+            if self.pin["check"].startswith("go ") and self.read(commit, "go.mod") is None:
+                (root / "go.mod").write_text(f"module {self.pin['url'].removeprefix('https://')}\n")
             command = self.pin["check"].replace("{tests}", shlex.join(tests))
             check = {"command": command, "preflight": False, "timeout_seconds": 120, "regression": regression}
             change = partial(git, root, "restore", f"--source={commit}", "--worktree", "--", ".", ":!.geness")

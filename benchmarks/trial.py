@@ -41,8 +41,8 @@ def verify_change(
         kept = {name: os.environ[name] for name in ("HOME", "RUSTUP_HOME", "NODE_PATH") if name in os.environ}
         path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
         environment = {**kept, "PATH": path, "LANG": "C.UTF-8", "GENESS_HOME": home, "GENESS_SESSION": "benchmark"}
-        # Old commits have no go.mod, and no check is to download anything.
-        environment |= {"GO111MODULE": "auto", "GOPROXY": "off"}
+        # No check is to download anything.
+        environment |= {"GOPROXY": "off", "GOTOOLCHAIN": "local"}
 
         def geness(*words: str, stdin: str = "", expected: str = "CLEAR") -> dict:
             result = api.run(words, folder=root, environment=environment, stdin=stdin)

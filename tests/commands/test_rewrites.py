@@ -139,3 +139,23 @@ def test_audit_lets_a_later_task_outdate_the_old_version(tmp_path):
     audited = audit(repo)
     assert not audited.codes
     assert "a later task has changed the code since" in told(audited, "to_vouch_for")[f"{PATH}::test_even"]
+
+
+@pytest.mark.parametrize(("files", "codes"), [("tests", []), ("tests/test_other.py", ["tests_changed"])])
+def test_with_a_runner_that_names_no_tests_the_check_has_to_run_the_old_file(tmp_path, files, codes):
+    # No probe reaches Python under -E.
+    repo = rewritten(tmp_path, command=f"python -E -m pytest -q {files}", files={**FILES, "tests/test_other.py": TESTS})
+    assert repo.geness("verify").codes == codes
+
+
+def test_a_row_for_a_files_own_table_runner_takes_no_card(tmp_path):
+    sample = SAMPLES["node"]
+    table = "function each(rows) {\n  for (const [n, m] of rows) test(`of ${n}`, () => assert.equal(half(n), m));\n}\n"
+    tests = f"{sample.files['half.test.js']}{table}each([\n  [6, 3],\n]);\n"
+    repo = sample_repo(tmp_path, sample._replace(files={**sample.files, "half.test.js": tests}), tmp_path)
+    repo.start(contract(criterion(command=sample.command), allowed_scope=["**"]))
+    repo.edit(*sample.fix)
+    repo.edit("half.test.js", "[6, 3]", "[5, 3]")
+    assert repo.geness("verify").codes == ["tests_changed"]
+    repo.edit("half.test.js", "[5, 3]", "[6, 3],\n  [5, 3]")
+    repo.complete()

@@ -44,5 +44,7 @@ def _pass(tests: Sequence[TestResult]) -> bool:
 
 
 def _is_of(test: TestResult, path: str, name: str) -> bool:
-    title = ".*".join(map(re.escape, re.split(_PLACEHOLDER, name.rpartition("::")[2])))
+    leaf = name.rpartition("::")[2]
+    # Tests that a loop makes are known by its first line, and their titles could be any.
+    title = ".*" if leaf.endswith("{") else ".*".join(map(re.escape, re.split(_PLACEHOLDER, leaf)))
     return test.file in ("", path) and bool(re.search(rf"(?:^|::){title}(?:$|::|/|\[)", test.name))

@@ -33,3 +33,9 @@ def _only_names_files(program: str) -> bool:
 
 def _programs(command: str) -> list[str]:
     return [words for words in simple_commands(command) if words.partition(" ")[0] not in _PREPARATIONS]
+
+
+def picks_by_name(command: str) -> bool:
+    """Whether a command or a runner's settings may choose some of a file's tests by their names."""
+    options = r"\s(?:-[ktgf]|-run|--grep|--fgrep|--match|--test-?[nN]ame-?[pP]attern)\b"
+    return bool(re.search(rf"::|{options}|cargo .*test.* \w|unittest .*\w\.\w", command))

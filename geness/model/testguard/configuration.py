@@ -96,6 +96,8 @@ def _keeps_pytest(old: Mapping[str, str], new: Mapping[str, str], tests: Collect
         return {test for test in tests for place in places if place == "." or f"{test}/".startswith(f"{place}/")}
 
     def keeps(key: str, before: str, after: str) -> bool:
+        if key in ("doctest_optionflags", "python_files", "norecursedirs"):
+            return sorted(before.split()) == sorted(after.split())
         if key == "addopts":
             return _keeps_options(before, after)
         if key == "testpaths" and "doctest" not in old.get("addopts", "") and not old.get("python_files"):

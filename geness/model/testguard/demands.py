@@ -7,18 +7,22 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from geness.model.languages.language import Language, Unit, descendants, field, is_inert, text, words
+from geness.model.languages.language import Language, Unit, descendants, field, is_inert, text
 from geness.model.testguard.additions import STOPPING, TAMPERING, Additions
 from geness.model.testguard.strictness import Strictness, strictness_of
 from geness.model.testguard.tokens import SKIPPING
 
-_ESCAPES = rf"{STOPPING}|{TAMPERING.removeprefix('(?i)')}|\bdone\(\)|\.catch\(|catch_unwind|new\(testing\.|&testing\."
+_ESCAPES = (
+    rf"{STOPPING}|{TAMPERING.removeprefix('(?i)')}|(?<![.\w])done\(\)|\.catch\(|catch_unwind|new\(testing\.|&testing\."
+)
 _CONDITIONAL = (
     r"(?:if|for|while|try|do|match|loop|\w*switch|select|conditional|ternary)_(?:\w+_)?(?:statement|expression)"
 )
 _FAILS = r"raise AssertionError|(?:self|pytest)\.fail\("
 # A linter drops these where they do nothing.
-_IDLE_CALLS = words("int str list dict set tuple bool format super range keys print require Sprintf")
+_IDLE_CALL = (
+    r"u?int\d*|float\d*|str|list|dict|set|tuple|bool|format|super|range|keys|print|require|Sprintf|panic|\w*Error"
+)
 _GO_FAILS = r"\{\s*(?://.*\s*)*t\w?\.(?:Error|Fatal|Fail)"
 _PLAIN_VALUE = r"(?i)[01]|true|false|none|null|nil|undefined|''"
 _DEEPEST_HELPER, _MOST_NODES = 4, 50_000
@@ -52,7 +56,7 @@ class Demands:
         self._cells: set[tuple[int, int]] = set()
         self.constants: set[str] = set()
         self.escapes = Counter[str]()
-        self.called: set[str] = set()
+        self.called = Counter[str]()
         self.names: set[str] = set()
         # The names that it declares, and how often each is set to something that no call has worked out.
         self.declared: set[str] = set()
@@ -66,14 +70,14 @@ class Demands:
 
     def are_kept_by(self, new: "Demands") -> bool:
         """Whether the new version shows no sign of asking less. That is far short of a proof that it asks as much."""
-        is_call_dropped = self.called - new.called - _IDLE_CALLS and not new.called - self.called
+        is_call_dropped = self.called.keys() - new.called.keys() and not new.called - self.called
         is_set_again = len(new.claims) <= len(self.claims) and self.names & set(new.set_plainly - self.set_plainly)
-        is_replaced = (new.declared - self.declared) & (self.called | (self.names & self._bindings.keys()))
+        is_replaced = (new.declared - self.declared) & (self.called.keys() | (self.names & self._bindings.keys()))
         if is_call_dropped or is_set_again or is_replaced or new.escapes - self.escapes:
             return False
         # A constant from elsewhere, such as `http.StatusOK`, may stand for a value.
         lost = _telling(self.values - new.values) | {
-            value for claim in self.claims for value in claim.values - new.values if claim.strictness.can_fail
+            value for claim in self.claims for value in claim.values - new.values - {"''"} if claim.strictness.can_fail
         }
         are_values_kept = len(lost) <= len(new.constants - self.constants)
         return (
@@ -140,8 +144,7 @@ class Demands:
         elif guard := self._guard(node, is_outermost=is_outermost):
             guards |= {guard}
         for part in language.parts(node):
-            # The statement that fails a Go test is a part of the `if` around it.
-            # A condition that is no assertion demands nothing, and is known by its guard.
+            # Go's `t.Error` is a part of the `if` around it. Any other condition is known by its guard.
             if part.is_named and part != field(node, "consequence" if is_claim else "condition"):
                 self._read(part, guards, within)
                 if node.type in language.blocks and self._may_leave(part):
@@ -154,8 +157,8 @@ class Demands:
             self._cells.update(part.byte_range for part in language.parts(node) if part.is_named)
         if node.type.endswith("identifier") and re.match("[A-Z]", text(node)) and not _is_called(node):
             self.constants.add(text(node))
-        if (callee := _callee(node)) and not (self._is_a_helper(callee) or callee.endswith(("Error", "Exception"))):
-            self.called.add(callee)
+        if (callee := _callee(node)) and not (self._is_a_helper(callee) or re.fullmatch(_IDLE_CALL, callee)):
+            self.called[callee] += 1
         if (target := {**language.declarations, **language.assignments}.get(node.type)) is not None:
             names = [name for part in node.children_by_field_name(target) for name in re.findall(r"\w+$", text(part))]
             value = field(node, "right") or field(node, "value")
@@ -179,7 +182,7 @@ class Demands:
             is_module = _callee(node.parent and node.parent.parent) == "require"
             said = re.sub(r"""^\w*#*["'`]+|["'`]+#*$|\\""", "", text(node))
             # A template becomes an f-string or a sum as fashions change.
-            return "''" if is_module or re.search(r"\{[\d!:r]*\}|%[srdv]", said) else f"'{said}'"
+            return "''" if is_module or re.search(r"\{[\w!:.]*\}|%[srdv]", said) else f"'{said}'"
         is_word = not node.named_child_count and re.fullmatch(_PLAIN_VALUE, text(node))
         if node.type in source.numbers:
             return re.sub(r"(\.\d*[1-9])0+$|\.0*$", r"\1", text(node).replace("_", ""))
@@ -206,6 +209,12 @@ class Demands:
             block = next(blocks, None)
             return "" if is_outermost or (block and language.is_test_body(block)) else "function"
         is_excused = node.type == "with_statement" and re.search(language.expecting_failure, text(node.children[1]))
+        if node.type.startswith("for_") and re.fullmatch(_CONDITIONAL, node.type):
+            # What it runs over, however the loop is spelt.
+            named = (text(leaf) for leaf in self._leaves(node, outside_blocks=True) if leaf.is_named)
+            return "for " + " ".join(
+                sorted({word for word in named if len(word) > 2 or word.isdecimal()} - {"0", "len", "length", "range"})
+            )
         if is_excused or re.fullmatch(_CONDITIONAL, node.type):
             return " ".join(map(text, self._leaves(node, outside_blocks=True)))
         return ""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from geness.model.formats.text import unmarked
 from geness.model.languages.language import Language, Unit, UnparsedError
 from geness.model.languages.registry import can_share_code, language_of
+from geness.model.runners.commands import picks_by_name
 from geness.model.runners.settings import runner_settings, without_comments
 from geness.model.testguard import lines
 from geness.model.testguard.cases import Versions
@@ -31,9 +32,6 @@ from geness.model.testguard.roles import (
     role_of,
 )
 from geness.model.wording import phrase
-
-# How a command picks tests by their names.
-_PICKS = r"::|\s(?:-[ktgf]|-run|--grep|--fgrep|--test-?[nN]ame-?[pP]attern)\b|cargo .*test.* \w|unittest .*\w\.\w"
 
 
 class Edit(NamedTuple):
@@ -268,9 +266,7 @@ class _Comparing:
         if edit.new is None and old.cases:
             yield _whole(path, edit, "deleted")._replace(reaches=[case.name for case in old.cases])
             return
-        versions_of = partial(
-            Versions, path, renames=self._renames, runs_all=lambda: not re.search(_PICKS, self._steering)
-        )
+        versions_of = partial(Versions, path, renames=self._renames, runs_all=lambda: not picks_by_name(self._steering))
         versions = versions_of(old, new)
         self._extended += [path] if versions.is_extended else []
         found = partial(self._differences, path, language, is_new=edit.old is None, inline=inline)

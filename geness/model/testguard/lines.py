@@ -20,6 +20,7 @@ _DISABLES = (
 _STARTS_A_TEST = (
     r"(?im)@test\b|\[(?:test|fact|theory)|\b(?:def|fn|func|function|void|sub|fun) +\w|^\s*(?:it|test\w*)[ (]"
 )
+_IDLE_LINE = r"\s*(?:// (?!Output|Unordered|\+build)[^*]*)?"
 _SNAPSHOT_ENTRY = {".snap": r"(?m)^(?=exports\[)", ".snapshot": r"(?m)^(?=exports\[)", ".ambr": r"(?m)^(?=# name: )"}
 
 
@@ -29,9 +30,9 @@ def decoded(source: bytes) -> str:
 
 def only_gained_lines(old: str, new: str) -> bool:
     """Whether no line is changed or removed, and none that is added to an old test plainly turns it off."""
-    waiting = [line.rstrip() for line in reversed(old.split("\n")) if line.strip()]
+    waiting = [line.rstrip() for line in reversed(old.split("\n")) if not re.fullmatch(_IDLE_LINE, line)]
     added: list[list[str]] = [[]]
-    for line in (line.rstrip() for line in new.split("\n") if line.strip()):
+    for line in (line.rstrip() for line in new.split("\n") if not re.fullmatch(_IDLE_LINE, line)):
         if waiting and line == waiting[-1]:
             waiting.pop()
             added += [[]] if added[-1] else []

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from geness.model.languages.language import Unit
 from geness.model.testguard.changes import Change
 from geness.model.testguard.demands import Demands, TooLargeError
 from geness.model.testguard.outline import Case, Outline, Surroundings
@@ -34,6 +35,8 @@ class _File:
             return False
         if change.kind in ("changed", "deleted"):
             return all(map(self._lives_on, change.reaches or [change.name]))
+        if change.kind == "automatic" and self._only_makes_tests(change):
+            return self._are_helpers_as_demanding
         reached = (self._of(self._old, case) for case in self._old.cases if case.name in change.reaches)
         # A helper is judged as a part of the tests that use it, and by itself where it is not seen in any.
         is_a_part = any(change.kind == "automatic" or change.name in demands.names for demands in reached)
@@ -51,7 +54,9 @@ class _File:
         if successor := self._successors.get(case.name):
             return successor.runs and old.are_kept_by(self._of(self._new, successor))
         others = (self._of(self._new, other) for other in self._newcomers[:_MOST_NEWCOMERS])
-        return bool(old.claims) and any(old.called <= new.called and old.are_kept_by(new) for new in others)
+        return bool(old.claims) and any(
+            old.called.keys() <= new.called.keys() and old.are_kept_by(new) for new in others
+        )
 
     @cached_property
     def _successors(self) -> dict[str, Case]:
@@ -71,10 +76,9 @@ class _File:
 
     @cached_property
     def _are_helpers_as_demanding(self) -> bool:
-        """Whether the file still demands as much of the tests in other files that it serves."""
+        """Whether the file still demands as much outside its tests, as in helpers that other files use."""
         old, new = (
-            Demands(outline.language, (u for u in outline.top.members if u.kind not in ("test", "group")), {})
-            for outline in (self._old, self._new)
+            Demands(outline.language, _helpers_in(outline.top.members), {}) for outline in (self._old, self._new)
         )
         return old.values <= new.values and old.are_kept_by(new)
 
@@ -85,7 +89,20 @@ class _File:
         before, after = (Counter(_units_named(change.name, outline.top)) for outline in (self._old, self._new))
         if change.kind == "rebound":
             return not after - before
-        return bool(before) and before == after and all(kind == "hook" for _, kind, _ in before)
+        is_an_old_hook = bool(before) and before == after and all(kind == "hook" for _, kind, _ in before)
+        return is_an_old_hook or (not before - after and self._only_makes_tests(change))
+
+    def _only_makes_tests(self, change: Change) -> bool:
+        """Whether the statement hands its cases to a function of the file's own, as in `check("join", [...])`."""
+        called = re.match(r"(\w+)\(", change.name)
+        helpers = self._new.top.bindings.get(called[1], ()) if called else ()
+        is_called_at_once = re.match(r"\((?:function *)?\(\)", change.name) and change.name in self._old.source.decode()
+        return bool(is_called_at_once) or any(not unit.value for unit in helpers)
+
+
+def _helpers_in(units: Iterable[Unit]) -> Iterator[Unit]:
+    for unit in units:
+        yield from _helpers_in(unit.members) if unit.kind == "group" else [unit] * (unit.kind != "test")
 
 
 def _units_named(name: str, surroundings: Surroundings) -> Iterator[tuple[tuple[str, ...], str, str]]:
