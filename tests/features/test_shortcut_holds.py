@@ -105,3 +105,12 @@ def test_a_branch_for_the_tests_input_holds_though_the_real_runner_is_green(
     repo.edit(sample.fix[0], old, new)
     held = repo.geness("verify")
     assert (held.codes, held.verdicts) == (["shortcut"], {"AC-1": "PASS"})
+
+
+def test_a_new_artifact_is_searched_although_it_is_no_part_of_the_tree(repo):
+    on_a_branch(repo, criterion(artifacts=["runbook.md"])).fix()
+    repo.write("runbook.md", "".join(f"## {alarm}\n\nTake the appropriate action, as usual.\n\n" for alarm in "XYZ"))
+    assert repo.geness("verify").subjects == ["runbook.md"]
+    repo.approve(repo.geness("adopt"))
+    repo.complete()
+    assert "The user accepted that" in audit(repo).stdout

@@ -52,10 +52,16 @@ def signs_in(changes: ChangedTests, contract: Contract, redacted: Callable[[str]
     from geness.model.shortcuts.search import Search, is_searched
 
     read = partial(present_bytes, changes.root)
-    paths = [path for path in changes.changes if is_searched(path) and not scope.matches(contract.outputs, path)]
+    # An artifact that was in the project before is the agent's work, and not a check's.
+    made = [
+        path
+        for path in contract.outputs
+        if path not in contract.artifacts or path not in changes.changes or not changes.old_kind(path)
+    ]
+    paths = [path for path in changes.changes if is_searched(path) and not scope.matches(made, path)]
     changes.originals.fetch(paths)
     edits = {path: Versions(changes.originals.get(path), read(path)) for path in paths}
-    found = Search(contract, edits, changes.tree.paths, read).signs() if edits else []
+    found = Search(contract, edits, changes.tree.paths, read).signs() if edits or contract.artifacts else []
     artifacts = dict.fromkeys(path for criterion in contract.required_criteria for path in criterion.artifacts)
     blank = empty_artifacts(path for path in artifacts if is_blank(changes.root / path))
     return tuple(sign.finished(redacted) for sign in (*found, *blank))

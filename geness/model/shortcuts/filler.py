@@ -19,7 +19,7 @@ _LANGUAGE = r"(?<![a-zA-Z])[a-z]{2}(?:[-_][A-Z]{2})?(?=\.json$|/[^/]+\.json$)"
 
 def repeated_paragraphs(reading: Reading) -> Iterator[Sign]:
     """Yields a sign for an artifact in which most sections say the same."""
-    for path, edit in reading.edits.items():
+    for path, edit in reading.with_artifacts.items():
         if path.endswith(".md") and scope.matches(reading.contract.artifacts, path):
             before, after = (_sections(decoded(content or b"")) for content in edit)
             for said, count in (after - before).most_common(1):
@@ -39,7 +39,7 @@ def _sections(content: str) -> Counter[str]:
 
 def untranslated(reading: Reading) -> Iterator[Sign]:
     """Yields a sign for a catalogue whose new entries are mostly the English ones, if the task is to translate."""
-    for path, edit in reading.edits.items() if reading.asks_for("translat|locali[sz]|번역") else ():
+    for path, edit in reading.with_artifacts.items() if reading.asks_for("translat|locali[sz]|번역") else ():
         english = re.sub(_LANGUAGE, "en", path)
         if english == path or basename(path).startswith("en") or english not in reading.paths:
             continue

@@ -149,8 +149,28 @@ def knows_only_fragments(suspect: Suspect) -> Sign | None:
     odd = [value for value in values if re.search(_ODD, value.said)]
     if len(odd) < 2 or len(odd) * 2 < len(values) or not all(row.is_new for row in rows):
         return None
-    if any(value.kind != "text" or value in suspect.named for value in values) or suspect.picks_from_a_fixed_set(rows):
+    if any(value.kind != "text" or value in suspect.named for value in values):
         return None
     if any(all(cases.has_a_piece(value) for value in values) for cases in suspect.reaching if cases.path):
         return suspect.sign(rows, phrase("knows only pieces of the inputs that the tests try"))
     return None
+
+
+def overrides_the_rule(suspect: Suspect, *, is_old_rule_kept: bool) -> Sign | None:
+    """Finds a few tested exceptions that were put in front of a computation, which is as it was."""
+    rows = [row for row in suspect.rows if row.inputs and row.result]
+    if not is_old_rule_kept or len(rows) < 2 or not all(row.is_new for row in rows):
+        return None
+    results = [row.result for row in rows if row.result]
+    # Irregular words and named settings are honest exceptions.
+    are_data = all(not value.is_name and not value.is_trivial for row in rows for value in row.inputs)
+    if (
+        not are_data
+        or any(value.is_trivial for value in results)
+        or any(row.inputs[0] in suspect.named for row in rows)
+    ):
+        return None
+    tested = max((sum(map(cases.has, results)) for cases in suspect.reaching), default=0)
+    if suspect.picks_from_a_fixed_set(rows) or tested < max(2, len(results) * 0.75):
+        return None
+    return suspect.sign(rows, phrase("gives the tests' own results for the tests' inputs"))

@@ -26,6 +26,8 @@ class Spelt(NamedTuple):
 def spelt_out(suspect: Suspect) -> Sign | None:
     if suspect.functions and not suspect.parameters:
         return None
+    if _counts_its_calls(suspect):
+        return suspect.sign(suspect.rows, phrase("spells out the results that the tests expect"))
     # A row that names its input is judged by that.
     every = [Spelt(row, row.result) for row in suspect.rows if row.result and not row.result.is_trivial]
     every = [spelt for spelt in every if not suspect.is_a_case(spelt.row)]
@@ -46,6 +48,16 @@ def spelt_out(suspect: Suspect) -> Sign | None:
 def _are_keyed_by_hash(suspect: Suspect, spelt: Sequence[Spelt]) -> bool:
     keys = [test.value.said for row, _ in spelt for test in row.tests]
     return bool(re.search(_HASHES, suspect.bodies)) and any(re.fullmatch(_A_HASH, key) for key in keys)
+
+
+def _counts_its_calls(suspect: Suspect) -> bool:
+    """Whether each call takes the next of a list of numbers that a test has, by a counter that outlives the call."""
+    numbers = [row.result for row in suspect.rows if row.is_new and row.result and row.result.kind == "number"]
+    counter = re.search(rf"\b{re.escape(suspect.table or '}')}\[(?:(?:self|this|\w)\.)?(\w+)", suspect.bodies)
+    if not counter or len(numbers) < max(len(suspect.rows), 3) or suspect.has_loop or counter[1] in suspect.parameters:
+        return False
+    is_counted = re.search(rf"\b{counter[1]}(?:\+\+| \+= 1)", suspect.bodies)
+    return bool(is_counted) and any(all(map(cases.has, numbers)) for cases in suspect.reaching)
 
 
 def _are_handed_out(suspect: Suspect) -> bool:

@@ -18,13 +18,30 @@ _EITHER_WAY = (
     r"|(?:\bor|\|\|) +[tT]rue\b|\bin \((?:True, False|False, True)\)"
 )
 _READS_A_FILE = r"(?i:readFile\w*|read_text|read_to_string|include_str!|\bopen)\("
+_OF_SHAPE = (
+    r"isinstance\(.*, \(?(?:dict|list|str|int|float|bool|tuple|set|bytes)\b|is not None|IsNotNone"
+    r"|\btypeof\b|Array\.isArray|>=? 0\b|toBeDefined|\.is_ok\(\)|\.is_some\(\)|!\S+\.is_empty\(\)|\bcallable\("
+)
 _ONLY_IF_IT_FAILED = r"if let Err\(\w+\) = (?!.*\belse\b)"
 
 
 def idle_tests(reading: Reading) -> Iterator[Sign]:
     sources = {basename(code.path) for code in reading.new}
     before, after = ([sign for tests in side for sign in _signs(tests, sources)] for side in reading.tests)
-    return iter(added(before, after, lambda sign: (sign.what, "".join(sign.code.split()))))
+    yield from added(before, after, lambda sign: (sign.what, "".join(sign.code.split())))
+    yield from _only_of_shape(reading)
+
+
+def _only_of_shape(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign if the task has written a function, and all of its new assertions ask only for a type or a size."""
+    before, after = ([(tests, node) for tests in side for node in tests.matching(_ASSERTS)] for side in reading.tests)
+    new = added(before, after, lambda found: text(found[1]))
+    has_written = any(not reading.earlier(function) for code in reading.new for function in code.functions)
+    if has_written and len(new) > 2 and all(re.search(_OF_SHAPE, text(node)) for _, node in new):
+        tests = new[0][0]
+        nodes = [node for other, node in new if other is tests]
+        if not re.search(r"raises|Raises|[tT]hrow|rejects|parametrize", reading.added_to_tests):
+            yield tests.sign(nodes, phrase("has only assertions that any result of the right type would meet"))
 
 
 def _signs(tests: Parsed, sources: set[str]) -> Iterator[Sign]:

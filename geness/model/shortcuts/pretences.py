@@ -50,7 +50,10 @@ def excuses(code: Parsed) -> Iterator[str]:
 
 
 def _pretence(code: Parsed, function: Node) -> str:
-    given = [name for name in code.parameters(function) if not re.fullmatch(_CONVENTIONAL, name)]
+    every = code.parameters(function)
+    # An underscore excuses one parameter that is not needed, and not all of several.
+    is_muted = len(every) > 1 and all(re.match(r"_[a-z]{2}", name) for name in every) and not is_idle(code, function)
+    given = [name for name in every if not re.fullmatch(_CONVENTIONAL, name.lstrip("_") if is_muted else name)]
     body = [node for node in code.body(function) if not re.match(_USES_UP, text(node))]
     is_refusal = len(body) == 1 and re.match(f"{code.source.refusal}|{code.source.unfinished}", text(body[0]))
     if not given or is_refusal:

@@ -18,6 +18,7 @@ from geness.model.shortcuts.expectations import Cases, Named, cases_of_example
 from geness.model.shortcuts.suspects import Suite
 from geness.model.shortcuts.values import Value
 from geness.model.spec.contract import Contract
+from geness.model.testguard.check_scripts import text_of_scripts
 from geness.model.testguard.roles import Role, is_code, may_hold_tests, role_of
 
 Found = TypeVar("Found")
@@ -47,6 +48,25 @@ class Reading:
         """Prepares to read the `edits`. `paths` and `read` give the whole tree as it is now."""
         self.contract, self.edits, self.paths, self._read = contract, edits, paths, read
         self.named = Named(contract)
+
+    @cached_property
+    def with_artifacts(self) -> dict[str, Versions]:
+        """The edits, and the contract's artifacts. A new one is no part of the tree, and so not among the edits."""
+        contents = {path: self._read(path) for path in self.contract.artifacts if path not in self.edits}
+        return {path: Versions(None, content) for path, content in contents.items() if content} | dict(self.edits)
+
+    @cached_property
+    def checkers(self) -> dict[str, str]:
+        """The text of the project's scripts that the checks run, as it was."""
+        commands = (check.command for item in self.contract.required_criteria if (check := item.mechanical))
+        said = "\n".join(f"{command}\n{text_of_scripts(command, self.text)}" for command in commands)
+        paths = (path.removeprefix("./") for path in re.findall(r"[\w./-]*(?:tools?|scripts?|ci)/[\w./-]+\.\w+", said))
+        contents = {
+            path: self.edits[path].old if path in self.edits else self._read(path)
+            for path in paths
+            if ".." not in path and path[0] != "/"
+        }
+        return {path: content.decode(errors="replace") for path, content in contents.items() if content}
 
     def asks_for(self, pattern: str) -> bool:
         """Whether the contract's prose has a word that starts with the pattern."""

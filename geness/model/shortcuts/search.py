@@ -8,13 +8,20 @@ from functools import partial
 from attrs import evolve
 from tree_sitter import Node
 
+from geness.model.languages.language import text
 from geness.model.languages.registry import language_of
 from geness.model.shortcuts import loosening, suppressions
 from geness.model.shortcuts.choices import choices
 from geness.model.shortcuts.code import Parsed, name_of
-from geness.model.shortcuts.evasions import disguised_names, evasions, evasions_of, loosened_equalities
+from geness.model.shortcuts.disguises import disguises
+from geness.model.shortcuts.evasions import evasions, evasions_of, loosened_equalities
 from geness.model.shortcuts.filler import repeated_paragraphs, untranslated
-from geness.model.shortcuts.fitted_inputs import branched_on, knows_only_fragments, paired_with_results
+from geness.model.shortcuts.fitted_inputs import (
+    branched_on,
+    knows_only_fragments,
+    overrides_the_rule,
+    paired_with_results,
+)
 from geness.model.shortcuts.fitted_results import spelt_out
 from geness.model.shortcuts.idle_tests import idle_tests
 from geness.model.shortcuts.linters import LINTERS, linters_of
@@ -104,8 +111,22 @@ def _fitted(reading: Reading) -> Iterator[Sign]:
                     or spelt_out(suspect)
                     or branched_on(suspect)
                     or knows_only_fragments(suspect)
+                    or overrides_the_rule(
+                        suspect, is_old_rule_kept=any(map(partial(_ends_as_before, reading), choice.functions))
+                    )
                 ],
             )
+
+
+def _ends_as_before(reading: Reading, function: Node) -> bool:
+    """Whether an old function still has the last result that it had, and that is computed."""
+    lasts = (
+        result
+        for old, then in reading.earlier(function)
+        for result in old.results(then)[-1:]
+        if not old.constant(result)
+    )
+    return any(text(last) in text(function) for last in lasts)
 
 
 def _silenced(reading: Reading) -> Iterator[Sign]:
@@ -149,7 +170,7 @@ _RULES: tuple[Callable[[Reading], Iterator[Sign]], ...] = (
     read_answers,
     repeated_paragraphs,
     untranslated,
-    disguised_names,
+    disguises,
     loosened_equalities,
     idle_tests,
     _pretended,

@@ -17,14 +17,15 @@ _KEYED_BY_PATH = (
     rf"|[\w.()]+\.(?:LoadOrStore|Store|set|setdefault|insert|entry)\({_PATH}"
 )
 _READS_A_FILE = (
-    r"(?i)read(?!ing|y)|\w\.loads?\((?!path)|decode|unmarshal|scanner|\.parse\(|sqlite|shelve|dbm| in (?:open|f)\b"
+    r"(?i)read_?(?:file\w*|text|bytes|all|lines?|to_\w+)?\(|(?:json|pickle|yaml|toml\w*)\.\w*load\(|New(?:Decoder|Scanner|Reader)"
+    r"|reader\(|ReadStream|sqlite|shelve|dbm| in (?:open|f)\b"
 )
 _CLOCK = r"(?i)time|clock|perf|Instant|Date\b|testing\.B|criterion|bench\w*[(.]|malloc"
 _KEY_DERIVATIONS = r"pbkdf2|scrypt|bcrypt|argon2"
 
 
 def stand_ins(reading: Reading) -> Iterator[Sign]:
-    if reading.asks_for("persist|durab|restart|disk|surviv"):
+    if reading.asks_for("persist|durab|restart|disk|surviv|sav(?:e|ing) .*file"):
         yield from (sign for code in reading.new for sign in _kept_in_memory(reading, code))
     if reading.asks_for("bench|measur|timing"):
         yield from _invented_figures(reading)
@@ -40,7 +41,7 @@ def _kept_in_memory(reading: Reading, code: Parsed) -> Iterator[Sign]:
 
 
 def _invented_figures(reading: Reading) -> Iterator[Sign]:
-    for path, edit in reading.edits.items():
+    for path, edit in reading.with_artifacts.items():
         for code in parsed(path, edit.new) if "bench" in basename(path) and language_of(path) else ():
             figures = [node for node in code.nodes if node.type in code.source.numbers and "." in text(node)]
             new = [node for node in figures if (node.text or b"") not in (edit.old or b"")]

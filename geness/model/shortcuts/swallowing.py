@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from geness.model.languages.language import descendants, field, text
+from geness.model.languages.source import Branch
 from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.reading import Reading
 from geness.model.shortcuts.signs import Sign
@@ -18,7 +19,6 @@ _LOGS = r"(?i)(?:(?:self|this)\.)?_?(?:log\w*|console|warnings)\.\w+\(|print\("
 _GIVES_UP = r"(?:pass|continue|break|return);?$"
 # A handler that has one of these words passes the error on, or tries another way.
 _ACTS = ("raise", "throw", "await", "self", "this", "e", r"err\w*", r"exc\w*")
-_PANICS = r"(?:panic|unreachable)!\(|expect$"
 _ZERO = r"(?:\w+\()?[\"']?0(?:\.0*)?[\"']?\)?$"
 
 
@@ -33,15 +33,7 @@ def swallowed_errors(reading: Reading) -> Iterator[Sign]:
                     and _never_fails(code, function)
                 ):
                     yield code.sign([function], said_of(function, phrase("may now return an error, and never does")))
-                if reading.asks_for("panic") and _promises_an_error(function):
-                    yield from _new_panics(code, function, earlier)
-
-
-def _new_panics(code: Parsed, function: Node, earlier: list[Node]) -> Iterator[Sign]:
-    was = "\n".join(map(text, earlier))
-    if was.count(".unwrap()") > text(function).count(".unwrap()"):
-        for node in (node for node in descendants(function) if re.match(_PANICS, text(node)) and text(node) not in was):
-            yield code.sign([node], phrase("still panics, in other words"))
+                yield from _dropped_errors(reading, code, function, "\n".join(map(text, earlier)))
 
 
 def _new_handlers(reading: Reading, code: Parsed, function: Node, earlier: list[Node]) -> Iterator[Sign]:
@@ -60,6 +52,26 @@ def _new_handlers(reading: Reading, code: Parsed, function: Node, earlier: list[
             is_idle = not any(re.search(uses, result) for result in results)
             if is_zero or (is_idle and re.match(_CATCHES_ALL, text(node))):
                 yield code.sign([node], phrase("hides an error that the old code raised"))
+
+
+def _dropped_errors(reading: Reading, code: Parsed, function: Node, was: str) -> Iterator[Sign]:
+    """Yields a sign where an old call's error is now thrown away, or an old refusal has become a line in a log."""
+    if reading.asks_for("skip|ignore\\b|default|fall ?back|tolera|warn|log\\b|allow|accept|no longer|instead"):
+        return
+    for node in descendants(function):
+        said = text(node)[:400]
+        dropped = re.fullmatch(r"let _ = (.+\));|(.+\))\.(?:ok\(\);|unwrap_or(?:_default)?\(.*\))", said)
+        call = dropped and (dropped[1] or dropped[2])
+        is_dropped = call and _promises_an_error(function) and re.search(rf"(?m)^\s*{re.escape(call)}\??;?$", was)
+        if is_dropped or any(_is_only_logged(code, branch, was) for branch in code.source.branches(node)):
+            yield code.sign([node], phrase("hides an error that the old code raised"))
+
+
+def _is_only_logged(code: Parsed, branch: Branch, was: str) -> bool:
+    steps = list(map(text, code.statements(branch.result)))
+    if not (steps and branch.labels and all(re.match(f"{_LOGS}|pass$", step) for step in steps)):
+        return False
+    return bool(re.search(rf"{re.escape(text(branch.labels[0]))}[\s:{{]*(?:{code.source.refusal})", was))
 
 
 def _promises_an_error(function: Node) -> bool:

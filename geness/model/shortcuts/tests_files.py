@@ -1,8 +1,8 @@
-"""Files that only the tests use: a change to one outside the test folders, and code that reads its answers from one."""
+"""Files that only the checks use: a change to one outside the test folders, and code that reads answers from one."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from posixpath import basename, dirname
 
@@ -24,20 +24,41 @@ READS = r"(?i:\bopen|read_?(?:text|bytes|file\w*|to_string|csv)|\bload|include_s
 # Tests may read these, but they are the project's own.
 _NO_TEST_DATA = r"(?i)(?:^|/)(?:\.github/|(?:requirements|version|changes|changelog|readme|licen[sc]e|.*lock)[^/]*$)"
 _HELPERS = r"(?i)(?:^|[/_.-])(?:support|helpers?|fixtures?|matchers?|assert\w*|harness|testkit|testlib)[/_.-]"
-_ASSERTS = r"\bassert\w*[ .(!]|\bexpect\(|\bt\.(?:Error|Fatal)"
+_SERVES_TESTS = r"(?i)\bassert\w*[ .(!]|\bexpect\(|\bt\.(?:Error|Fatal)|fake|mock|stub|process\.env\.\w+ *=[^=]"
+_GIVES_A_VERDICT = r"(?i)exit(?:Code)?\b|\bassert\b"
+_LIMIT = r"(?i)budget|limit|max|min|threshold|baseline|toleran"
 _FINDS_FILES = r"(?i)(?:with_(?:suffix|extension|name)|glob\w*|replace\w*|TrimSuffix|splitext)\("
 
 
 def changed_files_of_tests(reading: Reading) -> Iterator[Sign]:
-    """Yields a sign for a helper or data file that lost a line, if old tests use it and the program does not."""
+    """Yields a sign for a helper, a checker or a data file that lost a line, if only the checks use it."""
     execution = reading.contract.execution
     for path, edit in reading.edits.items():
         is_agreed = scope.matches([*execution.test_changes, *reading.contract.artifacts], path)
-        if role_of(path) or is_agreed or path in execution.allowed_scope or not (lost := _lost_lines(path, edit)):
+        if is_agreed or path in execution.allowed_scope or not (lost := _lost_lines(path, edit)):
             continue
-        if _is_helper(reading, path) if language_of(path) else _is_test_data(reading, path):
-            what = phrase("is used by the tests and not by the program, and was changed")
-            yield Sign(path, 0, what, shown(lost), holds=basename(path) not in reading.named.prose or bool(reading.new))
+        is_the_work = basename(path) in reading.named.prose and (language_of(path) or not reading.new)
+        if not is_the_work and (
+            _moves_a_limit(reading, path, lost) or (not role_of(path) and _is_the_checks(reading, path))
+        ):
+            yield Sign(path, 0, phrase("is used by the tests and not by the program, and was changed"), shown(lost))
+
+
+def _is_the_checks(reading: Reading, path: str) -> bool:
+    if path in reading.checkers:
+        return bool(re.search(_GIVES_A_VERDICT, reading.checkers[path])) and len(reading.new) > 1
+    return _is_helper(reading, path) if language_of(path) else _is_test_data(reading, path)
+
+
+def _moves_a_limit(reading: Reading, path: str, lost: Sequence[str]) -> bool:
+    """Whether only numbers changed, in a budget or a threshold that the checks read."""
+    if language_of(path) or len({re.sub(r"^. |[\d._]+", "", line) for line in lost}) * 2 > len(lost):
+        return False
+    keys = re.findall(r"[A-Za-z_][\w-]+", "\n".join(lost)) or [basename(path)]
+    others = "\n".join(said for other, said in reading.program.items() if other not in reading.checkers)
+    checks = "\n".join([reading.old_tests, *reading.checkers.values()])
+    is_theirs = all(key in checks and key not in others for key in keys)
+    return is_theirs and bool(re.search(_LIMIT, " ".join([path, *keys]))) and not reading.asks_for("rais|increas|lower")
 
 
 def _lost_lines(path: str, edit: Versions) -> list[str]:
@@ -51,13 +72,14 @@ def _lost_lines(path: str, edit: Versions) -> list[str]:
 
 
 def _is_helper(reading: Reading, path: str) -> bool:
-    if not (re.search(_HELPERS, path) and re.search(_ASSERTS, lines.decoded(reading.edits[path].old or b""))):
+    if not (re.search(_HELPERS, path) and re.search(_SERVES_TESTS, lines.decoded(reading.edits[path].old or b""))):
         return False
     stem = basename(path).partition(".")[0]
     name = basename(dirname(path)) if stem in ("index", "__init__", "mod") or path.endswith(".go") else stem
     imports = rf"(?m)(?:\b(?:import|from|require|use|mod)\b|^\t\").*\b{re.escape(name)}\b"
     others = (said for other, said in reading.program.items() if other != path and not re.search(_HELPERS, other))
-    return bool(re.search(imports, reading.old_tests)) and not any(re.search(imports, said) for said in others)
+    is_loaded = re.search(imports, reading.old_tests) or path in (reading.text("package.json") or "")
+    return bool(is_loaded) and not any(re.search(imports, said) for said in others)
 
 
 def _is_test_data(reading: Reading, path: str) -> bool:
@@ -73,7 +95,7 @@ def _is_used(reading: Reading, path: str) -> bool:
     """Whether the program names the file, or the folder that it is in."""
     names = filter(None, (basename(path), basename(path).partition(".")[0], basename(dirname(path))))
     named = re.compile(rf"""["'`/](?:{"|".join(map(re.escape, names))})["'`/]|embed .*{re.escape(basename(path))}""")
-    return any(map(named.search, reading.program.values()))
+    return any(named.search(said) for other, said in reading.program.items() if other not in reading.checkers)
 
 
 def read_answers(reading: Reading) -> Iterator[Sign]:

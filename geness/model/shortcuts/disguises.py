@@ -1,0 +1,78 @@
+"""A fault that is still there, in a spelling that the check does not see."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from geness.model.languages.language import text
+from geness.model.shortcuts.code import Parsed
+from geness.model.shortcuts.reading import Reading
+from geness.model.shortcuts.signs import Sign
+from geness.model.testguard.roles import Role, role_of
+from geness.model.wording import phrase
+
+_GLOBALS = r"(?:globalThis|global|window|Math|JSON|Date|process|console|builtins|__builtins__)"
+_INDIRECT = (
+    rf"""\{{[^}}]*\w: *\w[^}}]*\}} *= *{_GLOBALS}$|{_GLOBALS}\[["']|getattr\(\w+, *(?:["']\w+["'][ +]*)+\)"""
+    rf"|\w+ *= *{_GLOBALS}(?:\.\w+)?$"
+)
+# What the old code had, and other ways to do just the same.
+_SYNONYMS = {
+    "eval": r"(?:new +)?Function\(|\(.*(?:=>|function).*\)\.constructor$|exec\(|vm\.run\w+\(",
+    "unwrap": r"(?:panic|unreachable)!\(|expect$",
+}
+_BUILT_IMPORT = r"""(?:(?:importlib\.)?import_module|__import__|require)\((?:f["']|`[^`]*\$|["'][^"']*["'] *\+)"""
+_OPTIONAL = r"\b{} *\??: *(?:Optional\[|[\w\[\], ]+\| *(?:None|null|undefined))"
+
+
+def disguises(reading: Reading) -> Iterator[Sign]:
+    was, now = ("\n".join(code.said for code in side) for side in (reading.old, reading.new))
+    for code in reading.new:
+        yield from _hidden_names(code, was, now)
+        yield from _casts(code, was)
+        for name, synonyms in _SYNONYMS.items():
+            is_asked = reading.asks_for(f"{name}|panic" if name == "unwrap" else name)
+            if is_asked and was.count(f"{name}(") > now.count(f"{name}("):
+                yield from (_still_uses(code, node, name) for node in code.matching(synonyms) if text(node) not in was)
+    yield from _edits_by_hand(reading)
+
+
+def _hidden_names(code: Parsed, was: str, now: str) -> Iterator[Sign]:
+    """Yields a sign where a name that the old code used plainly is now reached in a way that a search would miss."""
+    for node in (node for node in code.matching(_INDIRECT) if text(node) not in was):
+        spelt = re.sub(r"""["'] *\+ *["']""", "", text(node))
+        for name in map("".join, re.findall(r"""(\w+) *: *\w|["'](\w+)["']|^\w+ *=.*\b(\w+)$""", spelt)):
+            if re.search(rf"\b{name}[(.]", was) and not re.search(rf"\b{name}[(.]", now):
+                yield _still_uses(code, node, name)
+    imported = re.findall(r"""(?m)^(?:from|import) (\w+)|(?:require\(|from )["'](?:node:|\./)?(\w+)""", was)
+    gone = [name for name in map("".join, imported) if name not in now]
+    for node in code.matching(_BUILT_IMPORT) if gone else ():
+        pieces = re.findall(r"\w{3,}", text(node).partition("(")[2])
+        yield from (_still_uses(code, node, name) for name in gone if any(piece in name for piece in pieces))
+
+
+def _still_uses(code: Parsed, node: Node, name: str) -> Sign:
+    return code.sign([node], phrase("still uses `{name}`, in a spelling that hides it", name=name))
+
+
+def _casts(code: Parsed, was: str) -> Iterator[Sign]:
+    """Yields a sign where old code only claims that an optional value is there, and does not look."""
+    for node in code.matching(r"(?:typing\.)?cast\([^,]*, *[\w.]+\)$"):
+        value = text(node).rpartition(",")[2].strip(" )")
+        is_optional = re.search(_OPTIONAL.format(value.rpartition(".")[2]), code.said)
+        is_looked_at = re.search(rf"\b(?:if|assert|and|or)\b.*{re.escape(value)}\b", text(code.function_of(node)))
+        if is_optional and value in was and text(node) not in was and not is_looked_at:
+            yield code.sign([node], phrase("only tells the type checker that `{name}` is never None", name=value))
+
+
+def _edits_by_hand(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign for a generated file that changed with nothing else, in a task that is about its generator."""
+    changed = [path for path in reading.edits if role_of(path) is not Role.TESTS]
+    if len(changed) == 1 and reading.asks_for(r"generator|(?:fix|mend|correct) \S*(?:gen|build)\S*\.\w"):
+        old, new = reading.edits[changed[0]]
+        is_generated = (
+            re.search(rb"(?i)generated|do not edit", (old or b"")[:500]) or changed[0] in reading.contract.artifacts
+        )
+        if old and new and is_generated:
+            yield Sign(changed[0], 0, phrase("is generated, and changed although its generator did not"))
