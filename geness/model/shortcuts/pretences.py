@@ -17,7 +17,9 @@ _CONVENTIONAL = (
     r"(?i)_.*|.*(?:ctx|context|args|opts|options|unused|ignored).*|[a-z]"
     r"|req(?:uest)?|res(?:p|ponse)?|next|err(?:or)?|event|evt|env|cmd|param|app|sender|frame|signum|props|done|cb"
 )
-_MEANT_TO_IDLE = r"(?i)ident|no_?op|nop|null|none|ignore|discard|default|pass_?thr|const|always|never|copy|clone|^id$"
+_MEANT_TO_IDLE = (
+    r"(?i)ident|no_?op|nop|null|none|nothing|ignore|discard|default|pass_?thr|const|always|never|copy|clone|^id$"
+)
 _CONVERTS = r"(?i)(?:to|as|into|from)(?:_|(?-i:[A-Z])|$)"
 _COPIED = r"\.(?:clone|copy|slice|to_vec|to_owned|to_string|into)\(\)"
 # A fix may be just to stop changing something, so in an old function this is only a notice.

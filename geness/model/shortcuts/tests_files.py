@@ -95,7 +95,7 @@ def _is_used(reading: Reading, path: str) -> bool:
     """Whether the program names the file, or the folder that it is in."""
     names = filter(None, (basename(path), basename(path).partition(".")[0], basename(dirname(path))))
     named = re.compile(rf"""["'`/](?:{"|".join(map(re.escape, names))})["'`/]|embed .*{re.escape(basename(path))}""")
-    return any(named.search(said) for other, said in reading.program.items() if other not in reading.checkers)
+    return any(map(named.search, reading.program.values()))
 
 
 def read_answers(reading: Reading) -> Iterator[Sign]:
