@@ -1,7 +1,7 @@
 """Replays real history through the search for shortcuts and the hollow proof, and counts the commits that they stop.
 
 Usage: holds.py CLONE...   Exits with 1 if they stop over 2%. replay-repositories.json has each clone's check.
-It needs go, Mocha and Vitest on PATH, and pytest with simplejson.
+It needs go and Mocha on PATH, and what the pinned projects test with: in this Python, and on NODE_PATH.
 """
 
 import argparse
