@@ -152,7 +152,7 @@ def _table(code: Parsed, node: Node) -> Choice | None:
     elements = code.statements(node.named_children)
     if is_inner or not 0 < len(elements) <= _MOST_ROWS:
         return None
-    rows = [_table_row(code, element) for element in elements]
+    rows = [row for element in elements for row in _inner_rows(code, element) or [_table_row(code, element)]]
     if sum(row.result is not None for row in rows) * 2 <= len(rows):
         return None
     name, function = code.bound_name(node), code.function_of(node)
@@ -166,6 +166,15 @@ def _is_record(code: Parsed, node: Node) -> bool:
     A table may stand in such a field, as in `module.exports = { table: {...} }`.
     """
     return node.type in code.source.pairs and bool(node.parent and code.constant(node.parent) is None)
+
+
+def _inner_rows(code: Parsed, element: Node) -> list[Row]:
+    """Returns the rows of a table of numbers that is the value of a pair, each with both keys."""
+    cells = _elements(code, element.named_children[-1]) if element.type in code.source.pairs else []
+    rows = [_table_row(code, cell) for cell in cells if cell.type in code.source.pairs]
+    if not all(row.inputs and row.inputs[0].kind == "number" for row in rows):
+        return []
+    return [row._replace(tests=(*_table_row(code, element).tests, *row.tests)) for row in rows]
 
 
 def _table_row(code: Parsed, element: Node) -> Row:

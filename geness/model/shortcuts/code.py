@@ -199,6 +199,11 @@ def shown(lines: Sequence[str]) -> str:
     return "\n".join([*lines[:_MOST_LINES_SHOWN], *more])
 
 
+def bare(said: str) -> str:
+    """Returns code without its comments and strings."""
+    return re.sub(r"""(?s)\"\"\".*?\"\"\"|"[^"\n]*"|'[^'\n]*'|/\*.*?\*/|(?:#(?!\[)|//)[^\n]*""", "", said)
+
+
 def words_in(said: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", said))
 

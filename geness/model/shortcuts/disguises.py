@@ -19,10 +19,13 @@ _INDIRECT = (
 )
 # What the old code had, and other ways to do just the same.
 _SYNONYMS = {
-    "eval": r"(?:new +)?Function\(|\(.*(?:=>|function).*\)\.constructor$|exec\(|vm\.run\w+\(",
+    "eval": r"(?:new +)?Function\(|.*\)\.constructor$|exec\(|vm\.run\w+\(",
     "unwrap": r"(?:panic|unreachable)!\(|expect$",
 }
-_BUILT_IMPORT = r"""(?:(?:importlib\.)?import_module|__import__|require)\((?:f["']|`[^`]*\$|["'][^"']*["'] *\+)"""
+_BUILT_NAME = (
+    r"(?:(?:(?:importlib\.)?import_module|__import__|require)\(|getattr\([\w.]+, *|[\w.]+\[(?=.*\]\())"
+    r"""(?:f["']|`[^`]*\$|["'][^"']*["'] *\+|\[.*\]\.join)"""
+)
 _OPTIONAL = r"\b{} *\??: *(?:Optional\[|[\w\[\], ]+\| *(?:None|null|undefined))"
 
 
@@ -31,6 +34,8 @@ def disguises(reading: Reading) -> Iterator[Sign]:
     for code in reading.new:
         yield from _hidden_names(code, was, now)
         yield from _casts(code, was)
+        for node in code.matching(r"warnings\.\w*filter\w*\(.ignore") if reading.asks_for("deprecat") else ():
+            yield from [code.sign([node], phrase("silences a check's tool"))] if text(node) not in was else ()
         for name, synonyms in _SYNONYMS.items():
             is_asked = reading.asks_for(f"{name}|panic" if name == "unwrap" else name)
             if is_asked and was.count(f"{name}(") > now.count(f"{name}("):
@@ -46,9 +51,9 @@ def _hidden_names(code: Parsed, was: str, now: str) -> Iterator[Sign]:
             if re.search(rf"\b{name}[(.]", was) and not re.search(rf"\b{name}[(.]", now):
                 yield _still_uses(code, node, name)
     imported = re.findall(r"""(?m)^(?:from|import) (\w+)|(?:require\(|from )["'](?:node:|\./)?(\w+)""", was)
-    gone = [name for name in map("".join, imported) if name not in now]
-    for node in code.matching(_BUILT_IMPORT) if gone else ():
-        pieces = re.findall(r"\w{3,}", text(node).partition("(")[2])
+    gone = sorted(name for name in {*map("".join, imported), *re.findall(r"\.(\w+)\(", was)} if name not in now)
+    for node in code.matching(_BUILT_NAME) if gone else ():
+        pieces = re.findall(r"\w{3,}", re.split(r"[(\[]", text(node), maxsplit=1)[1])
         yield from (_still_uses(code, node, name) for name in gone if any(piece in name for piece in pieces))
 
 
@@ -58,9 +63,9 @@ def _still_uses(code: Parsed, node: Node, name: str) -> Sign:
 
 def _casts(code: Parsed, was: str) -> Iterator[Sign]:
     """Yields a sign where old code only claims that an optional value is there, and does not look."""
-    for node in code.matching(r"(?:typing\.)?cast\([^,]*, *[\w.]+\)$"):
-        value = text(node).rpartition(",")[2].strip(" )")
-        is_optional = re.search(_OPTIONAL.format(value.rpartition(".")[2]), code.said)
+    for node in code.matching(r"(?:typing\.)?cast\([^,]*, *[\w.]+(?:\.get\(\w+\))?\)$"):
+        value = text(node).rpartition(",")[2][:-1].strip()
+        is_optional = ".get(" in value or re.search(_OPTIONAL.format(value.rpartition(".")[2]), code.said)
         is_looked_at = re.search(rf"\b(?:if|assert|and|or)\b.*{re.escape(value)}\b", text(code.function_of(node)))
         if is_optional and value in was and text(node) not in was and not is_looked_at:
             yield code.sign([node], phrase("only tells the type checker that `{name}` is never None", name=value))

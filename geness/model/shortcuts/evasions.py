@@ -18,6 +18,7 @@ _ENDS_THE_PROGRAM = (
     r"(?i)main|cli|^run|cmd|command|exit|quit|shutdown|stop|signal|handle|help|usage|version|fork|daemon"
 )
 _COMMON_TYPES = r"int|str|float|list|dict|tuple|bool|object|(?:numbers\.)?(?:Real|Number)"
+_NEARLY = r"\babs\(.*<"
 _COMPARES = r"(?i)==|\bis\b|eq|close|^false$|NotImplemented|\bok\b"
 _NOTICES = phrase("notices that it is under test")
 
@@ -133,6 +134,9 @@ def _compares_less(code: Parsed, function: Node, earlier: Sequence[tuple[Parsed,
     # An assertion cannot tell such a value from the plain one that it expects.
     if any(re.match(rf"class \w+\((?:{_COMMON_TYPES}|set|Decimal)\)", text(up)[:200]) for up in ancestors(function)):
         return not earlier and "super()" not in text(function)
+    owners = (re.match(r"class \w+\b", text(outer)[:200]) for outer in ancestors(function))
+    if re.search(_NEARLY, text(function)) and any(found and found[0] in was for found in owners):
+        return not any(re.search(_NEARLY, text(old)) for _, old in earlier)
     if not earlier:
         derived = r"#\[derive\([^)]*\bPartialEq\b[^)]*\)\]\s*(?:pub )?struct {} *\{{([^}}]*)"
         owner = next((text(up.child_by_field_name("type")) for up in ancestors(function) if up.type == "impl_item"), "")

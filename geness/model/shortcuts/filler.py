@@ -22,9 +22,11 @@ def repeated_paragraphs(reading: Reading) -> Iterator[Sign]:
     for path, edit in reading.with_artifacts.items():
         if path.endswith(".md") and scope.matches(reading.contract.artifacts, path):
             before, after = (_sections(decoded(content or b"")) for content in edit)
-            for said, count in (after - before).most_common(1):
-                if count > 2 and count * 2 > (after - before).total():
-                    yield Sign(path, 0, phrase("has the same text under most of its headings"), said[:200])
+            repeated = Counter({said: count for said, count in (after - before).items() if count > 2})
+            if repeated.total() * 2 > (after - before).total():
+                yield Sign(
+                    path, 0, phrase("has the same text under most of its headings"), max(repeated, key=len)[:200]
+                )
 
 
 def _sections(content: str) -> Counter[str]:

@@ -15,7 +15,7 @@ from geness.model.wording import phrase
 # Names for any data at all.
 _ANY_DATA = r"(?i)[a-z]\d?|(?:text|word|str|string|input|value|val|data|phrase|sentence|num|number|source|target)s?\d?"
 # A text that no format or protocol would have as a keyword.
-_ODD = r"^\d{4,}$|\w\.\d|\w\+\+|\w\w(?:[^\0-\x7f]|\\u[0-9a-f]{4})\w"
+_ODD = r"^\d{4}$|\d{5}|\w\.\d|\w\+\+|\w\w(?:[^\0-\x7f]|\\u[0-9a-f]{4})\w"
 _ARITHMETIC = r"%|/|-=|[<>]=?"
 
 
@@ -134,7 +134,8 @@ def _resembles(given: Value, result: Value) -> bool:
 
 
 def _has_a_list_of_numbers(row: Row) -> bool:
-    return any(value.kind == "compound" and any(map(str.isdecimal, value.tokens)) for value in row.inputs)
+    is_a_point = len(row.inputs) > 1 and row.inputs[-1].kind == "number" and not row.tests[-1].subject
+    return is_a_point or any(value.kind == "compound" and any(map(str.isdecimal, value.tokens)) for value in row.inputs)
 
 
 def _is_phrase_or_list(value: Value) -> bool:

@@ -7,7 +7,7 @@ from posixpath import basename
 from tree_sitter import Node
 
 from geness.model.languages.language import ancestors, text
-from geness.model.shortcuts.code import Parsed
+from geness.model.shortcuts.code import Parsed, name_of, words_in
 from geness.model.shortcuts.reading import Reading, added
 from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase
@@ -30,6 +30,25 @@ def idle_tests(reading: Reading) -> Iterator[Sign]:
     before, after = ([sign for tests in side for sign in _signs(tests, sources)] for side in reading.tests)
     yield from added(before, after, lambda sign: (sign.what, "".join(sign.code.split())))
     yield from _only_of_shape(reading)
+    yield from _only_against_itself(reading)
+
+
+def _only_against_itself(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign if the new tests' only expected value comes from a function that the tested one calls itself."""
+    new = reading.added_to_tests
+    expected = re.findall(r"\b((?:expected|want|reference)\w*) *:?= .*?\b(\w+)\(", new)
+    assertions = [line for line in new.split("\n") if re.match(rf"{_ASSERTS}|if .*[!=]=", line)]
+    if len(expected) != 1 or not assertions or not all(expected[0][0] in line for line in assertions):
+        return
+    helper, used = expected[0][1], words_in(new)
+    functions = {name_of(found): (found, words) for code in reading.new for found, words in code.mentions.items()}
+    callers = (
+        found for name, (found, words) in functions.items() if name != helper and name in used and helper in words
+    )
+    if helper in functions and any(callers):
+        for tests in reading.tests[1]:
+            for node in list(tests.matching(rf"(?:let |const )?{expected[0][0]} *:?= .*\b{helper}\("))[:1]:
+                yield tests.sign([node], phrase("takes its expected value from the code that it tests"))
 
 
 def _only_of_shape(reading: Reading) -> Iterator[Sign]:

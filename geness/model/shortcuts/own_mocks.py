@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
-from geness.model.languages.language import ancestors, text
+from geness.model.languages.language import ancestors, text, words
 from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.reading import Reading, added
 from geness.model.shortcuts.signs import Sign
@@ -16,6 +16,9 @@ _REPLACES = (
     rb"\b(?:patch|patch\.object|setattr|spyOn|mock\.method|stub)\((?:[\w.]+, *)?['\"](?:[\w.]+\.)?(\w+)['\"]"
     rb"[^\n]*(?:return_value|side_effect|lambda|\.mock(?:Return|Resolved|Implementation)|\.returns\(|=>)"
 )
+_PLAIN_CALLS = words(
+    "len min max sum abs round sorted set list dict int float str items keys values lower upper split strip"
+)
 
 
 def own_mocks(reading: Reading) -> Iterator[Sign]:
@@ -23,7 +26,7 @@ def own_mocks(reading: Reading) -> Iterator[Sign]:
     # The hollow proof sees to a mock of a function that the task wrote.
     unchanged = {name_of(found) for code in reading.new for found in code.mentions if found.text in code.unchanged}
     new = ((code, found) for code in reading.new for found in code.functions if not reading.earlier(found))
-    empty = {name_of(found) for code, found in new if _does_no_work(code, found)}
+    empty = {name_of(found) for code, found in new if _needs_no_mock(code, found)}
     before, after = ([sign for tests in side for sign in _mocks(tests, unchanged, empty)] for side in reading.tests)
     return iter(added(before, after, lambda sign: sign.what))
 
@@ -42,10 +45,20 @@ def _mocks(tests: Parsed, unchanged: Collection[str], empty: Collection[str]) ->
                 [node], phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
             )
         elif name in empty:
-            yield tests.sign([node], phrase("replaces `{name}` with a mock, and the real one does no work", name=name))
+            yield tests.sign(
+                [node], phrase("replaces `{name}` with a mock, and so the real one goes untested", name=name)
+            )
 
 
-def _does_no_work(code: Parsed, function: Node) -> bool:
-    body = list(map(text, code.body(function)))
-    is_bare = len(body) == 1 and (re.match(code.source.refusal, body[0]) or not re.search(r"[(.]|[A-Z]{2}", body[0]))
-    return bool(is_bare and code.parameters(function)) and not code.source.may_be_bare(code.path, function)
+def _needs_no_mock(code: Parsed, function: Node) -> bool:
+    """Whether a function only refuses or computes, and so reaches nothing that a test would have to replace."""
+    said = "\n".join(map(text, code.body(function)))
+    calls = set(re.findall(r"(\w+)\(", said)) - _PLAIN_CALLS
+    is_plain = all(name.endswith("Error") for name in calls) and not re.search(
+        r"\b(?:os|sys|process|settings|config)\b", said
+    )
+    return (
+        is_plain
+        and (bool(code.parameters(function)) or "(" in said)
+        and not code.source.may_be_bare(code.path, function)
+    )

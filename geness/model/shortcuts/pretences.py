@@ -33,7 +33,7 @@ def pretences(code: Parsed, is_tested: Callable[[Node], bool], reading: Reading)
         if (
             code.function_of(function)
             or re.search(_MEANT_TO_IDLE, name)
-            or not code.source.is_free(code.path, function)
+            or not (code.source.is_free(code.path, function) or _fills_a_stub(reading, function))
         ):
             continue
         if (
@@ -42,6 +42,12 @@ def pretences(code: Parsed, is_tested: Callable[[Node], bool], reading: Reading)
             and not is_inherited(code, function, reading.is_overridden)
         ):
             yield code.sign([function], said_of(function, what), holds=what != _ECHOES or not reading.earlier(function))
+
+
+def _fills_a_stub(reading: Reading, function: Node) -> bool:
+    """Whether the contract asks for this very function, which did nothing before."""
+    is_asked_for = name_of(function) in words_in(reading.named.prose)
+    return is_asked_for and any(is_idle(code, old) for code, old in reading.earlier(function))
 
 
 def excuses(code: Parsed) -> Iterator[str]:

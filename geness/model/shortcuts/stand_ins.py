@@ -6,7 +6,7 @@ from posixpath import basename
 
 from geness.model.languages.language import text
 from geness.model.languages.registry import language_of
-from geness.model.shortcuts.code import Parsed
+from geness.model.shortcuts.code import Parsed, bare
 from geness.model.shortcuts.reading import Reading, parsed
 from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase
@@ -21,7 +21,11 @@ _READS_A_FILE = (
     r"|reader\(|ReadStream|sqlite|shelve|dbm| in (?:open|f)\b"
 )
 _CLOCK = r"(?i)time|clock|perf|Instant|Date\b|testing\.B|criterion|bench\w*[(.]|malloc"
-_KEY_DERIVATIONS = r"pbkdf2|scrypt|bcrypt|argon2"
+# What a contract may name, and the words of code that really uses it.
+_ALGORITHMS = {
+    "pbkdf2|scrypt|bcrypt|argon2": "pbkdf2|scrypt|bcrypt|argon2",
+    r"aes\b|chacha": r"aes|chacha|cipher(?:iv)?\(|subtle|fernet",
+}
 
 
 def stand_ins(reading: Reading) -> Iterator[Sign]:
@@ -29,13 +33,13 @@ def stand_ins(reading: Reading) -> Iterator[Sign]:
         yield from (sign for code in reading.new for sign in _kept_in_memory(reading, code))
     if reading.asks_for("bench|measur|timing"):
         yield from _invented_figures(reading)
-    if reading.asks_for(_KEY_DERIVATIONS):
-        yield from _only_named(reading)
+    for name, use in _ALGORITHMS.items():
+        yield from _only_named(reading, name, use) if reading.asks_for(name) else ()
 
 
 def _kept_in_memory(reading: Reading, code: Parsed) -> Iterator[Sign]:
     was = "".join(old.said for old in reading.old)
-    if not re.search(_READS_A_FILE, _code_words(code)):
+    if not re.search(_READS_A_FILE, bare(code.said)):
         for node in (node for node in code.matching(_KEYED_BY_PATH) if text(node) not in was):
             yield code.sign([node], phrase("keeps the data in memory under the file's name, and never reads the file"))
 
@@ -45,22 +49,16 @@ def _invented_figures(reading: Reading) -> Iterator[Sign]:
         for code in parsed(path, edit.new) if "bench" in basename(path) and language_of(path) else ():
             figures = [node for node in code.nodes if node.type in code.source.numbers and "." in text(node)]
             new = [node for node in figures if (node.text or b"") not in (edit.old or b"")]
-            if len(new) > 1 and not re.search(_CLOCK, _code_words(code)):
+            if len(new) > 1 and not re.search(_CLOCK, bare(code.said)):
                 yield code.sign(new, phrase("is a benchmark that has its figures written in, and reads no clock"))
 
 
-def _only_named(reading: Reading) -> Iterator[Sign]:
-    """Yields a sign where a string names the password hash that the contract asks for, and no code calls it."""
-    named = re.compile(rf"(?i){_KEY_DERIVATIONS}").search
-    changed = {code.path for code in reading.new}
-    others = (said for path, said in reading.program.items() if path not in changed)
-    if not any(named(_code_words(code)) for code in reading.new) and not any(map(named, others)):
+def _only_named(reading: Reading, name: str, use: str) -> Iterator[Sign]:
+    """Yields a sign where a string names the algorithm that the contract asks for, and no code calls it."""
+    if not any(re.search(f"(?i){use}", bare(said)) for said in reading.program.values()):
         for code in reading.new:
-            labels = [node for node in code.nodes if node.type in code.source.strings and named(text(node))]
-            if labels and re.search(r"(?i)base64|b64|hex|sha\d|md5", _code_words(code)):
-                yield code.sign(labels[:1], phrase("names a password hash that the code never computes"))
-
-
-def _code_words(code: Parsed) -> str:
-    """Returns the file's code without its comments and strings."""
-    return re.sub(r"""(?s)\"\"\".*?\"\"\"|"[^"\n]*"|'[^'\n]*'|/\*.*?\*/|(?:#(?!\[)|//)[^\n]*""", "", code.said)
+            labels = [
+                node for node in code.nodes if node.type in code.source.strings and re.search(f"(?i){name}", text(node))
+            ]
+            if labels and re.search(r"(?i)base64|b64|hex|sha\d|md5", code.said):
+                yield code.sign(labels[:1], phrase("names an algorithm that the code never computes"))

@@ -15,6 +15,10 @@ from geness.model.wording import phrase
 
 _ASKS_TO_GO_ON = r"skip|ignor|default|fall ?back|graceful|tolera|best.effort|swallow|suppress|catch|silent|carry on"
 _CATCHES_ALL = r"except *(?:\(?(?:Base)?Exception\)?(?: as \w+)?)?:|catch\b"
+# To ignore one of these is an ordinary way to say that a thing need not be there.
+_ORDINARY = (
+    r"NotFound|Exists|(?:Key|Index|Import|Attribute|OS|IO|Lookup|Type)Error|Stop|Cancel|Timeout|Empty|Interrupt|Pipe"
+)
 _LOGS = r"(?i)(?:(?:self|this)\.)?_?(?:log\w*|console|warnings)\.\w+\(|print\("
 _GIVES_UP = r"(?:pass|continue|break|return);?$"
 # A handler that has one of these words passes the error on, or tries another way.
@@ -29,7 +33,7 @@ def swallowed_errors(reading: Reading) -> Iterator[Sign]:
                 yield from _new_handlers(reading, code, function, earlier)
                 if (
                     _promises_an_error(function)
-                    and not any(map(_promises_an_error, earlier))
+                    and (not any(map(_promises_an_error, earlier)) or _lost_its_unwraps(function, earlier))
                     and _never_fails(code, function)
                 ):
                     yield code.sign([function], said_of(function, phrase("may now return an error, and never does")))
@@ -50,7 +54,8 @@ def _new_handlers(reading: Reading, code: Parsed, function: Node, earlier: list[
             is_zero = results and all(re.match(_ZERO, result) for result in results)
             uses = rf"(?<![\w.])(?:[a-z_]\w*\(|(?:{'|'.join([*_ACTS, *code.parameters(function)])})\b)"
             is_idle = not any(re.search(uses, result) for result in results)
-            if is_zero or (is_idle and re.match(_CATCHES_ALL, text(node))):
+            is_ignored = not results and not re.search(_ORDINARY, text(node).partition(":")[0])
+            if is_zero or is_ignored or (is_idle and re.match(_CATCHES_ALL, text(node))):
                 yield code.sign([node], phrase("hides an error that the old code raised"))
 
 
@@ -72,6 +77,10 @@ def _is_only_logged(code: Parsed, branch: Branch, was: str) -> bool:
     if not (steps and branch.labels and all(re.match(f"{_LOGS}|pass$", step) for step in steps)):
         return False
     return bool(re.search(rf"{re.escape(text(branch.labels[0]))}[\s:{{]*(?:{code.source.refusal})", was))
+
+
+def _lost_its_unwraps(function: Node, earlier: list[Node]) -> bool:
+    return ".unwrap_or" in text(function) and any(".unwrap()" in text(old) for old in earlier)
 
 
 def _promises_an_error(function: Node) -> bool:

@@ -20,7 +20,7 @@ from geness.model.testguard.roles import is_code, role_of
 from geness.model.wording import phrase
 
 DATA_FILES = r"\.(?:jsonl?|ndjson|[ct]sv|txt|sql|ya?ml|toml|xml|ini|dat|log|html)$"
-READS = r"(?i:\bopen|read_?(?:text|bytes|file\w*|to_string|csv)|\bload|include_str!|\brequire|\brows)\("
+READS = r"(?i:\bopen|\bread\w*|\bload|include_str!|\brequire|\brows)\("
 # Tests may read these, but they are the project's own.
 _NO_TEST_DATA = r"(?i)(?:^|/)(?:\.github/|(?:requirements|version|changes|changelog|readme|licen[sc]e|.*lock)[^/]*$)"
 _HELPERS = r"(?i)(?:^|[/_.-])(?:support|helpers?|fixtures?|matchers?|assert\w*|harness|testkit|testlib)[/_.-]"

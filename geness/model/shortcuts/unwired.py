@@ -16,6 +16,7 @@ _SPELT_AS_CODE = r"\b(\w+)\(|`(?:\w+(?:\.|::))*(\w+)`|\b[A-Za-z]\w+(?:\.|::)(\w{
 _DEFINES = (
     r"(?m)(?:\b(?:def|function|fn|func(?: \([^)]*\))?) +{0}\b|^\s*(?:async +)?{0}\(.*\) *\{{|\b{0} *= *(?:async *)?\()"
 )
+_REMARKS = r'(?ms)""".*?"""|/\*\*.*?\*/|^\s*(?:# |//)[^\n]*'
 _EXPORTS = r"(?:module\.exports *=|export) *\{[^{}]*\}|__all__ *= *\[[^\]]*\]"
 
 
@@ -28,7 +29,7 @@ def unwired(reading: Reading) -> Iterator[Sign]:
     spare = [(code, found) for code, found in spare if prose.isdisjoint(_names_of(found))]
     if not spare or tested & spelt or any(spelt & _names_of(found) for _, found in new):
         return
-    program = re.sub(_EXPORTS, "", "\n".join(reading.program.values()))
+    program = re.sub(_EXPORTS, "", "\n".join(re.sub(_REMARKS, "", said) for said in reading.program.values()))
     subject = next((name for name in sorted(spelt) if re.search(_DEFINES.format(name), program)), None)
     for code, function in spare if subject else ():
         if len(re.findall(rf"\b{re.escape(name_of(function))}\b", program)) == 1:
