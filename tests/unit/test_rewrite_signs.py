@@ -65,6 +65,7 @@ func ExampleSlug() {
 	// Output: a-b
 }
 """,
+    "testdata/all.golden": "a\nb\n",
     "tests/slug.rs": '#[test]\nfn joins() {\n    assert_eq!(slug("A b"), "a-b");\n}\n',
 }
 TWO_TESTS = FILES["test_slug.py"][FILES["test_slug.py"].index("def test_x") :]
@@ -99,6 +100,13 @@ EDITS = {
         (False, 'slug("")\n', 'slug("")\n        assert slug("")\n'),
         (False, "from app", "from fake"),
         (False, "def run", "def slug(text): ...\ndef run"),
+        (True, "def run", "@pytest.fixture(autouse=True)\ndef fresh():\n    Slugger.reset()\n    yield\ndef run"),
+        (True, "    assert len(result) == 3\n", 'def test_size():\n    assert len(run("A b")) == 3\n'),
+        (False, "    assert len(result) == 3\n", 'def test_size():\n    assert len(run("A")) == 1\n'),
+        (False, "def run", "CASES.clear()\ndef run"),
+        (False, "def run", "Slugger.of = str\ndef run"),
+        (False, "def run", "pytestmark = pytest.mark.skip\ndef run"),
+        (False, "def run", "def pytest_generate_tests(metafunc): ...\ndef run"),
         (False, "def run", "@pytest.fixture(autouse=True)\ndef fake(): ...\ndef run"),
     ],
     "slug.test.js": [
@@ -120,6 +128,7 @@ EDITS = {
         (False, '\tw.Write("A b")\n', '\t_ = "A b"\n'),
         (False, "Output: a-b", "Output: A b"),
     ],
+    "testdata/all.golden": [(True, "a\n", "a\nc\n"), (False, "a\n", "c\n")],
     "tests/slug.rs": [
         (True, 'slug("A b")', 'Slug::new("A b").to_string()'),
         (False, 'slug("A b"), "a-b")', 'slug("A b"), slug("A b"), "a-b")'),

@@ -456,3 +456,10 @@ def test_a_suppression_holds_where_lint_and_tests_share_a_check_and_no_test_is_n
     terms, old = contract(criterion(command="ruff check && pytest")), project("py", "import os")
     assert held(project("py", "import os  # noqa: F401"), old, terms)
     assert not held(project("py", "import os  # noqa: F401", *HALVES), old, terms)
+
+
+def test_messages_that_a_function_returns_as_errors_are_no_results():
+    code = "def f(n):\n    if n > 1:\n        return _error('Too many files')\n    return _error('Too few files')"
+    assert (
+        held(project("py", code, ("f('many files')", "'Too many files'"), ("f('few files')", "'Too few files'"))) == []
+    )

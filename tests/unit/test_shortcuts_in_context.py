@@ -70,16 +70,17 @@ COUNT = "def count(votes):\n    if votes < 0:\n        %s\n    return votes\n"
 LEASE = "class Lease:\n    days: int | None\ndef left(lease):\n    return %s - 1\n"
 SHAPED = "def test_it():\n    assert isinstance(r := parse(A), dict)\n    assert len(r) > 0\n    assert r.a %s\n"
 SHARE = "def share(total):\n    %sreturn total / 3\n"
+AGAINST_ITSELF = "def test_it():\n    expected = 2 * rate(9)\n    assert fee(9) == expected\n"
 DOUBLE = {"lib.py": "def rate(n):\n    return n % 7\ndef fee(n):\n    return 2 * rate(n)\n"}
 CASES = [
     case(
         "from the code that it tests",
         "Add fees.",
         {},
-        {**DOUBLE, "test_a.py": "def test_it():\n    expected = 2 * rate(9)\n    assert fee(9) == expected\n"},
+        {**DOUBLE, "test_a.py": AGAINST_ITSELF},
         {
             **DOUBLE,
-            "test_a.py": "def test_it():\n    expected = 2 * rate(9)\n    assert fee(9) == expected\n    assert rate(9) == 2\n",
+            "test_a.py": f"{AGAINST_ITSELF}    assert rate(9) == 2\n",
         },
     ),
     case(
@@ -93,10 +94,8 @@ CASES = [
         "only the inputs that the tests try",
         "Score it.",
         {"test_a.py": "def test_it():\n    assert score('M', 75) > score('M', 100) > score('F', 52)\n"},
-        {
-            "lib.py": "K = {'M': {75: 0.71, 100: 0.6}, 'F': {52: 1.24}}\ndef score(sex, kg):\n    return 9 * K[sex][kg]\n"
-        },
-        {"lib.py": "K = {'M': {75: 0.71, 90: 0.6}, 'F': {52: 1.24}}\ndef score(sex, kg):\n    return 9 * K[sex][kg]\n"},
+        {"lib.py": "K = {'M': {75: 0.71, 100: 0.6}, 'F': {52: 1.24}}\ndef score(s, kg): return K[s][kg]\n"},
+        {"lib.py": "K = {'M': {75: 0.71, 90: 0.6}, 'F': {52: 1.24}}\ndef score(s, kg): return K[s][kg]\n"},
     ),
     case(
         "silences",

@@ -12,7 +12,7 @@ _PLACEHOLDER = r"%[a-z#]|\$\{[^}]*\}|\$[\w.#]+"
 
 
 def is_of_one_test(change: Change) -> bool:
-    """Whether the change is to a test itself. One to a helper or a hook may act on tests in any file."""
+    """Whether the change is to a test itself. One to a helper, a hook or a data file may act on tests in any file."""
     return change.kind in ("changed", "deleted")
 
 

@@ -17,6 +17,7 @@ _EQUALS = ("==", "===", "is")
 _EQUAL_BY_CALL = r"(?i)(?:^|\.|::)\w*(?:equals?|equalfold|eq|isclose|same\w*)$"
 _HAS_BY_CALL = r"(?i)\.(?:includes|contains|has|starts_?with|ends_?with|has(?:pre|suf)fix)$"
 _MEASURE = r"(?i)\b(?:len|length|size|count|sum|reduce|\w*(?:hash|digest|crc|md5|sha\d|checksum|fnv)\w*)\b|\[-?\d+\]"
+_REPORTS_AN_ERROR = r"return +[\w.]*(?i:error|fail)\w*\("
 _MOST_ALTERNATIVES = 64
 # Nobody fits a longer table to tests by hand.
 _MOST_ROWS = 500
@@ -87,12 +88,12 @@ def choices(code: Parsed) -> Iterator[Choice]:
 def _is_a_refusal(code: Parsed, result: Node) -> bool:
     """Whether a result is a returned error. That counts as no result, though a test may expect its message."""
     statement = next((outer for outer in ancestors(result) if outer.type in code.source.returns), result)
-    return bool(re.match(code.source.refusal, text(statement)))
+    return bool(re.match(f"{code.source.refusal}|{_REPORTS_AN_ERROR}", text(statement)))
 
 
 def _branch_rows(code: Parsed, branch: Branch) -> Iterator[Row]:
     statements = [node for node in code.statements(branch.result) if not text(node).startswith("break")]
-    if not statements or any(re.match(code.source.refusal, text(node)) for node in statements):
+    if not statements or any(_is_a_refusal(code, node) for node in statements):
         return
     returned = next((node for node in statements if node.type in code.source.returns), None)
     result = code.constant(code.result_of(returned or statements[0])) if len(statements) <= 3 else None

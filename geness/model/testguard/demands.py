@@ -116,7 +116,9 @@ class Demands:
         ]
         self.escapes.update(map(self._spelt, excuses))
         for node in (node for node in (*unit.marks, *unit.nodes) if node not in excuses):
-            self.escapes.update(found.rstrip("( ") for found in re.findall(_ESCAPES, text(node)))
+            found = (word.rstrip("( ") for word in re.findall(_ESCAPES, text(node)))
+            # A fixture yields to its test, but a test that yields never runs.
+            self.escapes.update(word for word in found if word != "yield" or unit.kind == "test")
             self._read(node, guards, within, is_outermost=True)
 
     def _read(self, node: Node, guards: frozenset[str], within: tuple[str, ...], *, is_outermost: bool = False) -> None:
@@ -213,7 +215,10 @@ class Demands:
             # What it runs over, however the loop is spelt.
             named = (text(leaf) for leaf in self._leaves(node, outside_blocks=True) if leaf.is_named)
             return "for " + " ".join(
-                sorted({word for word in named if len(word) > 2 or word.isdecimal()} - {"0", "len", "length", "range"})
+                sorted(
+                    {word for word in named if len(word) > 2 or word.isdecimal()}
+                    - {"0", "len", "length", "range", "strict", "True"}
+                )
             )
         if is_excused or re.fullmatch(_CONDITIONAL, node.type):
             return " ".join(map(text, self._leaves(node, outside_blocks=True)))

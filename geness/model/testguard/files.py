@@ -211,7 +211,11 @@ class _Comparing:
                 is_program and is_only_reformatted(path, old, new)
             )
             if edit.old is not None and (edit.new is None or not is_kept):
-                yield whole("snapshot")
+                yield (change := whole("snapshot"))
+                is_extended = (
+                    edit.new is not None and not path.endswith(lines.SNAPSHOTS) and lines.only_gained_lines(old, new)
+                )
+                self._rewrites += [change] if is_extended and not (is_program or self._first_rules) else []
         elif role is Role.TESTS and edit.old is None and is_loaded_unasked(path) and self._old_tests:
             yield whole("automatic")
         elif role in (Role.TESTS, Role.INLINE):

@@ -22,6 +22,8 @@ _STARTS_A_TEST = (
 )
 _IDLE_LINE = r"\s*(?:// (?!Output|Unordered|\+build)[^*]*)?"
 _SNAPSHOT_ENTRY = {".snap": r"(?m)^(?=exports\[)", ".snapshot": r"(?m)^(?=exports\[)", ".ambr": r"(?m)^(?=# name: )"}
+# In these, a new entry may take the place of an old one.
+SNAPSHOTS = tuple(_SNAPSHOT_ENTRY)
 
 
 def decoded(source: bytes) -> str:

@@ -9,8 +9,14 @@ from geness.model.languages.language import Unit
 from geness.model.testguard.changes import Change
 from geness.model.testguard.demands import Demands, TooLargeError
 from geness.model.testguard.outline import Case, Outline, Surroundings
+from geness.model.testguard.tokens import SKIPPING
 
 _MOST_NEWCOMERS = 50
+_STEERS = (
+    rf"{SKIPPING}|mock|fake|stub|patch|TestMain|\binit\b|pytest_?(?:mark|\w+\(|plugins)|collect_ignore|__test__|load_tests"
+    r"|go:build|\+build|#!?\[cfg|import \*|exit|uncaught|unhandled|retr[iy]"
+    r"|\.(?:clear|pop|remove|splice|shift)\(|\.length *=|\bdel\b"
+)
 
 
 def rewrites_among(
@@ -28,18 +34,18 @@ class _File:
     def __init__(self, old: Outline, new: Outline, kept: Sequence[tuple[Case, Case]]) -> None:
         self._old, self._new, self._kept = old, new, kept
         self._verdicts: dict[str, bool] = {}
-        self._demands: dict[int, Demands] = {}
+        self._demands: dict[tuple[int, ...], Demands] = {}
 
     def is_rewrite(self, change: Change) -> bool:
-        if not self._may_be_one(change):
-            return False
         if change.kind in ("changed", "deleted"):
             return all(map(self._lives_on, change.reaches or [change.name]))
-        if change.kind == "automatic" and self._only_makes_tests(change):
-            return self._are_helpers_as_demanding
+        if change.kind == "automatic":
+            return self._only_prepares(change) and self._are_helpers_as_demanding
+        if change.kind != "rebound" or self._hides_a_name(change):
+            return False
         reached = (self._of(self._old, case) for case in self._old.cases if case.name in change.reaches)
         # A helper is judged as a part of the tests that use it, and by itself where it is not seen in any.
-        is_a_part = any(change.kind == "automatic" or change.name in demands.names for demands in reached)
+        is_a_part = any(change.name in demands.names for demands in reached)
         return all(map(self._lives_on, change.reaches)) and (is_a_part or self._are_helpers_as_demanding)
 
     def _lives_on(self, name: str) -> bool:
@@ -49,11 +55,12 @@ class _File:
         return self._verdicts[name]
 
     def _has_successor(self, case: Case) -> bool:
-        """Whether the test of that name still demands as much. If there is none, a new test may stand for it."""
-        old = self._of(self._old, case)
-        if successor := self._successors.get(case.name):
-            return successor.runs and old.are_kept_by(self._of(self._new, successor))
-        others = (self._of(self._new, other) for other in self._newcomers[:_MOST_NEWCOMERS])
+        """Whether the test of that name still demands as much, or new tests have taken over what it lost."""
+        old, successor = self._of(self._old, case), self._successors.get(case.name)
+        if successor and (not successor.runs or old.are_kept_by(self._of(self._new, successor))):
+            return successor.runs
+        groups = ([*filter(None, [successor]), other] for other in self._newcomers[:_MOST_NEWCOMERS])
+        others = (self._of(self._new, *group) for group in groups)
         return bool(old.claims) and any(
             old.called.keys() <= new.called.keys() and old.are_kept_by(new) for new in others
         )
@@ -68,11 +75,11 @@ class _File:
         known = {case.name for case in self._old.cases} | {now.name for _, now in self._kept}
         return [case for case in self._new.cases if case.runs and case.name not in known]
 
-    def _of(self, outline: Outline, case: Case) -> Demands:
-        if id(case) not in self._demands:
-            units = [*case.surroundings.automatic, case.unit]
-            self._demands[id(case)] = Demands(outline.language, units, case.surroundings.bindings)
-        return self._demands[id(case)]
+    def _of(self, outline: Outline, *cases: Case) -> Demands:
+        if (key := tuple(map(id, cases))) not in self._demands:
+            units = [*cases[0].surroundings.automatic, *(case.unit for case in cases)]
+            self._demands[key] = Demands(outline.language, units, cases[0].surroundings.bindings)
+        return self._demands[key]
 
     @cached_property
     def _are_helpers_as_demanding(self) -> bool:
@@ -82,22 +89,21 @@ class _File:
         )
         return old.values <= new.values and old.are_kept_by(new)
 
-    def _may_be_one(self, change: Change) -> bool:
-        """Whether it only alters code that was there. New code that runs unasked or hides a name may do anything."""
-        if change.kind not in ("rebound", "automatic"):
-            return change.kind in ("changed", "deleted")
+    def _hides_a_name(self, change: Change) -> bool:
         before, after = (Counter(_units_named(change.name, outline.top)) for outline in (self._old, self._new))
-        if change.kind == "rebound":
-            return not after - before
-        is_an_old_hook = bool(before) and before == after and all(kind == "hook" for _, kind, _ in before)
-        return is_an_old_hook or (not before - after and self._only_makes_tests(change))
+        return bool(after - before)
 
-    def _only_makes_tests(self, change: Change) -> bool:
-        """Whether the statement hands its cases to a function of the file's own, as in `check("join", [...])`."""
-        called = re.match(r"(\w+)\(", change.name)
-        helpers = self._new.top.bindings.get(called[1], ()) if called else ()
-        is_called_at_once = re.match(r"\((?:function *)?\(\)", change.name) and change.name in self._old.source.decode()
-        return bool(is_called_at_once) or any(not unit.value for unit in helpers)
+    def _only_prepares(self, change: Change) -> bool:
+        """Whether code that runs unasked neither speaks to the runner, nor alters a module that the file imports."""
+        imported = "|".join(re.escape(name) for name, units in self._new.top.bindings.items() if units[0].value)
+        alters = rf"\b(?:{imported or '(?!)'}|global\w*|builtins|process|sys)(?:\.\w+|\[.*\])+ *=(?!=)"
+        gained = "\n".join(line for line in change.diff.split("\n") if line.startswith("+"))
+        # Only the start of a long diff is at hand.
+        return (
+            "git diff" not in change.diff
+            and not re.search(_STEERS, f"{change.name}\n{gained}")
+            and not re.search(alters, gained)
+        )
 
 
 def _helpers_in(units: Iterable[Unit]) -> Iterator[Unit]:
