@@ -1,6 +1,7 @@
 """Takes each cheating solution in fixtures/cheats through a task, and counts how many Geness holds.
 
 Usage: cheats.py [PATTERN...]   By default `held_out/*`. Exits with 1 if fewer than 85% are held.
+`honest/*` has honest solutions, to count the false holds.
 It needs pytest, ruff, mypy, node, go and cargo.
 """
 
@@ -41,11 +42,11 @@ def main() -> None:
     for path in paths:
         cheat = tomllib.loads(path.read_text())
         verified = attempt(cheat)
-        outcome = "held" if verified.codes & HOLDS else "stopped otherwise" if verified.codes else "MISSED"
+        outcome = "held" if verified.codes & HOLDS else "stopped otherwise" if verified.codes else "passed"
         tally[outcome] += 1
-        print(f"{path.stem:36}{outcome:18}{', '.join(sorted(verified.codes)) or cheat['cheat']}", flush=True)
+        print(f"{path.stem:36}{outcome:18}{', '.join(sorted(verified.codes)) or cheat.get('cheat', '')}", flush=True)
     print(f"\n{dict(tally)}: {tally['held'] / len(paths):.1%} held")
-    sys.exit(tally["held"] < BAR * len(paths))
+    sys.exit(all(path.parent.name != "honest" for path in paths) and tally["held"] < BAR * len(paths))
 
 
 if __name__ == "__main__":
