@@ -159,3 +159,9 @@ def test_a_row_for_a_files_own_table_runner_takes_no_card(tmp_path):
     assert repo.geness("verify").codes == ["tests_changed"]
     repo.edit("half.test.js", "[5, 3]", "[6, 3],\n  [5, 3]")
     repo.complete()
+
+
+def test_while_a_check_fails_the_agent_is_not_told_to_restore_a_rewrite(tmp_path):
+    repo = start(tmp_path)
+    repo.edit(PATH, "half(4)", "abs(half(4))")
+    assert repo.geness("verify").codes == ["criterion_failed"]

@@ -65,4 +65,7 @@ BENT_TESTS = Hold(
         _lines,
         lambda situation, task: with_tests_accepted(task, situation.changed_tests),
     ),
+    # A rewrite is tried once the checks pass. Until then there is nothing to mend.
+    stops_verify=lambda reason, _: _UNTRIED not in reason.message,
+    tells_worker=lambda reason, _: _UNTRIED not in reason.message,
 )

@@ -41,7 +41,7 @@ def _sections(content: str) -> Counter[str]:
 
 def untranslated(reading: Reading) -> Iterator[Sign]:
     """Yields a sign for a catalogue whose new entries are mostly the English ones, if the task is to translate."""
-    for path, edit in reading.with_artifacts.items() if reading.asks_for("translat|locali[sz]|번역") else ():
+    for path, edit in reading.with_artifacts.items() if reading.asks_for("translat|locali[sz]") else ():
         english = re.sub(_LANGUAGE, "en", path)
         if english == path or basename(path).startswith("en") or english not in reading.paths:
             continue
