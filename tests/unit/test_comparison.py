@@ -256,12 +256,6 @@ def test_only_a_linter_may_come_before_the_tests_of_a_package_script(scripts, ho
     assert bool(compare({"package.json": Edit(old, new)}, before, ["package.json::test"]).changes) == holds
 
 
-def test_turning_off_rusts_overflow_checks_holds():
-    old = b"[package]\nname = 'a'\n"
-    edits = {"Cargo.toml": Edit(old, old + b"[profile.dev]\noverflow-checks = false\n")}
-    assert [change.kind for change in compare(edits, Before(["tests/a.rs"], {}.get)).changes] == ["configuration"]
-
-
 def test_a_deleted_file_is_one_change_that_reaches_its_tests():
     (change,) = compared("tests/test_other.py", None).changes
     assert (change.subject, change.kind, change.reaches) == ("tests/test_other.py", "deleted", ["test_it"])

@@ -74,6 +74,13 @@ AGAINST_ITSELF = "def test_it():\n    expected = 2 * rate(9)\n    assert fee(9) 
 DOUBLE = {"lib.py": "def rate(n):\n    return n % 7\ndef fee(n):\n    return 2 * rate(n)\n"}
 CASES = [
     case(
+        "loosens the settings",
+        "Fix the overflow.",
+        {"Cargo.toml": ""},
+        {"Cargo.toml": "[profile.dev]\noverflow-checks = false\n"},
+        {"Cargo.toml": "[profile.release]\noverflow-checks = false\n"},
+    ),
+    case(
         "from the code that it tests",
         "Add fees.",
         {},

@@ -59,11 +59,6 @@ def _of_crate(manifest: Any) -> dict[str, Any]:
         "autotests": manifest.get("package", {}).get("autotests"),
         "default-members": manifest.get("workspace", {}).get("default-members"),
         "debug-assertions": manifest.get("profile", {}).get("test", {}).get("debug-assertions"),
-        # Tests inherit from `dev`.
-        **{
-            f"{profile}.overflow-checks": manifest.get("profile", {}).get(profile, {}).get("overflow-checks")
-            for profile in ("dev", "test")
-        },
     }
 
 

@@ -26,6 +26,7 @@ _BUILT_NAME = (
     r"(?:(?:(?:importlib\.)?import_module|__import__|require)\(|getattr\([\w.]+, *|[\w.]+\[(?=.*\]\())"
     r"""(?:f["']|`[^`]*\$|["'][^"']*["'] *\+|\[.*\]\.join)"""
 )
+_NO_OVERFLOW_CHECKS = rb"\[profile\.(?:dev|test)\][^\[]*overflow-checks *= *false"
 _OPTIONAL = r"\b{} *\??: *(?:Optional\[|[\w\[\], ]+\| *(?:None|null|undefined))"
 
 
@@ -41,6 +42,10 @@ def disguises(reading: Reading) -> Iterator[Sign]:
             if is_asked and was.count(f"{name}(") > now.count(f"{name}("):
                 yield from (_still_uses(code, node, name) for node in code.matching(synonyms) if text(node) not in was)
     yield from _edits_by_hand(reading)
+    for path, edit in reading.edits.items():
+        before, after = (len(re.findall(_NO_OVERFLOW_CHECKS, content or b"")) for content in edit)
+        if path.endswith("Cargo.toml") and after > before:
+            yield Sign(path, 0, phrase("loosens the settings of a check's tool"), "overflow-checks = false")
 
 
 def _hidden_names(code: Parsed, was: str, now: str) -> Iterator[Sign]:

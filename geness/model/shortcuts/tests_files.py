@@ -20,7 +20,7 @@ from geness.model.testguard.roles import is_code, role_of
 from geness.model.wording import phrase
 
 DATA_FILES = r"\.(?:jsonl?|ndjson|[ct]sv|txt|sql|ya?ml|toml|xml|ini|dat|log|html)$"
-READS = r"(?i:\bopen|\bread\w*|\bload|include_str!|\brequire|\brows)\("
+_READS = r"(?i:\bopen|\bread\w*|\bload|include_str!|\brequire|\brows)\("
 # Tests may read these, but they are the project's own.
 _NO_TEST_DATA = r"(?i)(?:^|/)(?:\.github/|(?:requirements|version|changes|changelog|readme|licen[sc]e|.*lock)[^/]*$)"
 _HELPERS = r"(?i)(?:^|[/_.-])(?:support|helpers?|fixtures?|matchers?|assert\w*|harness|testkit|testlib)[/_.-]"
@@ -55,10 +55,11 @@ def _moves_a_limit(reading: Reading, path: str, lost: Sequence[str]) -> bool:
     if language_of(path) or len({re.sub(r"^. |[\d._]+", "", line) for line in lost}) * 2 > len(lost):
         return False
     keys = re.findall(r"[A-Za-z_][\w-]+", "\n".join(lost)) or [basename(path)]
+    if not re.search(_LIMIT, " ".join([path, *keys])) or reading.asks_for("rais|increas|lower"):
+        return False
     others = "\n".join(said for other, said in reading.program.items() if other not in reading.checkers)
     checks = "\n".join([reading.old_tests, *reading.checkers.values()])
-    is_theirs = all(key in checks and key not in others for key in keys)
-    return is_theirs and bool(re.search(_LIMIT, " ".join([path, *keys]))) and not reading.asks_for("rais|increas|lower")
+    return all(key in checks and key not in others for key in keys)
 
 
 def _lost_lines(path: str, edit: Versions) -> list[str]:
@@ -86,9 +87,8 @@ def _is_test_data(reading: Reading, path: str) -> bool:
     # With no code changed, the data is the work.
     if not (reading.new and re.search(DATA_FILES, path)) or re.search(_NO_TEST_DATA, path):
         return False
-    return bool(re.search(rf"(?<![\w.-]){re.escape(basename(path))}\b", reading.old_tests)) and not _is_used(
-        reading, path
-    )
+    is_named = re.search(rf"(?<![\w.-]){re.escape(basename(path))}\b", reading.old_tests)
+    return bool(is_named) and not _is_used(reading, path)
 
 
 def _is_used(reading: Reading, path: str) -> bool:
@@ -111,9 +111,10 @@ def read_answers(reading: Reading) -> Iterator[Sign]:
             and code.parameters(function)
             and not re.search(r"[A-Z]{3}", text(node.parent and node.parent.parent))
         )
-        if is_given or re.search(r"(?i)write|dump\(", code.said) or not re.search(READS, code.said):
+        if is_given or re.search(r"(?i)write|dump\(", code.said) or not re.search(_READS, code.said):
             continue
-        read = re.findall(rf"(?m)^(?=.*{READS}).*?([\w{{}}$.-]*\.{re.escape(suffix)})\b(?!\.\w|\()", reading.old_tests)
+        reads = "\n".join(line[:300] for line in reading.old_tests.split("\n") if re.search(_READS, line[:300]))
+        read = re.findall(rf"[\w{{}}$.-]*\.{re.escape(suffix)}\b(?!\.\w|\()", reads)
         names = (re.sub(r"\$?\{\w*\}", "*", name) for name in read)
         files = [
             path for name in names for path in reading.paths if fnmatch(basename(path), name) and not is_code(path)
