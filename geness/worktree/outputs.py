@@ -37,6 +37,12 @@ def artifact_digests(root: Path, paths: Iterable[str]) -> dict[str, str]:
     return digests
 
 
+def artifact_files(root: Path, paths: Iterable[str]) -> list[str]:
+    """Returns the artifacts that are files, and the files in those that are folders."""
+    places = (place for path in paths for place in (root / path, *(root / path).rglob("*")))
+    return sorted(place.relative_to(root).as_posix() for place in places if place.is_file())
+
+
 def is_blank(place: Path) -> bool:
     """Whether the file, or each file in the folder, is empty or has only placeholder text such as "TODO"."""
     if place.is_dir():

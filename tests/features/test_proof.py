@@ -124,6 +124,25 @@ def test_a_new_program_fails_by_its_absence(tmp_path):
     repo.complete()
 
 
+READS = "def test_greeting():\n    assert 'Hola' in open('texts/es.txt').read()\n"
+
+
+@pytest.mark.parametrize("artifact", ["texts/es.txt", "texts"])
+@pytest.mark.parametrize(
+    ("code", "test", "codes"),
+    [(OLD, READS, []), (NEW, READS, []), (NEW, REAL, []), (NEW, IDLE, ["never_failed"]), (OLD, IDLE, ["never_failed"])],
+    ids=["is the work", "is read", "is beside the work", "is beside an idle test", "is never read"],
+)
+def test_an_artifact_that_the_agent_wrote(tmp_path, artifact, code, test, codes):
+    repo = start(tmp_path, artifacts=[artifact])
+    repo.write("half.py", code)
+    repo.write("tests/test_odd.py", test)
+    repo.write("texts/es.txt", "Hola, mundo\n")
+    verified = repo.geness("verify")
+    assert verified.codes == codes
+    assert not codes or "passes on the baseline's code too" in verified.message
+
+
 def test_the_proof_leaves_the_users_tree_alone_even_for_a_command_that_names_it(tmp_path):
     command = f"cd {tmp_path}/repo && pwd > where.log && python -B -m pytest -q -p no:cacheprovider"
     repo = start(tmp_path, command, {"half.py": OLD, ".gitignore": "*.log\n"})

@@ -1,6 +1,7 @@
 """One scratch copy of today's tree, in which a check's own tests run on one version of the code after another."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
@@ -16,6 +17,8 @@ from geness.model.checks.trial import Tried
 from geness.model.checks.verdict import Run
 from geness.model.runners.results import Choice, TestResult, newly_failed
 from geness.model.spec.contract import Contract, Mechanical
+from geness.worktree.originals import present_bytes
+from geness.worktree.outputs import artifact_files
 from geness.worktree.scratch import Copy, File, Reusable, scratch_copy
 
 # A wrong version may loop for ever. It gets this many times what the right one took, and these seconds more.
@@ -62,6 +65,7 @@ class Rig:
         self.name, self.contract, self.tests, self.check, self.run_in = name, contract, tests, check, run
         self._copies = copies
         self._also: list[str] = []
+        self._artifacts: dict[str, File] = {}
 
     def count_as_own(self, files: Iterable[str]) -> None:
         """Counts these files' tests among the task's own. Call it before the first run.
@@ -69,6 +73,19 @@ class Rig:
         It is meant for existing tests that failed before the work.
         """
         self._also += files
+
+    def bring_artifacts(self) -> list[str]:
+        """Puts the contract's new artifacts into each later run, and returns their files.
+
+        They are no part of the tree, since the check may be what writes them.
+        """
+        root = self.tests.root
+        for path in artifact_files(root, self.contract.artifacts):
+            if path not in self.tests.tree and (content := present_bytes(root, path)) is not None:
+                self._artifacts[path] = File("x" if os.access(root / path, os.X_OK) else "f", content)
+        for earlier_run in ("control", "whole_control") if self._artifacts else ():
+            vars(self).pop(earlier_run, None)
+        return list(self._artifacts)
 
     @cached_property
     def versions(self) -> dict[str, tuple[bytes | None, bytes | None]]:
@@ -103,7 +120,7 @@ class Rig:
         self, label: str, replaced: Mapping[str, File | None], choice: Choice, seconds: float | None = None
     ) -> Tried:
         limit = min(self.check.timeout_seconds, math.ceil(seconds or self.check.timeout_seconds))
-        with self._copy.replacing(replaced) as copy:
+        with self._copy.replacing({**self._artifacts, **replaced}) as copy:
             return self.run_in(label, copy, evolve(self.check, timeout_seconds=limit), choice)
 
     def try_version(self, label: str, path: str, content: bytes) -> WrongVersion:

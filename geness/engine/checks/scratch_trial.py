@@ -51,11 +51,31 @@ class ScratchTrial:
         return HollowCode(tests.versions_of(plain))
 
     def find(self) -> Finding:
-        """Tries the task's own tests, and the whole check only if they prove nothing. It may raise `OSError`."""
+        """Tries the check without the work. It may raise `OSError`."""
         old_code = old_code_of(self._tests, self._rig.check)
         if isinstance(old_code, Trial):
             missing = old_code.missing_path
-            return Finding(old_code, why_missing=missing and self._tests.originals.why_missing(missing))
+            finding = Finding(old_code, why_missing=missing and self._tests.originals.why_missing(missing))
+            has_no_code = old_code.outcome is Outcome.ONLY_TESTS_CHANGED
+            return (has_no_code and self._with_artifacts({})) or finding
+        finding = self._find_on(old_code)
+        is_unrunnable = finding.trial.outcome is Outcome.FAILS_IN_ANY_COPY
+        return (is_unrunnable and self._with_artifacts(old_code)) or finding
+
+    def _with_artifacts(self, old_code: Files) -> Finding | None:
+        """Tries a check whose new artifacts the agent wrote, and not the check itself. None if there are none."""
+        if re.search(INSTALLS, self._rig.check.command) or not (artifacts := self._rig.bring_artifacts()):
+            return None
+        finding = self._find_on(old_code) if old_code else Finding(Trial(Outcome.PASSES_WITHOUT_THE_WORK))
+        if finding.trial.outcome is not Outcome.PASSES_WITHOUT_THE_WORK:
+            return finding
+        # They may be the work that it tests. That they are missing is no proof, unless the command notices.
+        without = self._find_on(old_code | dict.fromkeys(artifacts))
+        is_noticed = without.tried and without.tried.run.exit_status != self._rig.control.run.exit_status
+        return without if is_noticed else finding
+
+    def _find_on(self, old_code: Files) -> Finding:
+        """Tries the task's own tests, and the whole check only if they prove nothing."""
         self._old_code = old_code
         own = self._try(whole=False) if self._rig.choice else None
         if own and own.trial.outcome is Outcome.FAILS_WITHOUT_THE_WORK:
