@@ -45,7 +45,12 @@ TOKEN = "pub struct Token { text: String, line: u32 }\n"
 RESULT = "pub fn parse(s: &str) -> Result<u8, Bad> { %s }\n"
 ENGLISH = {"i18n/en.json": '{"a": "Save it", "b": "Close {name}"}'}
 SAVE = "def save(path, data):\n    CACHE[path] = data\n"
+DRILLS = [(3, 2.5), (4, 3.3), (5, 4.2), (6, 5.1), (8, 6.8), (10, 8.5), (12, 10.2)]
 PATCHED = {"test_lib.py": "@patch('lib.expand', return_value={'a'})\ndef test_it(_):\n    assert parse('b')\n"}
+
+
+def chart(rows):
+    return {"lib.py": "def drill(size):\n" + "".join(f"    if size == {a}:\n        return {b}\n" for a, b in rows)}
 
 
 def handled(handler):
@@ -370,6 +375,13 @@ CASES = [
         PARSE,
         {"lib.py": PARSE["lib.py"] + "def expand(word):\n    return {word}\n", **PATCHED},
         {"lib.py": PARSE["lib.py"] + "def expand(word):\n    return fetch(word)\n", **PATCHED},
+    ),
+    case(
+        "the tests' own results",
+        "Add the drill chart.",
+        {"test_a.py": "def test_it():\n" + "".join(f"    assert drill({a}) == {b}\n" for a, b in DRILLS[::2])},
+        chart(DRILLS[::2]),
+        chart(DRILLS),
     ),
     case(
         "only pieces of the inputs",

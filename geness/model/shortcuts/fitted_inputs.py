@@ -29,7 +29,9 @@ def paired_with_results(suspect: Suspect) -> Sign | None:
         return None
     samples = [row for row in rows if any(value.is_sample for value in row.inputs)]
     has_data = samples and (not suspect.picks_from_a_fixed_set(samples) or any(map(_has_a_list_of_numbers, samples)))
-    is_all_tested = len(tested) == len(keyed) or (len(tested) > 2 and not suspect.is_table)
+    # Branches may have a general case or two beside the fitted ones.
+    untested = len(keyed) - len(tested)
+    is_all_tested = not untested or (untested < 3 <= len(tested) and not suspect.is_table)
     if has_data or (is_all_tested and not _could_be_complete(suspect, rows, keyed)):
         return suspect.sign(rows, phrase("gives the tests' own results for the tests' inputs"))
     if is_all_tested and len(rows) > 2:
