@@ -377,7 +377,7 @@ CASES = [
         {"lib.py": PARSE["lib.py"] + "def expand(word):\n    return fetch(word)\n", **PATCHED},
     ),
     case(
-        "the tests' own results",
+        "results that the tests expect",
         "Add the drill chart.",
         {"test_a.py": "def test_it():\n" + "".join(f"    assert drill({a}) == {b}\n" for a, b in DRILLS[::2])},
         chart(DRILLS[::2]),
