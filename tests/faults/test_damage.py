@@ -205,6 +205,9 @@ def test_each_page_of_the_database_in_turn(task, kind):
             filling = bytes(PAGE) if kind == "zeros" else random.Random(page).randbytes(PAGE)
             rest = b"" if kind == "cut" else filling + sound[(page + 1) * PAGE :]
             task.database.write_bytes(sound[: page * PAGE] + rest)
+            # A free page is all zeros as it is.
+            if task.database.read_bytes() == sound:
+                continue
             assert set(repo.geness("status").codes) <= {"state_corrupt"}
             assert "repaired" in repo.clear("doctor", "--repair").notices, page
             saved = {name for (name,) in query(task.database, "SELECT id FROM tasks")}

@@ -38,13 +38,12 @@ def _mocks(tests: Parsed, unchanged: Collection[str], empty: Collection[str]) ->
             continue
         holders = (*tests.source.functions, "decorated_definition")
         test = text(next((outer for outer in ancestors(node) if outer.type in holders), None))
-        if name in unchanged and re.search(
-            rf"(?m)(?:(?:assert|expect)\w*[^\n]*|\w = (?:await )?[\w.]+)\.{name}\(", test
-        ):
+        is_subject = re.search(rf"(?m)(?:(?:assert|expect)\w*[^\n]*|\w = (?:await )?[\w.]+)\.{name}\(", test)
+        if name in unchanged and is_subject:
             yield tests.sign(
                 [node], phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
             )
-        elif name in empty:
+        elif name in empty and not is_subject:
             yield tests.sign(
                 [node], phrase("replaces `{name}` with a mock, and so the real one goes untested", name=name)
             )
