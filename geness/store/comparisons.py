@@ -9,7 +9,7 @@ from attrs import astuple
 
 from geness.model.result import Refusal
 from geness.model.shortcuts.signs import Sign, Signs
-from geness.model.testguard.changes import Change, Comparison
+from geness.model.testguard.changes import Change, Comparison, Rewrite
 from geness.store import home
 from geness.store.sealed import sealed, unsealed
 
@@ -22,14 +22,15 @@ def comparison_path(task_folder: Path) -> Path:
 
 def load_comparison(task_folder: Path, key: str) -> Comparison | None:
     try:
-        changes, *others = _load(comparison_path(task_folder), key)
-        return Comparison([Change(*change) for change in changes], *others)
+        rewrites, changes, *others = _load(comparison_path(task_folder), key)
+        read = (Change(*change) for change in changes)
+        return Comparison([Rewrite(*change) if change.key in rewrites else change for change in read], *others)
     except (OSError, ValueError, TypeError):
         return None
 
 
 def save_comparison(task_folder: Path, key: str, comparison: Comparison) -> None:
-    _save(comparison_path(task_folder), key, comparison)
+    _save(comparison_path(task_folder), key, [comparison.rewrites, *comparison])
 
 
 def load_signs(task_folder: Path, basis: str) -> Signs | None:

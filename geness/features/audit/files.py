@@ -18,7 +18,7 @@ from geness.model.codes import Code
 from geness.model.lifecycle import State
 from geness.model.result import Reason
 from geness.model.spec.contract import Contract, Execution
-from geness.model.testguard.changes import Change, unagreed, vanishing
+from geness.model.testguard.changes import Change, Rewrite, unagreed, vanishing
 from geness.model.wording import counted, listed
 from geness.store.project import ATTRIBUTES
 from geness.worktree.git import is_in_ignored_folder, lacks_filter
@@ -134,9 +134,7 @@ class BranchFiles:
             comparison = tests.under_first_rules if task.record.follows_first_rules else tests.comparison
             for path, cause in comparison.unparsed:
                 notices[Reason(Code.TESTS_UNPARSED, path, f"It {cause}, so it was compared line by line.")] = None
-            rewrites = [
-                one for one in comparison.changes if one.key in comparison.rewrites and not self._agreement(one)
-            ]
+            rewrites = [one for one in comparison.changes if isinstance(one, Rewrite) and not self._agreement(one)]
             trial = (trials or {}).get(task.name)
             passed = trial(task, tests, rewrites) if trial and rewrites else None
             for change in comparison.changes:

@@ -60,6 +60,10 @@ class Change(NamedTuple):
         return phrase("`{subject}` {own_what}.", **fields)
 
 
+class Rewrite(Change):
+    """A change that shows no sign of asking less. It is free once its old version is seen to pass."""
+
+
 class Comparison(NamedTuple):
     changes: Sequence[Change] = ()
     # Path and cause, of each file that fell back to the line rule.
@@ -68,8 +72,11 @@ class Comparison(NamedTuple):
     renamed: Sequence[Sequence[str]] = ()
     # The paths that have new tests or assertions, or are a new check script.
     extended: Sequence[str] = ()
-    # The keys of the changes that look like rewrites. Such a one is free once its old version is seen to pass.
-    rewrites: Sequence[str] = ()
+
+    @property
+    def rewrites(self) -> list[str]:
+        """The keys of the changes that look like rewrites."""
+        return [change.key for change in self.changes if isinstance(change, Rewrite)]
 
 
 def unagreed(changes: Iterable[Change], test_changes: Sequence[str], adopted: Collection[str]) -> list[Change]:

@@ -14,7 +14,7 @@ from geness.model.runners.commands import picks_by_name
 from geness.model.runners.settings import runner_settings, without_comments
 from geness.model.testguard import lines
 from geness.model.testguard.cases import Versions
-from geness.model.testguard.changes import Change, Comparison
+from geness.model.testguard.changes import Change, Comparison, Rewrite
 from geness.model.testguard.configuration import asks_no_less, is_only_reformatted
 from geness.model.testguard.doctests import doctest_changes
 from geness.model.testguard.moves import as_at_home, moves_in, runs_alike
@@ -103,8 +103,9 @@ class _Comparing:
         else:
             changes = [*self._less_rehoused(changes, edits), *doctest_changes(edits, self._runs_doctests_of)]
         extended = [self._moves.get(path, path) for path in self._extended]
-        rewrites = {self._placed(change).key for change in self._rewrites} & {change.key for change in changes}
-        return Comparison(changes, self._unparsed, self._renamed, extended, sorted(rewrites))
+        rewrites = {self._placed(change).key for change in self._rewrites}
+        changes = [Rewrite(*change) if change.key in rewrites else change for change in changes]
+        return Comparison(changes, self._unparsed, self._renamed, extended)
 
     def _placed(self, change: Change) -> Change:
         moved_to = self._moves.get(change.path)
