@@ -143,6 +143,14 @@ def test_an_artifact_that_the_agent_wrote(tmp_path, artifact, code, test, codes)
     assert not codes or "passes on the baseline's code too" in verified.message
 
 
+@pytest.mark.parametrize(("code", "test", "codes"), [(OLD, IDLE, ["never_failed"]), (NEW, REAL, [])])
+def test_a_test_that_is_an_artifact_does_not_prove_itself(tmp_path, code, test, codes):
+    repo = start(tmp_path, artifacts=["tests/test_odd.py"])
+    repo.write("half.py", code)
+    repo.write("tests/test_odd.py", test)
+    assert repo.geness("verify").codes == codes
+
+
 def test_the_proof_leaves_the_users_tree_alone_even_for_a_command_that_names_it(tmp_path):
     command = f"cd {tmp_path}/repo && pwd > where.log && python -B -m pytest -q -p no:cacheprovider"
     repo = start(tmp_path, command, {"half.py": OLD, ".gitignore": "*.log\n"})

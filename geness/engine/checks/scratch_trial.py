@@ -11,6 +11,7 @@ from geness.model.checks.proving import Finding, Outcome, Trial, Weakness
 from geness.model.checks.trial import Shown, Tried, is_unbuilt, not_for_the_work, shown_by
 from geness.model.runners.commands import may_start_tests
 from geness.model.spec.contract import Mechanical
+from geness.model.testguard.roles import role_of
 from geness.worktree.scratch import INSTALLS, File
 
 if TYPE_CHECKING:
@@ -66,13 +67,15 @@ class ScratchTrial:
         """Tries a check whose new artifacts the agent wrote, and not the check itself. None if there are none."""
         if re.search(INSTALLS, self._rig.check.command) or not (artifacts := self._rig.bring_artifacts()):
             return None
-        finding = self._find_on(old_code) if old_code else Finding(Trial(Outcome.PASSES_WITHOUT_THE_WORK))
-        if finding.trial.outcome is not Outcome.PASSES_WITHOUT_THE_WORK:
+        finding = self._find_on(old_code) if old_code else None
+        # They may be the work that it tests, unless they are tests themselves.
+        work = [path for path in artifacts if not role_of(path)]
+        if not work or (finding and finding.trial.outcome is not Outcome.PASSES_WITHOUT_THE_WORK):
             return finding
-        # They may be the work that it tests. That they are missing is no proof, unless the command notices.
-        without = self._find_on(old_code | dict.fromkeys(artifacts))
+        without = self._find_on(old_code | dict.fromkeys(work))
+        # That they are missing is no proof, unless the command notices.
         is_noticed = without.tried and without.tried.run.exit_status != self._rig.control.run.exit_status
-        return without if is_noticed else finding
+        return without if is_noticed else finding or Finding(Trial(Outcome.PASSES_WITHOUT_THE_WORK))
 
     def _find_on(self, old_code: Files) -> Finding:
         """Tries the task's own tests, and the whole check only if they prove nothing."""
