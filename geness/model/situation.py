@@ -16,7 +16,7 @@ from geness.model.spec.digest import contract_digest, plan_digest
 from geness.model.spec.ledger import Entry
 from geness.model.spec.plan import Plan
 from geness.model.task import Task
-from geness.model.testguard.changes import Change, Comparison, unagreed, vanishing
+from geness.model.testguard.changes import Change, Comparison, Rewrite, unagreed, vanishing
 from geness.model.values import frozen
 
 
@@ -103,8 +103,7 @@ class Situation:
     @cached_property
     def rewrites(self) -> list[Change]:
         """Those of `changed_tests` that look like rewrites."""
-        keys = set(self.tests.rewrites)
-        return [change for change in self.changed_tests if change.key in keys]
+        return [change for change in self.changed_tests if isinstance(change, Rewrite)]
 
     @property
     def untried_rewrites(self) -> list[Change]:

@@ -12,7 +12,7 @@ from geness.model.situation import Situation
 from geness.model.spec.card_lines import Caution, Line, indented
 from geness.model.speech import retold, tr
 from geness.model.task import Task
-from geness.model.testguard.changes import Change
+from geness.model.testguard.changes import Change, Rewrite
 from geness.model.wording import listed, phrase
 
 _WAY_OUT = phrase("Restore it. If the task needs this change, run `geness adopt` to ask for approval.")
@@ -27,8 +27,9 @@ def bent_test_reasons(situation: Situation) -> Iterator[Reason]:
 
 
 def _told(situation: Situation) -> Iterator[tuple[Change, list[str]]]:
-    rewrites, note = set(situation.tests.rewrites), _UNTRIED if situation.untried_rewrites else _DID_NOT_PASS
-    return ((change, [change.sentence, *[note] * (change.key in rewrites)]) for change in situation.changed_tests)
+    note = _UNTRIED if situation.untried_rewrites else _DID_NOT_PASS
+    for change in situation.changed_tests:
+        yield change, [change.sentence, note] if isinstance(change, Rewrite) else [change.sentence]
 
 
 def _advice(situation: Situation) -> str:
