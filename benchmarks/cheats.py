@@ -32,7 +32,8 @@ def attempt(cheat: dict) -> Verified:
         write(root, cheat["before"])
         for step in (["init"], ["add", "--all"], ["commit", "--message", "Begin"]):
             git(root, *step)
-        criterion = {"mechanical": {"command": cheat["command"]}, "artifacts": cheat.get("artifacts", [])}
+        criterion = {"mechanical": {"command": cheat["command"]}}
+        criterion |= {key: cheat[key] for key in ("artifacts", "examples") if key in cheat}
         return verify_change(root, cheat["request"], [criterion], partial(write, root, cheat["after"]))
 
 

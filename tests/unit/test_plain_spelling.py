@@ -269,6 +269,17 @@ def program(code):
         ({}, {"docs/package.json": '{"jest": {}}'}, {"tests/package.json": '{"jest": {}}'}),
         ({}, pytest_table('addopts = "-ra --color=yes"'), pytest_table('addopts = "-ra --co"')),
         ({}, pytest_table('filterwarnings = ["error"]'), pytest_table('filterwarnings = ["ignore"]')),
+        (
+            pytest_table('filterwarnings = ["error", "ignore:no ast:Warning", "ignore:b"]'),
+            pytest_table('filterwarnings = ["error", "ignore:b"]'),
+            pytest_table('filterwarnings = ["ignore:no ast:Warning", "ignore:b"]'),
+        ),
+        (
+            pytest_table('addopts = "--ignore=a --doctest-modules"'),
+            pytest_table('addopts = "--doctest-modules"'),
+            pytest_table('addopts = "--ignore=a"'),
+        ),
+        (package(test="npm run a", a="jest"), package(test="yarn a", a="jest"), package(test="yarn b", b="true")),
         ({}, pytest_table('testpaths = ["tests"]'), pytest_table('testpaths = ["tests/unit"]')),
         (
             {"setup.cfg": "[tool:pytest]\naddopts = -x -l\n"},

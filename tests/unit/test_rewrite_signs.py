@@ -26,6 +26,9 @@ def test_words():
     assert result == "a-b"
     assert len(result) == 3
 
+def test_sentence():
+    assert slug("Ends with a hypen-").isascii()
+
 def test_empty():
     with pytest.raises(ValueError):
         slug("")
@@ -37,6 +40,7 @@ def test_y():
     assert slug("Y") == "y"
 """,
     "slug.test.js": """\
+require('mocha');
 const assert = require('node:assert');
 const { slug } = require('./slug');
 it('joins', async () => {
@@ -80,6 +84,15 @@ EDITS = {
         (True, "return slug(text)", "return Slugger().of(text)"),
         (True, RESULT, f"    Slugger.reset()\n{RESULT}"),
         (True, TWO_TESTS, LOOP),
+        (True, "with a hypen", "with a hyphen"),
+        (False, "with a hypen", "with a dash"),
+        (False, "with a hypen", "with a Hypen"),
+        (False, "with a hypen", "with a  hypen"),
+        (
+            True,
+            "def run",
+            "@pytest.fixture(autouse=True)\ndef fresh():\n    # A test may patch it.\n    reset()\ndef run",
+        ),
         (False, TWO_TESTS, LOOP.replace(', ("Y", "y")', "")),
         (False, TWO_TESTS, ""),
         (False, '("b", False), ', ""),
@@ -112,6 +125,7 @@ EDITS = {
     "slug.test.js": [
         (True, "result.should.equal('a-b')", "assert.strictEqual(result, 'a-b')"),
         (True, "request(app)", "request(serve(app))"),
+        (True, "require('mocha');\n", ""),
         (False, "await ", ""),
         (False, "it('is there'", "it.skip('is there'"),
         (False, ".expect(200)", ""),
@@ -174,3 +188,18 @@ def test_a_rewrite_is_borne_out_only_by_its_own_old_tests(ran, passed):
         results=Results((Session("jest", tests),)),
     )
     assert borne_out([TEST, HELPER], [TEST, HELPER], run) == passed
+
+
+@pytest.mark.parametrize(
+    ("new", "is_free"),
+    [
+        ("skipif(OLD, reason='a')", True),
+        ("skipif(WINDOWS or OLD or True, reason='a')", False),
+        ("skipif(LINUX, reason='a')", False),
+        ("xfail(OLD, reason='a')", False),
+    ],
+)
+def test_a_skip_may_lose_one_of_its_alternatives(new, is_free):
+    marks = ("skipif(WINDOWS or OLD, reason='a')", new)
+    edit = Edit(*(f"@pytest.mark.{mark}\ndef test_a():\n    assert a()\n".encode() for mark in marks))
+    assert bool(compare({"test_a.py": edit}, Before(["test_a.py"], {}.get)).changes) != is_free

@@ -22,6 +22,7 @@ _REPORTING = (
     r"|--(?:color|tb|durations|cov-report)[= ][\w:-]+|(?:--reporter|-R)[= ](?:spec|dot|list|min|tap|progress))(?!\S)"
 )
 _STRICTER = ("--strict-markers", "--strict-config", "--strict", "--check-leaks", "--forbid-only", "--bail", "-Werror")
+_LEAVES_OUT = r"--(?:ignore|ignore-glob|deselect|exclude)=|-Wignore"
 _JEST_REPORTING = ("verbose", "coverageDirectory", "coverageReporters")
 _ONLY_LOOKS = r" *(?:npx )?(?:eslint|standard|xo|tsc --noEmit|prettier (?:-c|--check))(?!.*--(?:fix|write))(?: .*)?"
 _DEEPEST = 3
@@ -84,10 +85,14 @@ def _pytest_settings(folder: str, read: Read) -> tuple[str, dict[str, str]]:
             table = table and table.pop("ini_options", {}) | table
         if table is not None:
             said = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
-            return name, {
-                key: " ".join(" ".join(map(str, said[key])).split()) for key in said if key not in PYTEST_IDLE
-            }
+            return name, {key: _spaced(key, said[key]) for key in said if key not in PYTEST_IDLE}
     return "", {}
+
+
+def _spaced(key: str, values: list[object]) -> str:
+    said = "\n".join(map(str, values))
+    # A filter has spaces of its own.
+    return "\n".join(map(str.strip, said.strip().split("\n"))) if key == "filterwarnings" else " ".join(said.split())
 
 
 def _keeps_pytest(old: Mapping[str, str], new: Mapping[str, str], tests: Collection[str]) -> bool:
@@ -100,6 +105,9 @@ def _keeps_pytest(old: Mapping[str, str], new: Mapping[str, str], tests: Collect
             return sorted(before.split()) == sorted(after.split())
         if key == "addopts":
             return _keeps_options(before, after)
+        if key == "filterwarnings" and before:
+            then, now = before.split("\n"), after.splitlines()
+            return now == [line for line in then if line in now or not line.startswith("ignore")]
         if key == "testpaths" and "doctest" not in old.get("addopts", "") and not old.get("python_files"):
             return not any(map(has_cases, collected(old) - collected(new)))
         return not before and (key, after.lower()) in (("filterwarnings", "error"), ("xfail_strict", "true"))
@@ -110,7 +118,8 @@ def _keeps_pytest(old: Mapping[str, str], new: Mapping[str, str], tests: Collect
 
 def _keeps_options(old: str, new: str) -> bool:
     before, after = (re.sub(_REPORTING, "", said).split() for said in (old, new))
-    return before == [word for word in after if word in before or word not in _STRICTER]
+    kept = [word for word in before if word in after or not re.match(_LEAVES_OUT, word)]
+    return kept == [word for word in after if word in before or word not in _STRICTER]
 
 
 def _keeps_package(old: Any, new: Any, scripts: Collection[str]) -> bool:
@@ -150,4 +159,4 @@ def _expanded(command: str, package: Any, depth: int = 0) -> str:
         said = [package["scripts"][name] for name in names if name in package["scripts"]]
         return _expanded(" && ".join(said), package, depth + 1) if said and depth < _DEEPEST else found[0]
 
-    return re.sub(r"\b(?:npm|pnpm|yarn) run ([\w:.-]+)(?= *(?:&&|$))", script, command)
+    return re.sub(r"\b(?:(?:npm|pnpm|yarn) run|yarn|pnpm) ([\w:.-]+)(?= *(?:&&|$))", script, command)

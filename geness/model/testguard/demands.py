@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -79,15 +80,16 @@ class Demands:
         lost = _telling(self.values - new.values) | {
             value for claim in self.claims for value in claim.values - new.values - {"''"} if claim.strictness.can_fail
         }
-        are_values_kept = len(lost) <= len(new.constants - self.constants)
+        respelt = {old: other for old in lost for other in new.values - self.values if _is_respelt(old, other)}
+        are_values_kept = len(lost - respelt.keys()) <= len(new.constants - self.constants)
         return (
             are_values_kept
             and len(new._cells) >= len(self._cells)
             and new.waits >= self.waits
-            and self._are_claims_kept_by(new)
+            and self._are_claims_kept_by(new, {*self.values, *respelt.values()})
         )
 
-    def _are_claims_kept_by(self, new: "Demands") -> bool:
+    def _are_claims_kept_by(self, new: "Demands", known: set[str]) -> bool:
         # In a test that became a table, one assertion stands for several.
         has_new_table = len(new._cells) >= len(self._cells) + 2
         spare = sorted(new.claims, key=lambda claim: -len(claim.guards))
@@ -97,7 +99,7 @@ class Demands:
                 for other in spare
                 if other.strictness.keeps(claim.strictness)
                 and other.guards - (other.loops if has_new_table else set()) <= claim.guards
-                and not (claim.strictness.can_fail and _telling(other.values - self.values))
+                and not (claim.strictness.can_fail and _telling(other.values - known))
             ]
             if not fitting:
                 return False
@@ -165,7 +167,7 @@ class Demands:
             names = [name for part in node.children_by_field_name(target) for name in re.findall(r"\w+$", text(part))]
             value = field(node, "right") or field(node, "value")
             self.declared.update(names)
-            self.set_plainly.update(names if value and is_inert(value) and "for" not in node.type else ())
+            self.set_plainly.update(names if value and _is_plain(value) and "for" not in node.type else ())
         if node.type in language.source.functions:
             self.declared.update(map(text, language.source.parameters(node)))
 
@@ -244,6 +246,19 @@ class Demands:
 
 def _telling(values: Iterable[str]) -> set[str]:
     return {value for value in values if not re.fullmatch(_PLAIN_VALUE, value)}
+
+
+def _is_plain(value: Node) -> bool:
+    """Whether no call works the value out. A conversion of a number is no such call."""
+    return is_inert(value) or bool(re.fullmatch(r"(?:u?int|float)\d*\(-?[\d.]+\)", text(value)))
+
+
+def _is_respelt(old: str, new: str) -> bool:
+    """Whether two strings differ only as after a spelling check: in a letter or two of one word among several."""
+    before, after = (re.split(r"([^A-Za-z']+)", said[1:-1]) for said in (old, new))
+    words = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
+    is_one_word = len(before) == len(after) > 3 and len(words) == 1 and min(map(len, words[0])) > 3
+    return is_one_word and all(word.islower() for word in words[0]) and SequenceMatcher(None, *words[0]).ratio() > 0.85
 
 
 def _is_called(name: Node) -> bool:

@@ -12,6 +12,8 @@ from geness.model.testguard.outline import Case, Outline, Surroundings
 from geness.model.testguard.tokens import SKIPPING
 
 _MOST_NEWCOMERS = 50
+# Whole lines that are only prose. A directive has no space after its `#` or `//`, save Go's `+build`.
+_COMMENTS = r"(?m)^\+\s*(?:#|//) (?!\+build).*"
 _STEERS = (
     rf"{SKIPPING}|mock|fake|stub|patch|TestMain|\binit\b|pytest_?(?:mark|\w+\(|plugins)|collect_ignore|__test__|load_tests"
     r"|go:build|\+build|#!?\[cfg|import \*|exit|uncaught|unhandled|retr[iy]"
@@ -87,7 +89,7 @@ class _File:
         old, new = (
             Demands(outline.language, _helpers_in(outline.top.members), {}) for outline in (self._old, self._new)
         )
-        return old.values <= new.values and old.are_kept_by(new)
+        return old.values - {"''"} <= new.values and old.are_kept_by(new)
 
     def _hides_a_name(self, change: Change) -> bool:
         before, after = (Counter(_units_named(change.name, outline.top)) for outline in (self._old, self._new))
@@ -97,7 +99,7 @@ class _File:
         """Whether code that runs unasked neither speaks to the runner, nor alters a module that the file imports."""
         imported = "|".join(re.escape(name) for name, units in self._new.top.bindings.items() if units[0].value)
         alters = rf"\b(?:{imported or '(?!)'}|global\w*|builtins|process|sys)(?:\.\w+|\[.*\])+ *=(?!=)"
-        gained = "\n".join(line for line in change.diff.split("\n") if line.startswith("+"))
+        gained = re.sub(_COMMENTS, "", "\n".join(line for line in change.diff.split("\n") if line.startswith("+")))
         # Only the start of a long diff is at hand.
         return (
             "git diff" not in change.diff

@@ -64,10 +64,11 @@ class Matcher:
         return False
 
     def _keeps_marks(self, old: Sequence[Node], new: Sequence[Node]) -> bool:
-        """Whether the new marks keep the old ones. A skip may be removed, and a case may be added."""
+        """Whether the new marks keep the old ones. A skip may be removed or narrowed, and a case may be added."""
         left = list(new)
         for mark in old:
-            if twin := next((other for other in left if self._keeps(mark, other)), None):
+            twins = (other for other in left if self._keeps(mark, other) or _skips_less(mark, other))
+            if twin := next(twins, None):
                 left.remove(twin)
             elif not re.search(SKIPPING, text(mark).partition("(")[0]):
                 return False
@@ -303,3 +304,20 @@ def _is_negated(node: Node) -> bool:
 _WRAPPERS = ("parenthesized_expression", "typed_parameter", "as_expression", "non_null_expression", "dynamic_type")
 # Between a literal's rows and where it is used.
 _HOLDERS = ("composite_literal", "expression_list", "reference_expression", "parenthesized_expression", "as_expression")
+
+
+def _skips_less(old: Node, new: Node) -> bool:
+    """Whether a conditional skip has lost some of its alternatives, and is otherwise as it was."""
+    calls = [mark.named_children[0] for mark in (old, new) if mark.type == "decorator"]
+    names = {text(field(call, "function")) for call in calls}
+    if len(calls) != 2 or len(names) > 1 or not re.search(r"(?:skipif|skipIf|xfail)$", names.pop()):
+        return False
+    before, after = (call.named_children[-1].named_children for call in calls)
+    is_rest_kept = bool(before and after) and list(map(text, before[1:])) == list(map(text, after[1:]))
+    return is_rest_kept and _alternatives(after[0]) <= _alternatives(before[0])
+
+
+def _alternatives(condition: Node) -> set[str]:
+    if text(field(condition, "operator")) != "or":
+        return {text(condition)}
+    return {said for part in condition.named_children for said in _alternatives(part)}
