@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 from attrs import evolve
 
 from geness.model import limits
-from geness.model.checks.examples import unmet
+from geness.model.checks.examples import command_of, unmet
 from geness.model.checks.verdict import Run
 from geness.model.spec.contract import Example
 from geness.worktree.capture import Capture
@@ -40,7 +40,7 @@ def run_examples(
         printed.clear()
         transcript.add(f"$ {example.run.rstrip()}\n".encode())
         with TemporaryFile() as errors:
-            words = shell_words(example.run, wrapper)
+            words = shell_words(command_of(example), wrapper)
             ending = run_program(root, words, environment, timeout_seconds, on_output, on_tick, stderr=errors.fileno())
             errors.seek(max(errors.seek(0, 2) - limits.OUTPUT_BYTES, 0))
             transcript.add(errors.read())

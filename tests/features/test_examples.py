@@ -49,6 +49,14 @@ def test_an_example_needs_the_whole_standard_output_even_beside_a_passing_comman
     repo.clear("verify")
 
 
+def test_an_example_may_show_an_exit_status(repo):
+    repo.start(with_examples({"run": "sh src/shout.sh 2>/dev/null; echo $?", "prints": "3"}))
+    repo.write("src/shout.sh", "exit 4")
+    assert "should print `3`" in repo.geness("verify").message
+    repo.write("src/shout.sh", "exit 3")
+    repo.clear("verify")
+
+
 def test_the_digest_covers_examples_and_one_that_cannot_fail_is_refused(repo):
     repo.start(with_examples(SHOUT))
     repo.edit(repo.spec, '"A B"', '"a b"')

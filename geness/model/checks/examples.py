@@ -4,6 +4,11 @@ from geness.model.spec.contract import Example
 from geness.model.wording import phrase, shortened, visible
 
 
+def command_of(example: Example) -> str:
+    """Returns what the shell is to run. An example that shows an exit status has to go on after a failure."""
+    return f"set +e; {example.run}" if "$?" in example.run else example.run
+
+
 def unmet(example: Example, exit_status: int, printed: str) -> str:
     """Returns a sentence on how the example failed, or nothing if it held."""
     run = shortened(example.run, 120)

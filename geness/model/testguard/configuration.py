@@ -5,7 +5,7 @@ import json
 import posixpath
 import re
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from geness.model.languages.language import UnparsedError
@@ -89,7 +89,7 @@ def _pytest_settings(folder: str, read: Read) -> tuple[str, dict[str, str]]:
     return "", {}
 
 
-def _spaced(key: str, values: list[object]) -> str:
+def _spaced(key: str, values: Iterable[object]) -> str:
     said = "\n".join(map(str, values))
     # A filter has spaces of its own.
     return "\n".join(map(str.strip, said.strip().split("\n"))) if key == "filterwarnings" else " ".join(said.split())
