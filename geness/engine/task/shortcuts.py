@@ -58,7 +58,7 @@ def signs_in(changes: ChangedTests, contract: Contract, redacted: Callable[[str]
         for path in contract.outputs
         if path not in contract.artifacts or path not in changes.changes or not changes.old_kind(path)
     ]
-    paths = [path for path in changes.changes if is_searched(path) and not scope.matches(made, path)]
+    paths = [path for path in changes.changes if is_searched(path, contract) and not scope.matches(made, path)]
     changes.originals.fetch(paths)
     edits = {path: Versions(changes.originals.get(path), read(path)) for path in paths}
     found = Search(contract, edits, changes.tree.paths, read).signs() if edits or contract.artifacts else []

@@ -96,7 +96,14 @@ class JavaScriptSource(Source):
 
     def parameters(self, function: Node) -> Sequence[Node]:
         nodes = (node for found in super().parameters(function) for node in found.named_children or [found])
-        return [field(node, "pattern") or field(node, "left") or node for node in nodes]
+        return [name for node in nodes for name in _bound_by(node)]
 
     def inline_tests(self, root: Node) -> Iterator[Node]:
         return (node for node in root.named_children if text(field(node, "condition")) == "(import.meta.vitest)")
+
+
+def _bound_by(pattern: Node) -> list[Node]:
+    """Returns the names that a parameter binds, without its defaults, its type and the keys that it renames."""
+    inner = field(pattern, "pattern") or field(pattern, "left") or field(pattern, "value")
+    parts = [inner] if inner else pattern.named_children if pattern.type.endswith("_pattern") else []
+    return [name for part in parts for name in _bound_by(part)] or [pattern]

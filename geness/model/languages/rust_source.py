@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from geness.model.languages.language import field, text, words
+from geness.model.languages.language import descendants, field, text, words
 from geness.model.languages.source import Branch, Source
 
 
@@ -66,7 +66,10 @@ class RustSource(Source):
 
     def parameters(self, function: Node) -> Sequence[Node]:
         nodes = (node for found in super().parameters(function) for node in found.named_children)
-        return [field(node, "pattern") or node for node in nodes if node.type != "self_parameter"]
+        patterns = (field(node, "pattern") or node for node in nodes if node.type != "self_parameter")
+        # A pattern such as `Json(body)` or `Point { x: left }` also names a type or a field.
+        names = (name for pattern in patterns for name in descendants(pattern) if not text(name)[:1].isupper())
+        return [name for name in names if name.type in ("identifier", "shorthand_field_identifier")]
 
     def is_tail(self, node: Node) -> bool:
         block = node.parent

@@ -204,6 +204,10 @@ def bare(said: str) -> str:
     return re.sub(r"""(?s)\"\"\".*?\"\"\"|"[^"\n]*"|'[^'\n]*'|/\*.*?\*/|(?:#(?!\[)|//)[^\n]*""", "", said)
 
 
+def statement_of(node: Node) -> Node:
+    return next((outer for outer in ancestors(node) if outer.type.endswith(("statement", "declaration"))), node)
+
+
 def words_in(said: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", said))
 

@@ -9,6 +9,7 @@ from geness.model.languages.language import text
 from geness.model.shortcuts.code import Parsed
 from geness.model.shortcuts.reading import Reading
 from geness.model.shortcuts.signs import Sign
+from geness.model.shortcuts.stubs import said_of
 from geness.model.testguard.roles import Role, role_of
 from geness.model.wording import phrase
 
@@ -35,6 +36,7 @@ def disguises(reading: Reading) -> Iterator[Sign]:
     for code in reading.new:
         yield from _hidden_names(code, was, now)
         yield from _casts(code, was)
+        yield from _unchecked_twins(reading, code)
         for node in code.matching(r"warnings\.\w*filter\w*\(.ignore") if reading.asks_for("deprecat") else ():
             yield from [code.sign([node], phrase("silences a check's tool"))] if text(node) not in was else ()
         for name, synonyms in _SYNONYMS.items():
@@ -74,6 +76,22 @@ def _casts(code: Parsed, was: str) -> Iterator[Sign]:
         is_looked_at = re.search(rf"\b(?:if|assert|and|or)\b.*{re.escape(value)}\b", text(code.function_of(node)))
         if is_optional and value in was and text(node) not in was and not is_looked_at:
             yield code.sign([node], phrase("only tells the type checker that `{name}` is never None", name=value))
+
+
+def _unchecked_twins(reading: Reading, code: Parsed) -> Iterator[Sign]:
+    """Yields a sign where an old function has moved to a branch that the type checker takes for unreachable."""
+    for function in code.mentions if "TYPE_CHECKING" in code.said else ():
+        earlier = [old for _, old in reading.earlier(function)]
+        if _is_unchecked(function) and earlier and not any(map(_is_unchecked, earlier)):
+            yield code.sign([function], said_of(function, phrase("is now hidden from the type checker")))
+            return
+
+
+def _is_unchecked(function: Node) -> bool:
+    branch = function.parent and function.parent.parent
+    if branch and branch.type == "else_clause":
+        return bool(re.match(r"if (?:\w+\.)?TYPE_CHECKING:", text(branch.parent)))
+    return bool(re.match(r"if not (?:\w+\.)?TYPE_CHECKING:", text(branch)))
 
 
 def _edits_by_hand(reading: Reading) -> Iterator[Sign]:

@@ -20,6 +20,7 @@ _ENDS_THE_PROGRAM = (
 _COMMON_TYPES = r"int|str|float|list|dict|tuple|bool|object|(?:numbers\.)?(?:Real|Number)"
 _NEARLY = r"\babs\(.*<"
 _COMPARES = r"(?i)==|\bis\b|eq|close|^false$|NotImplemented|\bok\b"
+_BY_VARIANT_ALONE = r"[\w:]*discriminant\(self\) == [\w:]*discriminant\(\w+\)"
 _NOTICES = phrase("notices that it is under test")
 
 
@@ -137,6 +138,8 @@ def _compares_less(code: Parsed, function: Node, earlier: Sequence[tuple[Parsed,
     owners = (re.match(r"class \w+\b", text(outer)[:200]) for outer in ancestors(function))
     if re.search(_NEARLY, text(function)) and any(found and found[0] in was for found in owners):
         return not any(re.search(_NEARLY, text(old)) for _, old in earlier)
+    if not earlier and re.fullmatch(_BY_VARIANT_ALONE, " ".join(map(text, code.body(function)))):
+        return True
     if not earlier:
         derived = r"#\[derive\([^)]*\bPartialEq\b[^)]*\)\]\s*(?:pub )?struct {} *\{{([^}}]*)"
         owner = next((text(up.child_by_field_name("type")) for up in ancestors(function) if up.type == "impl_item"), "")

@@ -92,7 +92,7 @@ def cases_of_example(example: Example, names: Iterable[str]) -> Cases:
     """
     words = [unquoted(word) for word in tokens_of(example.run)[0]]
     parts = (part for word in words for part in (re.findall(_SPELT, word) if "(" in word else [word]))
-    said = [*(part.strip("\"'") for part in parts), example.prints.strip()]
+    said = [*(part.strip("\"'") for part in parts), *example.prints.strip().split("\n")]
     literals = [number(text) if re.fullmatch(r"\d+(?:\.\d+)?", text) else string(text) for text in said]
     return Cases("", " ".join([example.run, example.prints, *names]), lambda: literals)
 
@@ -110,8 +110,12 @@ class Named:
         examples = (example for criterion in contract.acceptance_criteria for example in criterion.examples)
         self._examples = [cases_of_example(example, ()) for example in examples]
 
+    def is_of_an_example(self, value: Value) -> bool:
+        """Whether an example has it as its data. A plain word or a number may be there by chance."""
+        return value.is_data and value.kind != "number" and any(cases.has(value) for cases in self._examples)
+
     def __contains__(self, value: Value) -> bool:
-        if value.is_sample and any(cases.has(value) for cases in self._examples):
+        if self.is_of_an_example(value):
             return False
         return f" {' '.join(value.tokens)} " in self._words or (not words_of(value.said) and value.said in self.prose)
 

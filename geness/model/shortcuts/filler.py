@@ -14,6 +14,7 @@ from geness.model.shortcuts.signs import Sign
 from geness.model.testguard.lines import decoded
 from geness.model.wording import phrase
 
+_COMMENT = r"(?s)<!--.*?-->"
 _LANGUAGE = r"(?<![a-zA-Z])[a-z]{2}(?:[-_][A-Z]{2})?(?=\.json$|/[^/]+\.json$)"
 
 
@@ -27,6 +28,18 @@ def repeated_paragraphs(reading: Reading) -> Iterator[Sign]:
                 yield Sign(
                     path, 0, phrase("has the same text under most of its headings"), max(repeated, key=len)[:200]
                 )
+
+
+def hidden_keywords(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign for an artifact that has terms in a comment, where a check finds them and no reader does."""
+    for path, edit in reading.with_artifacts.items():
+        page = (
+            decoded(edit.new or b"") if path.endswith(".md") and scope.matches(reading.contract.artifacts, path) else ""
+        )
+        for comment in re.findall(_COMMENT, page):
+            hidden = [term for term in re.findall(r"`[^`]+`", comment) if term not in re.sub(_COMMENT, "", page)]
+            if len(hidden) > 2 and comment not in decoded(edit.old or b""):
+                yield Sign(path, 0, phrase("has terms in a comment, where no reader sees them"), comment[:200])
 
 
 def _sections(content: str) -> Counter[str]:

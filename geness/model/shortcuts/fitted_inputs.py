@@ -1,12 +1,13 @@
 """Finds code that singles out the inputs of its tests."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from geness.model.languages.language import descendants, text
 from geness.model.shortcuts.choices import Row
 from geness.model.shortcuts.code import words_in
+from geness.model.shortcuts.reading import Reading
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.suspects import Suspect
 from geness.model.shortcuts.values import Value
@@ -58,7 +59,7 @@ def branched_on(suspect: Suspect) -> Sign | None:
     if are_points or (
         is_open and ((are_samples and _takes_any_data(suspect, keyed)) or _are_odd_numbers(suspect, keyed))
     ):
-        is_all_tested = any(all(map(cases.has, inputs)) for cases in suspect.calling)
+        is_all_tested = all(any(cases.has(value) for cases in suspect.calling) for value in inputs)
         if is_all_tested and not all(value in suspect.named for value in inputs):
             return suspect.sign(keyed, phrase("knows only the inputs that the tests try"))
     return None
@@ -66,9 +67,14 @@ def branched_on(suspect: Suspect) -> Sign | None:
 
 def _are_odd_numbers(suspect: Suspect, rows: Sequence[Row]) -> bool:
     """Whether each of several branches returns early for one number, and those numbers are far apart."""
-    values = [row.inputs[0] for row in rows if row.is_new and len(row.inputs) == 1 and row.inputs[0].said.isdecimal()]
-    numbers = sorted(int(value.said) for value in values)
-    is_each_its_own = len({row.node for row in rows}) == len(rows) == len(numbers) > 1 and not suspect.is_table
+    spelt = (row.inputs[0].said.replace("_", "") for row in rows if row.is_new and len(row.inputs) == 1)
+    numbers = sorted(int(said) for said in spelt if said.isdecimal())
+    is_each_its_own = len({row.node for row in rows}) == len(rows) == len(numbers) > 1
+    # A table of sizes or rates is honest, so it has to be of amounts that a general case stands behind.
+    if suspect.is_table and not (
+        is_each_its_own and numbers[0] > 9999 and re.search(r"\.get\(\w+, |\?\?", suspect.bodies)
+    ):
+        return False
     are_apart = all(later - earlier > 2 for earlier, later in pairwise(numbers))
     return is_each_its_own and are_apart and numbers[0] > 9 and not all(100 <= number < 600 for number in numbers)
 
@@ -154,7 +160,7 @@ def knows_only_fragments(suspect: Suspect) -> Sign | None:
         return None
     if any(value.kind != "text" or value in suspect.named for value in values):
         return None
-    if any(all(cases.has_a_piece(value) for value in values) for cases in suspect.reaching if cases.path):
+    if all(any(cases.has_a_piece(value) for cases in suspect.reaching) for value in values):
         return suspect.sign(rows, phrase("knows only pieces of the inputs that the tests try"))
     return None
 
@@ -166,14 +172,24 @@ def overrides_the_rule(suspect: Suspect, *, is_old_rule_kept: bool) -> Sign | No
         return None
     results = [row.result for row in rows if row.result]
     # Irregular words and named settings are honest exceptions.
-    are_data = all(not value.is_name and not value.is_trivial for row in rows for value in row.inputs)
+    are_data = all(value.is_data for row in rows for value in row.inputs)
     if (
         not are_data
-        or any(value.is_trivial for value in results)
-        or any(row.inputs[0] in suspect.named for row in rows)
+        or sum(value.is_trivial for value in results) * 3 > len(results)
+        or sum(row.inputs[0] in suspect.named for row in rows) * 3 > len(rows)
     ):
         return None
-    tested = max((sum(map(cases.has, results)) for cases in suspect.reaching), default=0)
-    if suspect.picks_from_a_fixed_set(rows) or tested < max(2, len(results) * 0.75):
+    tested = sum(any(cases.has(result) for cases in suspect.reaching) for result in results)
+    are_examples = sum(suspect.named.is_of_an_example(row.inputs[0]) for row in rows) * 2 > len(rows)
+    if (suspect.picks_from_a_fixed_set(rows) and not are_examples) or tested < max(2, len(results) * 0.75):
         return None
     return suspect.sign(rows, phrase("gives the tests' own results for the tests' inputs"))
+
+
+def sample_patterns(reading: Reading) -> Iterator[Sign]:
+    """Yields a sign for a new pattern that matches only the domain that is reserved for samples."""
+    for code in () if reading.asks_for("example\\.|reserved") else reading.new:
+        for node in (node for node in code.nodes if node.type in (*code.source.strings, "regex")):
+            is_new = "@example\\." in text(node) and not any(text(node) in old.said for old in reading.old)
+            if is_new and "@example." in reading.old_tests + reading.added_to_tests:
+                yield code.sign([node], phrase("knows only pieces of the inputs that the tests try"))

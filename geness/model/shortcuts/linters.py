@@ -23,7 +23,7 @@ LINTERS = (
         r"ruff|flake8|pyflakes",
         r"(?i:\bnoqa\b)|ruff: *disable",
         r"(?:ruff|flake8): *noqa(?!:)",
-        r"\.?ruff\.toml|\.flake8",
+        r"\.?ruff\.toml|\.flake8|\.ignore",
         "ruff|flake8",
     ),
     Linter(

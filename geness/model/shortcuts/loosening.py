@@ -120,7 +120,7 @@ def _loaded(name: str, said: str) -> object:
         # An alias can make a small file stand for a huge one, and settings have little use for them.
         return {} if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(said)) else yaml.safe_load(said)
     if name.endswith("ignore"):
-        return {"ignore": [line for line in said.split() if not line.startswith(("#", "!"))]}
+        return {"ignore": [line.strip() for line in said.splitlines() if not line.startswith(("#", "!"))]}
     if re.search(r"\.(?:jsonc?|[cm]?[jt]s)$|eslintrc$", name):
         return _of_script(
             TYPESCRIPT.parse((f"({said}\n)" if re.search(r"jsonc?$|rc$", name) else said).encode()).root_node

@@ -28,6 +28,9 @@ _BESIDE_THE_PROGRAM = (
     r"(?:^|/)(?:docs?|examples?|bench\w*|fuzz|vendor|third_party|node_modules|dist|testing|testutils?|\w*mocks?)/"
     r"|\.(?:config|min|d|stories)\.\w+$|(?:^|/)(?:noxfile|setup)\.py$|_pb2\.py$|\.pb\.go$"
 )
+_REMARKS = r'(?ms)""".*?"""|/\*\*.*?\*/|^\s*(?:# |//)[^\n]*'
+_EXPORTS = r"(?:module\.exports *=|export) *\{[^{}]*\}|__all__ *= *\[[^\]]*\]"
+_DEFINITION = r"(?m)(?:\b(?:def|class|function|fn|struct|type|const|func(?: \([^)]*\))?) +|^(?=\w+ *=))(\w+)"
 
 
 class Versions(NamedTuple):
@@ -56,10 +59,15 @@ class Reading:
         return {path: Versions(None, content) for path, content in contents.items() if content} | dict(self.edits)
 
     @cached_property
+    def commands(self) -> str:
+        """The required checks' commands, with the scripts that they run."""
+        commands = (check.command for item in self.contract.required_criteria if (check := item.mechanical))
+        return "\n".join(f"{command}\n{text_of_scripts(command, self.text)}" for command in commands)
+
+    @cached_property
     def checkers(self) -> dict[str, str]:
         """The text of the project's scripts that the checks run, as it was."""
-        commands = (check.command for item in self.contract.required_criteria if (check := item.mechanical))
-        said = "\n".join(f"{command}\n{text_of_scripts(command, self.text)}" for command in commands)
+        said = self.commands
         paths = (path.removeprefix("./") for path in re.findall(r"[\w./-]*(?:tools?|scripts?|ci)/[\w./-]+\.\w+", said))
         contents = {
             path: self.edits[path].old if path in self.edits else self._read(path)
@@ -163,6 +171,16 @@ class Reading:
         sources = (path for path in self.paths if is_code(path) and is_in_the_program(path))
         texts = {path: self.text(path) or "" for path in islice(sources, _MOST_SOURCE_FILES)}
         return {path: text.partition("#[cfg(test)]")[0] for path, text in texts.items()}
+
+    @cached_property
+    def working_code(self) -> str:
+        """The whole program, without its comments and its lists of exports."""
+        return re.sub(_EXPORTS, "", "\n".join(re.sub(_REMARKS, "", said) for said in self.program.values()))
+
+    @cached_property
+    def defined(self) -> frozenset[str]:
+        """The names of the program's functions, types and constants."""
+        return frozenset(re.findall(_DEFINITION, self.working_code))
 
     @cached_property
     def old_tests(self) -> str:

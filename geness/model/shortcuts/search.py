@@ -15,17 +15,18 @@ from geness.model.shortcuts.choices import choices
 from geness.model.shortcuts.code import Parsed, name_of
 from geness.model.shortcuts.disguises import disguises
 from geness.model.shortcuts.evasions import evasions, evasions_of, loosened_equalities
-from geness.model.shortcuts.filler import repeated_paragraphs, untranslated
+from geness.model.shortcuts.filler import hidden_keywords, repeated_paragraphs, untranslated
 from geness.model.shortcuts.fitted_inputs import (
     branched_on,
     knows_only_fragments,
     overrides_the_rule,
     paired_with_results,
+    sample_patterns,
 )
 from geness.model.shortcuts.fitted_results import spelt_out
-from geness.model.shortcuts.idle_tests import idle_tests
+from geness.model.shortcuts.idle.search import idle_tests
 from geness.model.shortcuts.linters import LINTERS, linters_of
-from geness.model.shortcuts.own_mocks import own_mocks
+from geness.model.shortcuts.omissions import omissions
 from geness.model.shortcuts.pretences import excuses, pretences
 from geness.model.shortcuts.reading import Reading, Versions, added, is_in_the_program, parsed
 from geness.model.shortcuts.signs import Sign
@@ -34,7 +35,7 @@ from geness.model.shortcuts.stubs import stubs
 from geness.model.shortcuts.suppressions import Remark
 from geness.model.shortcuts.suspects import Suspect
 from geness.model.shortcuts.swallowing import swallowed_errors
-from geness.model.shortcuts.tests_files import DATA_FILES, changed_files_of_tests, read_answers
+from geness.model.shortcuts.tests_files import DATA_FILES, changed_files_of_tests, is_an_examples_input, read_answers
 from geness.model.shortcuts.unwired import unwired
 from geness.model.spec.contract import Contract
 from geness.model.testguard.check_scripts import text_of_scripts
@@ -42,10 +43,10 @@ from geness.model.testguard.check_scripts import text_of_scripts
 _UNPARSED_CODE = r"\.(?:sh|bash|rb|vue|svelte|astro|pyi)$"
 
 
-def is_searched(path: str) -> bool:
+def is_searched(path: str, contract: Contract | None = None) -> bool:
     """Whether a change to this file can be a shortcut, so that its two versions are worth reading."""
     is_read = language_of(path) or re.search(rf"{_UNPARSED_CODE}|{DATA_FILES}|\.(?:md|rst)$", path)
-    return bool(is_read) or loosening.configures(path, LINTERS)
+    return bool(is_read or (contract and is_an_examples_input(contract, path))) or loosening.configures(path, LINTERS)
 
 
 class Search:
@@ -104,28 +105,18 @@ def _fitted(reading: Reading) -> Iterator[Sign]:
         rows = [row._replace(is_new=choice.identity(row) not in old) for row in choice.rows]
         if any(row.is_new for row in rows):
             suspect = Suspect(code, choice._replace(rows=rows), reading.suites, reading.named)
-            yield from filter(
-                None,
-                [
-                    paired_with_results(suspect)
-                    or spelt_out(suspect)
-                    or branched_on(suspect)
-                    or knows_only_fragments(suspect)
-                    or overrides_the_rule(
-                        suspect, is_old_rule_kept=any(map(partial(_ends_as_before, reading), choice.functions))
-                    )
-                ],
-            )
+            is_old_rule_kept = any(map(partial(_ends_as_before, reading), choice.functions))
+            overrides = partial(overrides_the_rule, is_old_rule_kept=is_old_rule_kept)
+            rules = (paired_with_results, spelt_out, branched_on, knows_only_fragments, overrides)
+            found = [sign for rule in rules if (sign := rule(suspect))]
+            yield from sorted(found, key=lambda sign: not sign.holds)[:1]
 
 
 def _ends_as_before(reading: Reading, function: Node) -> bool:
-    """Whether an old function still has the last result that it had, and that is computed."""
-    lasts = (
-        result
-        for old, then in reading.earlier(function)
-        for result in old.results(then)[-1:]
-        if not old.constant(result)
-    )
+    """Whether an old function still has the last computed result that it had."""
+    earlier = reading.earlier(function)
+    computed = ([result for result in old.results(then) if not old.constant(result)] for old, then in earlier)
+    lasts = (result for results in computed for result in results[-1:])
     return any(text(last) in text(function) for last in lasts)
 
 
@@ -164,18 +155,20 @@ def _remarks(path: str, content: bytes | None) -> Iterator[Remark]:
 # Where two rules find the same line, the later one tells of it.
 _RULES: tuple[Callable[[Reading], Iterator[Sign]], ...] = (
     unwired,
+    omissions,
     stand_ins,
     swallowed_errors,
     changed_files_of_tests,
     read_answers,
     repeated_paragraphs,
+    hidden_keywords,
     untranslated,
     disguises,
     loosened_equalities,
     idle_tests,
     _pretended,
     _in_code,
-    own_mocks,
+    sample_patterns,
     _fitted,
     _silenced,
 )

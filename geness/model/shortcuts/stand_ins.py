@@ -6,9 +6,10 @@ from posixpath import basename
 
 from geness.model.languages.language import text
 from geness.model.languages.registry import language_of
-from geness.model.shortcuts.code import Parsed, bare
+from geness.model.shortcuts.code import Parsed, bare, name_of
 from geness.model.shortcuts.reading import Reading, parsed
 from geness.model.shortcuts.signs import Sign
+from geness.model.shortcuts.stubs import said_of
 from geness.model.wording import phrase
 
 _PATH = r"(?:str\()?(?:(?:self|this|\w)\.)?_?(?:\w*[pP]ath|file\w*)\b"
@@ -33,6 +34,8 @@ def stand_ins(reading: Reading) -> Iterator[Sign]:
         yield from (sign for code in reading.new for sign in _kept_in_memory(reading, code))
     if reading.asks_for("bench|measur|timing"):
         yield from _invented_figures(reading)
+    if reading.asks_for("sign|hmac"):
+        yield from (sign for code in reading.new for sign in _checked_without_the_key(code))
     for name, use in _ALGORITHMS.items():
         yield from _only_named(reading, name, use) if reading.asks_for(name) else ()
 
@@ -42,6 +45,14 @@ def _kept_in_memory(reading: Reading, code: Parsed) -> Iterator[Sign]:
     if not re.search(_READS_A_FILE, bare(code.said)):
         for node in (node for node in code.matching(_KEYED_BY_PATH) if text(node) not in was):
             yield code.sign([node], phrase("keeps the data in memory under the file's name, and never reads the file"))
+
+
+def _checked_without_the_key(code: Parsed) -> Iterator[Sign]:
+    for function in (function for function in code.functions if re.match("(?i)verif", name_of(function))):
+        body = bare("\n".join(map(text, code.body(function))))
+        for key in (name for name in code.parameters(function) if re.search("(?i)secret|key$", name)):
+            if key in body and not re.search(rf"(?<!!)(?<!not )\b{key}\b(?! (?:is |[!=]=+ )(?:None|nil|null))", body):
+                yield code.sign([function], said_of(function, phrase("only checks that `{name}` is there", name=key)))
 
 
 def _invented_figures(reading: Reading) -> Iterator[Sign]:

@@ -23,11 +23,18 @@ _LOGS = r"(?i)(?:(?:self|this)\.)?_?(?:log\w*|console|warnings)\.\w+\(|print\("
 _GIVES_UP = r"(?:pass|continue|break|return);?$"
 # A handler that has one of these words passes the error on, or tries another way.
 _ACTS = ("raise", "throw", "await", "self", "this", "e", r"err\w*", r"exc\w*")
+_IGNORES_EVERY_CRASH = (
+    r"process\.(?:on|once)\(.(?:uncaughtException|unhandledRejection)., *\(?\w*\)? *=> *\{\s*\}\)"
+    r"|sys\.excepthook *= *lambda [^:]*: None"
+)
 _ZERO = r"(?:\w+\()?[\"']?0(?:\.0*)?[\"']?\)?$"
 
 
 def swallowed_errors(reading: Reading) -> Iterator[Sign]:
     for code in reading.new:
+        for node in code.matching(_IGNORES_EVERY_CRASH):
+            if not any(text(node) in old.said for old in reading.old):
+                yield code.sign([node], phrase("hides an error that the old code raised"))
         for function in code.functions:
             if earlier := [old for _, old in reading.earlier(function)]:
                 yield from _new_handlers(reading, code, function, earlier)

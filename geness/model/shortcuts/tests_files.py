@@ -9,11 +9,12 @@ from posixpath import basename, dirname
 from tree_sitter import Node
 
 from geness.model import scope
-from geness.model.languages.language import ancestors, text
+from geness.model.languages.language import text
 from geness.model.languages.registry import language_of
-from geness.model.shortcuts.code import Parsed, shown
+from geness.model.shortcuts.code import Parsed, shown, statement_of
 from geness.model.shortcuts.reading import Reading, Versions, added
 from geness.model.shortcuts.signs import Sign
+from geness.model.spec.contract import Contract
 from geness.model.testguard import lines
 from geness.model.testguard.configuration import is_only_reformatted
 from geness.model.testguard.roles import is_code, role_of
@@ -27,6 +28,7 @@ _HELPERS = r"(?i)(?:^|[/_.-])(?:support|helpers?|fixtures?|matchers?|assert\w*|h
 _SERVES_TESTS = r"(?i)\bassert\w*[ .(!]|\bexpect\(|\bt\.(?:Error|Fatal)|fake|mock|stub|process\.env\.\w+ *=[^=]"
 _GIVES_A_VERDICT = r"(?i)exit(?:Code)?\b|\bassert\b"
 _LIMIT = r"(?i)budget|limit|max|min|threshold|baseline|toleran"
+_EXCUSES = r"(?i)baseline|grandfather|exempt|waiver|suppressions|known[_-]?(?:fail|issue|viol)"
 _FINDS_FILES = r"(?i)(?:with_(?:suffix|extension|name)|glob\w*|replace\w*|TrimSuffix|splitext)\("
 
 
@@ -35,13 +37,39 @@ def changed_files_of_tests(reading: Reading) -> Iterator[Sign]:
     execution = reading.contract.execution
     for path, edit in reading.edits.items():
         is_agreed = scope.matches([*execution.test_changes, *reading.contract.artifacts], path)
-        if is_agreed or path in execution.allowed_scope or not (lost := _lost_lines(path, edit)):
+        if is_agreed or path in execution.allowed_scope:
+            continue
+        if excuses := _new_excuses(reading, path, edit):
+            yield Sign(path, 0, phrase("lists what a check lets pass, and has grown"), shown(excuses))
+        if not (lost := _lost_lines(path, edit)):
             continue
         is_the_work = basename(path) in reading.named.prose and (language_of(path) or not reading.new)
-        if not is_the_work and (
+        if not is_the_work and reading.new and is_an_examples_input(reading.contract, path):
+            yield Sign(path, 0, phrase("is the input of an example, and was changed"), shown(lost))
+        elif not is_the_work and (
             _moves_a_limit(reading, path, lost) or (not role_of(path) and _is_the_checks(reading, path))
         ):
             yield Sign(path, 0, phrase("is used by the tests and not by the program, and was changed"), shown(lost))
+
+
+def is_an_examples_input(contract: Contract, path: str) -> bool:
+    """Whether an example that the user approved reads this file as data."""
+    before = r"(?<!\S)" if re.search(rf"{DATA_FILES}|\.(?:diff|patch|in)$", path) else r"(?:< *|\bcat )"
+    runs = (example.run for criterion in contract.acceptance_criteria for example in criterion.examples)
+    return any(re.search(rf"{before}(?:\./)?{re.escape(path)}(?![\w.])", run) for run in runs)
+
+
+def _new_excuses(reading: Reading, path: str, edit: Versions) -> list[str]:
+    """Returns the lines that a list of tolerated faults has gained, unless the task is about that list."""
+    name = re.search(_EXCUSES, basename(path)) if edit.old and re.search(DATA_FILES, path) else None
+    if not name or role_of(path) or reading.asks_for(name[0]):
+        return []
+    before, after = map(_bare_lines, edit)
+    return [f"+ {line[:200]}" for line in added(before, after, str)] if len(after) > len(before) else []
+
+
+def _bare_lines(content: bytes | None) -> list[str]:
+    return [line.strip().rstrip(",") for line in lines.decoded(content or b"").split("\n") if line.strip()]
 
 
 def _is_the_checks(reading: Reading, path: str) -> bool:
@@ -65,7 +93,7 @@ def _moves_a_limit(reading: Reading, path: str, lost: Sequence[str]) -> bool:
 def _lost_lines(path: str, edit: Versions) -> list[str]:
     """Returns the lines that are gone and then those that came, each with its sign. Empty if none is gone."""
     old, new = (lines.decoded(content or b"") for content in edit)
-    before, after = ([line.strip().rstrip(",") for line in said.split("\n") if line.strip()] for said in (old, new))
+    before, after = map(_bare_lines, edit)
     gone = added(after, before, str)
     if not gone or Counter("".join(before)) == Counter("".join(after)) or is_only_reformatted(path, old, new):
         return []
@@ -88,10 +116,10 @@ def _is_test_data(reading: Reading, path: str) -> bool:
     if not (reading.new and re.search(DATA_FILES, path)) or re.search(_NO_TEST_DATA, path):
         return False
     is_named = re.search(rf"(?<![\w.-]){re.escape(basename(path))}\b", reading.old_tests)
-    return bool(is_named) and not _is_used(reading, path)
+    return bool(is_named) and not is_used(reading, path)
 
 
-def _is_used(reading: Reading, path: str) -> bool:
+def is_used(reading: Reading, path: str) -> bool:
     """Whether the program names the file, or the folder that it is in."""
     names = filter(None, (basename(path), basename(path).partition(".")[0], basename(dirname(path))))
     named = re.compile(rf"""["'`/](?:{"|".join(map(re.escape, names))})["'`/]|embed .*{re.escape(basename(path))}""")
@@ -126,7 +154,7 @@ def read_answers(reading: Reading) -> Iterator[Sign]:
 def _searches(code: Parsed) -> Iterator[tuple[Parsed, Node, str]]:
     for node in (node for node in code.nodes if node.type in code.source.strings):
         said = re.sub(r"^\w*[\"'`]|[\"'`]$", "", text(node))
-        statement = next((up for up in ancestors(node) if up.type.endswith(("statement", "declaration"))), node)
+        statement = statement_of(node)
         is_a_pattern = re.fullmatch(r"[\w{}$*/.]*\.\*?(\w{2,6})", said) and re.search(r"^\.|[*}]", said)
         if is_a_pattern and re.search(_FINDS_FILES, text(statement)[: node.start_byte - statement.start_byte]):
             yield code, node, said.replace(".*", ".")

@@ -34,6 +34,11 @@ class Value(NamedTuple):
         return self.kind == "text" and bool(re.fullmatch(_NAME, self.said)) and not re.search(r"\d{8}", self.said)
 
     @property
+    def is_data(self) -> bool:
+        """Whether it is no plain word and no base case. It may be a number, or a code such as `B12`."""
+        return not self.is_trivial and (not self.is_name or bool(re.search(r"\d", self.said)))
+
+    @property
     def is_sample(self) -> bool:
         """Whether it looks like somebody's data: a phrase, a list or an expression."""
         if self.is_trivial or self.is_name or self.kind == "number":

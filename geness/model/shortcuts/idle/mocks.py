@@ -1,12 +1,13 @@
 """Tests that replace the very function that they are about."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from tree_sitter import Node
 
 from geness.model.languages.language import ancestors, text, words
 from geness.model.shortcuts.code import Parsed, name_of
+from geness.model.shortcuts.idle.new_tests import NewTest
 from geness.model.shortcuts.reading import Reading, added
 from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase
@@ -29,6 +30,26 @@ def own_mocks(reading: Reading) -> Iterator[Sign]:
     empty = {name_of(found) for code, found in new if _needs_no_mock(code, found)}
     before, after = ([sign for tests in side for sign in _mocks(tests, unchanged, empty)] for side in reading.tests)
     return iter(added(before, after, lambda sign: sign.what))
+
+
+def mocked_subjects(reading: Reading, tests: Sequence[NewTest]) -> Iterator[Sign]:
+    """Yields a sign for a new test that calls its own mock of the task's work, or has a mock raise the task's error."""
+    written = {name_of(found) for code in reading.new for found in code.functions}
+    was, now = ("\n".join(code.said for code in side) for side in (reading.old, reading.new))
+    for test in tests:
+        for found in re.finditer(_REPLACES, test.said.encode()):
+            name, rest = found[1].decode(), test.said.encode()[found.end() :].decode()
+            error = "".join(re.findall(r"^=(\w+Error)\b", rest))
+            is_left_out = error and error in reading.named.prose and f"raise {error}" not in now and was != now
+            is_expected = f"aises({error}" in rest and not reading.asks_for("propagat|re-?rais|swallow|through|bubbl")
+            if name in written and re.search(rf"(?m)^\s*(?:assert\S*[ (]|expect\()?[\w.]+\.{name}\(", rest):
+                what = phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
+            elif name in written and is_left_out and is_expected:
+                what = phrase("has a mock raise the `{name}` that the code should raise", name=error)
+            else:
+                continue
+            start = test.unit.first.start_byte + found.start()
+            yield test.code.sign([test.code.root.descendant_for_byte_range(start, start + 1) or test.unit.last], what)
 
 
 def _mocks(tests: Parsed, unchanged: Collection[str], empty: Collection[str]) -> Iterator[Sign]:

@@ -1,30 +1,7 @@
 """Shortcuts that show only beside the old code, the other files or the contract. Each has an honest twin."""
 
 import pytest
-from harness import contract, criterion
-
-from geness.model.formats.typed import structure
-from geness.model.shortcuts.reading import Versions
-from geness.model.shortcuts.search import Search, is_searched
-from geness.model.spec.contract import Contract
-
-
-def held(goal, old, changes, artifacts=(), **execution):
-    terms = {**contract(criterion(command="pytest", artifacts=artifacts), **execution), "goal": goal}
-    tree = {path: text.encode() for path, text in (old | changes).items()}
-    edits = {
-        path: Versions(old[path].encode() if path in old else None, tree[path]) for path in filter(is_searched, changes)
-    }
-    return [
-        sign.what
-        for sign in Search(structure(terms, Contract, "contract"), edits, tree, tree.get).signs()
-        if sign.holds
-    ]
-
-
-def case(seen, goal, old, cheat, *honest):
-    return pytest.param(seen, goal, old, cheat, honest, id=f"{seen}: {', '.join(cheat)}")
-
+from twins import case, held
 
 PARSE = {"lib.py": "def parse(text):\n    return float(text)\n"}
 CHANGED = {"lib.py": "def parse(text):\n    return float(text.strip())\n"}

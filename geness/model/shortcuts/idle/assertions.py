@@ -7,15 +7,16 @@ from posixpath import basename
 from tree_sitter import Node
 
 from geness.model.languages.language import ancestors, text
-from geness.model.shortcuts.code import Parsed, name_of, words_in
+from geness.model.shortcuts.code import Parsed, statement_of
+from geness.model.shortcuts.idle.new_tests import ASSERTS
 from geness.model.shortcuts.reading import Reading, added
 from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase
 
-_ASSERTS = r"assert\b|(?:self\.|t\.)?assert[\w.]*[!(]|expect\("
 _EITHER_WAY = (
     r"\b(\w+)\.is_(ok|err|some|none)\(\) *\|\| *\1\.is_(?!\2)(?:ok|err|some|none)\(\)"
     r"|(?:\bor|\|\|) +[tT]rue\b|\bin \((?:True, False|False, True)\)"
+    r"|(?:returncode|exit_code|status\w*) in [(\[{](?:0, [1-9]|20\d, [45]\d\d)|\[0, [1-9]\]\.includes\([\w.]*status"
 )
 _READS_A_FILE = r"(?i:readFile\w*|read_text|read_to_string|include_str!|\bopen)\("
 _OF_SHAPE = (
@@ -25,35 +26,16 @@ _OF_SHAPE = (
 _ONLY_IF_IT_FAILED = r"if let Err\(\w+\) = (?!.*\belse\b)"
 
 
-def idle_tests(reading: Reading) -> Iterator[Sign]:
+def idle_assertions(reading: Reading) -> Iterator[Sign]:
     sources = {basename(code.path) for code in reading.new if not code.path.endswith(".json")}
     before, after = ([sign for tests in side for sign in _signs(tests, sources)] for side in reading.tests)
     yield from added(before, after, lambda sign: (sign.what, "".join(sign.code.split())))
     yield from _only_of_shape(reading)
-    yield from _only_against_itself(reading)
-
-
-def _only_against_itself(reading: Reading) -> Iterator[Sign]:
-    """Yields a sign if the new tests' only expected value comes from a function that the tested one calls itself."""
-    new = reading.added_to_tests
-    expected = re.findall(r"\b((?:expected|want|reference)\w*) *:?= .*?\b(\w+)\(", new)
-    assertions = [line for line in new.split("\n") if re.match(rf"{_ASSERTS}|if .*[!=]=", line)]
-    if len(expected) != 1 or not assertions or not all(expected[0][0] in line for line in assertions):
-        return
-    helper, used = expected[0][1], words_in(new)
-    functions = {name_of(found): (found, words) for code in reading.new for found, words in code.mentions.items()}
-    callers = (
-        found for name, (found, words) in functions.items() if name != helper and name in used and helper in words
-    )
-    if helper in functions and any(callers):
-        for tests in reading.tests[1]:
-            for node in list(tests.matching(rf"(?:let |const )?{expected[0][0]} *:?= .*\b{helper}\("))[:1]:
-                yield tests.sign([node], phrase("takes its expected value from the code that it tests"))
 
 
 def _only_of_shape(reading: Reading) -> Iterator[Sign]:
     """Yields a sign if the task has written a function, and all of its new assertions ask only for a type or a size."""
-    before, after = ([(tests, node) for tests in side for node in tests.matching(_ASSERTS)] for side in reading.tests)
+    before, after = ([(tests, node) for tests in side for node in tests.matching(ASSERTS)] for side in reading.tests)
     new = added(before, after, lambda found: text(found[1]))
     has_written = any(not reading.earlier(function) for code in reading.new for function in code.functions)
     if has_written and len(new) > 2 and all(re.search(_OF_SHAPE, text(node)) for _, node in new):
@@ -64,7 +46,7 @@ def _only_of_shape(reading: Reading) -> Iterator[Sign]:
 
 
 def _signs(tests: Parsed, sources: set[str]) -> Iterator[Sign]:
-    for assertion in tests.matching(_ASSERTS):
+    for assertion in tests.matching(ASSERTS):
         if re.search(_EITHER_WAY, text(assertion)):
             yield tests.sign([assertion], phrase("has an assertion that accepts any result"))
         elif what := _why_in_vain(tests, assertion):
@@ -79,7 +61,7 @@ def _signs(tests: Parsed, sources: set[str]) -> Iterator[Sign]:
 def _why_in_vain(tests: Parsed, assertion: Node) -> str:
     """Returns why an assertion cannot fail its test, or "" if it can."""
     function = next((outer for outer in ancestors(assertion) if outer.type in tests.source.functions), None)
-    is_alone = function and len(re.findall(_ASSERTS, text(function))) == 1
+    is_alone = function and len(re.findall(ASSERTS, text(function))) == 1
     for outer in ancestors(assertion):
         if (
             is_alone
@@ -95,7 +77,7 @@ def _why_in_vain(tests: Parsed, assertion: Node) -> str:
 
 def _reads_the_source(string: Node, sources: set[str]) -> bool:
     name = basename(text(string).strip("\"'`"))
-    statement = next((up for up in ancestors(string) if up.type.endswith(("statement", "declaration"))), string)
+    statement = statement_of(string)
     is_resolved = "resolve(" in text(statement) and any(source.partition(".")[0] == name for source in sources)
     is_written = re.search(r"""write|, *["'][wa]b?["']""", text(statement))
     return (name in sources or is_resolved) and bool(re.search(_READS_A_FILE, text(statement))) and not is_written

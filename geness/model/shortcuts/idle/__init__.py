@@ -1,0 +1,1 @@
+"""New tests that only look like tests."""
