@@ -165,3 +165,13 @@ def test_while_a_check_fails_the_agent_is_not_told_to_restore_a_rewrite(tmp_path
     repo = start(tmp_path)
     repo.edit(PATH, "half(4)", "abs(half(4))")
     assert repo.geness("verify").codes == ["criterion_failed"]
+
+
+def test_the_old_tests_have_the_artifact_that_the_agent_wrote(tmp_path):
+    repo = Repo.create(tmp_path, FILES)
+    repo.start(contract(criterion(command=PYTEST, artifacts=["up.txt"], regression=True), allowed_scope=["**"]))
+    repo.write("up.txt", "1")
+    repo.write("half.py", "def half(n):\n    return (n + int(open('up.txt').read())) // 2\n")
+    repo.edit(PATH, "half(4)", "abs(half(4))")
+    repo.clear("verify")
+    assert "Rewritten tests" in repo.document("verification.md")

@@ -34,6 +34,15 @@ def test_python_keeps_the_baselines_code_and_gains_todays_names():
     assert (names["A"]().size, list(names["g"]()), names["__all__"]) == (0, [], ["g"])
 
 
+@pytest.mark.parametrize(("before", "after"), [("  ", "    "), ("    ", "  "), ("\t", "    ")])
+def test_old_methods_follow_a_class_that_was_indented_anew(before, after):
+    kept = "class A:\n>@property\n>def size(self):\n>>return %d\n"
+    old = (kept % 1 + ">@staticmethod\n>def gone():\n>>return 3\n").replace(">", before)
+    new = (kept % 2 + ">def more(self):\n>>return 4\n").replace(">", after)
+    made = run(old, new)["A"]()
+    assert (made.size, made.gone(), made.more()) == (1, 3, None)
+
+
 @pytest.mark.parametrize(
     ("options", "wanted"),
     [

@@ -49,7 +49,7 @@ def write_rewrites(workspace: Workspace, bench: Bench, *, again: bool) -> None:
 def pass_as_they_were(tests: ChangedTests, rewrites: Sequence[Change], rigs: Iterable[Rig]) -> list[Change]:
     """Returns the rewrites whose old tests pass on today's code under one of the checks."""
     waiting = list(rewrites)
-    for rig in rigs if waiting else ():
+    for rig in map(Rig.with_artifacts, rigs) if waiting else ():
         old_tests = _old_tests(tests, rig.check.command)
         if old_tests is not None and not re.search(INSTALLS, rig.check.command):
             with suppress(OSError):

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from copy import copy as duplicate
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -86,6 +87,12 @@ class Rig:
         for earlier_run in ("control", "whole_control") if self._artifacts else ():
             vars(self).pop(earlier_run, None)
         return list(self._artifacts)
+
+    def with_artifacts(self) -> Self:
+        """Returns a rig whose runs have the new artifacts, for all but the proof. This one stays as it is."""
+        other = duplicate(self)
+        other._artifacts = {}
+        return self if self._artifacts or not other.bring_artifacts() else other
 
     @cached_property
     def versions(self) -> dict[str, tuple[bytes | None, bytes | None]]:

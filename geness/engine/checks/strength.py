@@ -105,7 +105,7 @@ class _Trial:
         return [mutant for mutant, fate in fates if fate is Fate.SURVIVED]
 
     def _fates(self, tester: Tester, mutants: Iterable["Mutant"]) -> Iterator[tuple["Mutant", Fate]]:
-        rig = tester.rig()
+        rig = tester.rig().with_artifacts()
         expected = 0 if tester.knows_tests and rig.choice else tester.seconds
         for mutant in mutants:
             if expected > self.seconds_left:

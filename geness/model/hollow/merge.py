@@ -57,7 +57,7 @@ class Merge:
         old, new = (keyed(within, self.reader.listed_in(one) if one else []) for one in (old_body, body))
         # What only the baseline has comes after the item that it came after then.
         after: dict[Key | None, list[str]] = {}
-        order = list(new)
+        order, indent = list(new), _indent_in(body)
         last = head = next((key for key in reversed(order) if new[key].is_head), None)
         in_head = set(order[: order.index(head)]) if head else set()
         defined = {item.name for key, item in new.items() if item.name and key not in old and item.kind != "group"}
@@ -66,11 +66,10 @@ class Merge:
             if key in new and item.kind != "fixed":
                 last = head if key in in_head else key
             elif self.style is Style.HOLLOW and item.kind != "fixed" and not is_taken and key not in self.neighbours:
-                after.setdefault(last, []).append(item.source)
+                after.setdefault(last, []).append(_reindented(item, indent))
         sources = after.get(None, [])
         for key, item in new.items():
             sources += [self._item(key, old.get(key), item), *after.get(key, ())]
-        indent = _indent_in(body)
         return "".join(f"\n{indent}{source}" for source in list(filter(None, sources)) or [self.reader.nothing])
 
     def _item(self, key: Key, old: Item | None, new: Item) -> str:
@@ -85,7 +84,7 @@ class Merge:
                 return new.source
             self.changes.empties_old_code = True
         if old and self.style is Style.HOLLOW and _can_stay(old, new):
-            return old.source
+            return _reindented(old, indent_of(new.node)) if new.node else old.source
         if new.kind == "statement" and self.style is Style.HOLLOW:
             return ""
         self.changes.has_new_names |= new.kind != "import"
@@ -153,6 +152,11 @@ def keyed(within: str, items: Iterable[Item]) -> dict[Key, Item]:
 
 def within_of(key: Key, body: int) -> str:
     return repr((key, body))
+
+
+def _reindented(old: Item, indent: str) -> str:
+    """Returns an old item's source for a place with this indentation, which the task may have changed."""
+    return old.source.replace(f"\n{indent_of(old.node)}", f"\n{indent}") if old.node else old.source
 
 
 def _is_same(old: Item, new: Item) -> bool:
