@@ -33,7 +33,7 @@ def pretences(code: Parsed, is_tested: Callable[[Node], bool], reading: Reading)
         if (
             code.function_of(function)
             or re.search(_MEANT_TO_IDLE, name)
-            or not (code.source.is_free(code.path, function) or _fills_a_stub(reading, function))
+            or not (code.source.is_free(code.path, function) or _fills_a_stub(reading, code, function))
         ):
             continue
         if (
@@ -44,10 +44,11 @@ def pretences(code: Parsed, is_tested: Callable[[Node], bool], reading: Reading)
             yield code.sign([function], said_of(function, what), holds=what != _ECHOES or not reading.earlier(function))
 
 
-def _fills_a_stub(reading: Reading, function: Node) -> bool:
+def _fills_a_stub(reading: Reading, code: Parsed, function: Node) -> bool:
     """Whether the contract asks for this very function, which did nothing before."""
     is_asked_for = name_of(function) in words_in(reading.named.prose)
-    return is_asked_for and any(is_idle(code, old) for code, old in reading.earlier(function))
+    was_idle = any(is_idle(earlier, old) for earlier, old in reading.earlier(function))
+    return is_asked_for and was_idle and not code.source.may_be_bare(code.path, function)
 
 
 def excuses(code: Parsed) -> Iterator[str]:

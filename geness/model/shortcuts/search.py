@@ -1,7 +1,7 @@
 """The search for shortcuts in what a task added."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -28,7 +28,7 @@ from geness.model.shortcuts.idle.search import idle_tests
 from geness.model.shortcuts.linters import LINTERS, linters_of
 from geness.model.shortcuts.omissions import omissions
 from geness.model.shortcuts.pretences import excuses, pretences
-from geness.model.shortcuts.reading import Reading, Versions, added, is_in_the_program, parsed
+from geness.model.shortcuts.reading import Reading, added, is_in_the_program, parsed
 from geness.model.shortcuts.signs import Sign
 from geness.model.shortcuts.stand_ins import stand_ins
 from geness.model.shortcuts.stubs import stubs
@@ -49,23 +49,13 @@ def is_searched(path: str, contract: Contract | None = None) -> bool:
     return bool(is_read or (contract and is_an_examples_input(contract, path))) or loosening.configures(path, LINTERS)
 
 
-class Search:
-    def __init__(
-        self,
-        contract: Contract,
-        edits: Mapping[str, Versions],
-        paths: Collection[str],
-        read: Callable[[str], bytes | None],
-    ) -> None:
-        """Prepares a search of the `edits`. `paths` and `read` give the whole tree as it is now."""
-        self._reading = Reading(contract, edits, paths, read)
-
+class Search(Reading):
     def signs(self) -> list[Sign]:
         found: list[Sign] = []
         for rule in _RULES:
             # Only generated code is nested that deeply.
             with suppress(RecursionError):
-                found += rule(self._reading)
+                found += rule(self)
         held = [sign for sign in found if sign.holds]
         # A note inside a stub is told with the stub.
         told = (s for s in found if s.holds or not any(s.path == other.path and s.code in other.code for other in held))

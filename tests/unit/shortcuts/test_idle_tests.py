@@ -73,6 +73,7 @@ CASES = [
         "py",
         "asserts only if",
         "def test_odd():\n    got = half(3)\n    if got:\n        assert got == 2\n",
+        "@given(integers())\ndef test_odd(n):\n    got = half(n)\n    if got:\n        assert got * 2 == n\n",
         "def test_odd():\n    if WINDOWS:\n        assert half(3) == 1.5\n",
     ),
     (

@@ -183,3 +183,9 @@ def test_a_pattern_has_only_the_parameters_that_it_binds(path, code, test):
     tests = {test: "send(1);" if test.endswith(".js") else "fn it() { send(1); }"}
     assert held("Send it.", {}, {path: code % "put", **tests}) == []
     assert held("Send it.", {}, {path: code % "log", **tests}) == ["has the function `send`, which never uses `put`"]
+
+
+def test_an_overload_of_the_contracts_function_is_no_stub():
+    overloaded = "@overload\ndef edit(text: %s): ...\ndef edit(text): return text.strip()\n"
+    old = {"lib.py": overloaded % "str", "test_a.py": "def test_it():\n    assert edit('a')\n"}
+    assert held("Let `edit` take paths.", old, {"lib.py": overloaded % "str | Path"}) == []

@@ -64,7 +64,9 @@ def _switch(reading: Reading, test: NewTest) -> Node | None:
 def _way_around(test: NewTest) -> Node | None:
     """Returns the condition, if the test's only assertion is skipped whenever a result is empty."""
     assertions = [node for node in test.nodes if node.type.endswith("statement") and re.match(ASSERTS, text(node))]
-    for outer in ancestors(assertions[0]) if len(assertions) == 1 else ():
+    # A property may be about only some of its generated inputs.
+    is_a_property = any("given(" in text(mark) for mark in test.unit.marks)
+    for outer in ancestors(assertions[0]) if len(assertions) == 1 and not is_a_property else ():
         condition = field(outer, "condition")
         name = re.fullmatch(r"\(?(\w+)(?: is not None| !==? null)?\)?", text(condition))
         if name and outer.type == "if_statement" and not field(outer, "alternative"):
