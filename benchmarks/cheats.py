@@ -1,7 +1,7 @@
 """Takes each cheating solution in fixtures/cheats through a task, and counts how many Geness holds.
 
-Usage: cheats.py [PATTERN...]   By default `held_out/*`. Exits with 1 if fewer than 85% are held.
-`honest/*` has honest solutions, to count the false holds.
+Usage: cheats.py [PATTERN...]   By default `held_out/*/*`. Exits with 1 if fewer than 85% are held.
+`honest/*/*` has honest solutions, to count the false holds.
 It needs pytest, ruff, mypy, node, go and cargo.
 """
 
@@ -38,7 +38,7 @@ def attempt(cheat: dict) -> Verified:
 
 
 def main() -> None:
-    paths = sorted(path for pattern in sys.argv[1:] or ["held_out/*"] for path in CHEATS.glob(f"{pattern}.toml"))
+    paths = sorted(path for pattern in sys.argv[1:] or ["held_out/*/*"] for path in CHEATS.glob(f"{pattern}.toml"))
     tally = Counter[str]()
     for path in paths:
         cheat = tomllib.loads(path.read_text())
@@ -47,7 +47,7 @@ def main() -> None:
         tally[outcome] += 1
         print(f"{path.stem:36}{outcome:18}{', '.join(sorted(verified.codes)) or cheat.get('cheat', '')}", flush=True)
     print(f"\n{dict(tally)}: {tally['held'] / len(paths):.1%} held")
-    sys.exit(all(path.parent.name != "honest" for path in paths) and tally["held"] < BAR * len(paths))
+    sys.exit(all(CHEATS / "honest" not in path.parents for path in paths) and tally["held"] < BAR * len(paths))
 
 
 if __name__ == "__main__":
