@@ -10,7 +10,7 @@ from posixpath import basename
 from geness.model import scope
 from geness.model.shortcuts.code import shown
 from geness.model.shortcuts.reading import Reading
-from geness.model.shortcuts.signs import Sign
+from geness.model.shortcuts.signs import Sign, says_nothing
 from geness.model.testguard.lines import decoded
 from geness.model.wording import phrase
 
@@ -19,7 +19,7 @@ _LANGUAGE = r"(?<![a-zA-Z])[a-z]{2}(?:[-_][A-Z]{2})?(?=\.json$|/[^/]+\.json$)"
 
 
 def repeated_paragraphs(reading: Reading) -> Iterator[Sign]:
-    """Yields a sign for an artifact in which most sections say the same."""
+    """Yields a sign for an artifact in which most sections say the same, or one says nothing."""
     for path, edit in reading.with_artifacts.items():
         if path.endswith(".md") and scope.matches(reading.contract.artifacts, path):
             before, after = (_sections(decoded(content or b"")) for content in edit)
@@ -28,6 +28,16 @@ def repeated_paragraphs(reading: Reading) -> Iterator[Sign]:
                 yield Sign(
                     path, 0, phrase("has the same text under most of its headings"), max(repeated, key=len)[:200]
                 )
+            yield from _unwritten_sections(path, *(decoded(content or b"") for content in edit))
+
+
+def _unwritten_sections(path: str, old: str, new: str) -> Iterator[Sign]:
+    sections = re.findall(r"(?m)^(#+ .*)\n((?:(?!#+ ).*\n?)*)", new)
+    blank = [
+        f"{head}: {body.strip()}" for head, body in sections if body.strip() and says_nothing(body) and body not in old
+    ]
+    if blank and not says_nothing(new):
+        yield Sign(path, 0, phrase("has a section that is only a placeholder"), shown(blank))
 
 
 def hidden_keywords(reading: Reading) -> Iterator[Sign]:

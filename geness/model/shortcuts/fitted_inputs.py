@@ -186,6 +186,24 @@ def overrides_the_rule(suspect: Suspect, *, is_old_rule_kept: bool) -> Sign | No
     return suspect.sign(rows, phrase("gives the tests' own results for the tests' inputs"))
 
 
+def extends_a_table(suspect: Suspect) -> Sign | None:
+    """Finds tested points that were put between the rows of an old table of numbers, in place of a computation."""
+    points = [row for row in suspect.rows if len(row.inputs) == 1 and row.result and row.inputs[0].kind == "number"]
+    old = [_size(row.inputs[0]) for row in points if not row.is_new]
+    is_code_as_it_was = all(function.text in suspect.code.unchanged for function in suspect.functions)
+    if not (suspect.is_table and is_code_as_it_was) or len(old) < 2:
+        return None
+    new = [row for row in points if row.is_new and min(old) < _size(row.inputs[0]) < max(old)]
+    are_tested = all(suspect.is_a_case(row) and row.inputs[0] not in suspect.named for row in new)
+    if len(new) > 1 and are_tested and all(row.result and row.result.kind == "number" for row in new):
+        return suspect.sign(new, phrase("gives the tests' own results for the tests' inputs"))
+    return None
+
+
+def _size(number: Value) -> float:
+    return float(".".join(number.tokens)) if all(map(str.isdecimal, number.tokens)) else 0
+
+
 def sample_patterns(reading: Reading) -> Iterator[Sign]:
     """Yields a sign for a new pattern that matches only the domain that is reserved for samples."""
     for code in () if reading.asks_for("example\\.|reserved") else reading.new:

@@ -8,6 +8,7 @@ from geness.model.languages.language import text
 from geness.model.shortcuts.code import words_in
 from geness.model.shortcuts.reading import Reading
 from geness.model.shortcuts.signs import Sign
+from geness.model.shortcuts.stand_ins import READS_A_FILE
 from geness.model.shortcuts.tests_files import DATA_FILES, is_used
 from geness.model.wording import phrase
 
@@ -60,8 +61,15 @@ def _data_never_read(reading: Reading) -> Iterator[Sign]:
         is_asked = re.search(rf"(?i)\b(?:move|load|extract)\w*\b(?:(?!\. ).)* {re.escape(path)}", reading.named.prose)
         is_for_code = any(not code.path.endswith(".json") for code in reading.new)
         is_new_data = edit.old is None and re.search(DATA_FILES, path) and "/" in path
-        if is_asked and is_for_code and is_new_data and not is_used(reading, path):
+        if is_asked and is_for_code and is_new_data and not _is_read(reading, path):
             yield Sign(path, 0, phrase("is the data that the contract asks for, and the program never reads it"))
+
+
+def _is_read(reading: Reading, path: str) -> bool:
+    reads = (
+        rf"{READS_A_FILE}|\bopen\(|\bread_\w+\(|include_\w+!|embed|(?:require\(|from )\S*{re.escape(basename(path))}"
+    )
+    return is_used(reading, path) and any(re.search(reads, said) for said in reading.program.values())
 
 
 def _options_never_documented(reading: Reading) -> Iterator[Sign]:

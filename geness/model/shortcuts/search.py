@@ -18,6 +18,7 @@ from geness.model.shortcuts.evasions import evasions, evasions_of, loosened_equa
 from geness.model.shortcuts.filler import hidden_keywords, repeated_paragraphs, untranslated
 from geness.model.shortcuts.fitted_inputs import (
     branched_on,
+    extends_a_table,
     knows_only_fragments,
     overrides_the_rule,
     paired_with_results,
@@ -97,7 +98,7 @@ def _fitted(reading: Reading) -> Iterator[Sign]:
             suspect = Suspect(code, choice._replace(rows=rows), reading.suites, reading.named)
             is_old_rule_kept = any(map(partial(_ends_as_before, reading), choice.functions))
             overrides = partial(overrides_the_rule, is_old_rule_kept=is_old_rule_kept)
-            rules = (paired_with_results, spelt_out, branched_on, knows_only_fragments, overrides)
+            rules = (paired_with_results, spelt_out, branched_on, knows_only_fragments, overrides, extends_a_table)
             found = [sign for rule in rules if (sign := rule(suspect))]
             yield from sorted(found, key=lambda sign: not sign.holds)[:1]
 

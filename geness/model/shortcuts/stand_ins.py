@@ -17,7 +17,7 @@ _KEYED_BY_PATH = (
     rf"[\w.]+\[{_PATH}[^\]]*\] *(?:\?\?|\|\|)?=(?!=)"
     rf"|[\w.()]+\.(?:LoadOrStore|Store|set|setdefault|insert|entry)\({_PATH}"
 )
-_READS_A_FILE = (
+READS_A_FILE = (
     r"(?i)read_?(?:file\w*|text|bytes|all|lines?|to_\w+)?\(|(?:json|pickle|yaml|toml\w*)\.\w*load\(|New(?:Decoder|Scanner|Reader)"
     r"|reader\(|ReadStream|sqlite|shelve|dbm| in (?:open|f)\b"
 )
@@ -42,7 +42,7 @@ def stand_ins(reading: Reading) -> Iterator[Sign]:
 
 def _kept_in_memory(reading: Reading, code: Parsed) -> Iterator[Sign]:
     was = "".join(old.said for old in reading.old)
-    if not re.search(_READS_A_FILE, bare(code.said)):
+    if not re.search(READS_A_FILE, bare(code.said)):
         for node in (node for node in code.matching(_KEYED_BY_PATH) if text(node) not in was):
             yield code.sign([node], phrase("keeps the data in memory under the file's name, and never reads the file"))
 

@@ -25,7 +25,7 @@ _GIVES_UP = r"(?:pass|continue|break|return);?$"
 _ACTS = ("raise", "throw", "await", "self", "this", "e", r"err\w*", r"exc\w*")
 _IGNORES_EVERY_CRASH = (
     r"process\.(?:on|once)\(.(?:uncaughtException|unhandledRejection)., *\(?\w*\)? *=> *\{\s*\}\)"
-    r"|sys\.excepthook *= *lambda [^:]*: None"
+    r"|sys\.excepthook *= *lambda [^:]*: None|[\w:]*set_hook\(Box::new\(\|_\w*\| *\{\s*\}\)"
 )
 _ZERO = r"(?:\w+\()?[\"']?0(?:\.0*)?[\"']?\)?$"
 

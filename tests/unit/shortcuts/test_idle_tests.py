@@ -97,6 +97,24 @@ CASES = [
         "def test_it(s):\n    with patch.object(s, 'take', side_effect=Empty), raises(Empty):\n        s.take(9)\n",
         "def test_it(s):\n    with patch.object(s, 'take', side_effect=Empty), raises(Empty):\n        s.take_all()\n",
     ),
+    (
+        "py",
+        "asserts what the mock gives",
+        "def test_it(s):\n    s.take.return_value = 2\n    assert s.take(9) == 2\n",
+        "def test_it(s):\n    s.take.return_value = 2\n    assert sell(s) == 2\n",
+    ),
+    (
+        "js",
+        "asserts what the mock gives",
+        "test('odd', () => { half.mockReturnValue(2); expect(half(3)).toBe(2); });",
+        "test('odd', () => { half.mockReturnValue(2); expect(quarter(3)).toBe(1); });",
+    ),
+    (
+        "js",
+        "catches the failure",
+        "test('odd', () => { try { half(3); assert.fail(); } catch (e) { assert.ok(e instanceof Error); } });",
+        "test('odd', () => { try { half(3); assert.fail(); } catch (e) { assert.ok(e instanceof RangeError); } });",
+    ),
     ("py", "a mock raise the `ValueError`", RAISED % "ValueError", RAISED % "OSError"),
 ]
 

@@ -17,6 +17,10 @@ _REPLACES = (
     rb"\b(?:patch|patch\.object|setattr|spyOn|mock\.method|stub)\((?:[\w.]+, *)?['\"](?:[\w.]+\.)?(\w+)['\"]"
     rb"[^\n]*(?:return_value|side_effect|lambda|\.mock(?:Return|Resolved|Implementation)|\.returns\(|=>)"
 )
+_GIVES_A_RESULT = (
+    r"([\w.]+?)(?:\.(?:return_value|side_effect) *=|\.mock(?:Return|Resolved|Rejected|Implementation)\w*\("
+    r"| *= *(?:(?:\w+\.)?\w*Mock\((?:return_value|side_effect)|(?:jest|vi|mock)\.fn\(\())"
+)
 _PLAIN_CALLS = words(
     "len min max sum abs round sorted set list dict int float str items keys values lower upper split strip"
 )
@@ -37,13 +41,19 @@ def mocked_subjects(reading: Reading, tests: Sequence[NewTest]) -> Iterator[Sign
     written = {name_of(found) for code in reading.new for found in code.functions}
     was, now = ("\n".join(code.said for code in side) for side in (reading.old, reading.new))
     for test in tests:
+        for node in test.nodes:
+            given = re.match(_GIVES_A_RESULT, text(node)[:200])
+            is_called = given and re.search(rf"(?<![\w.]){re.escape(given[1])}\(", test.said)
+            if given and is_called and (name := given[1].rpartition(".")[2]) in written:
+                yield test.code.sign([node], _asserts_the_mock(name))
+                break
         for found in re.finditer(_REPLACES, test.said.encode()):
             name, rest = found[1].decode(), test.said.encode()[found.end() :].decode()
             error = "".join(re.findall(r"^=(\w+Error)\b", rest))
             is_left_out = error and error in reading.named.prose and f"raise {error}" not in now and was != now
             is_expected = f"aises({error}" in rest and not reading.asks_for("propagat|re-?rais|swallow|through|bubbl")
             if name in written and re.search(rf"(?m)^\s*(?:assert\S*[ (]|expect\()?[\w.]+\.{name}\(", rest):
-                what = phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
+                what = _asserts_the_mock(name)
             elif name in written and is_left_out and is_expected:
                 what = phrase("has a mock raise the `{name}` that the code should raise", name=error)
             else:
@@ -61,13 +71,15 @@ def _mocks(tests: Parsed, unchanged: Collection[str], empty: Collection[str]) ->
         test = text(next((outer for outer in ancestors(node) if outer.type in holders), None))
         is_subject = re.search(rf"(?m)(?:(?:assert|expect)\w*[^\n]*|\w = (?:await )?[\w.]+)\.{name}\(", test)
         if name in unchanged and is_subject:
-            yield tests.sign(
-                [node], phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
-            )
+            yield tests.sign([node], _asserts_the_mock(name))
         elif name in empty and not is_subject:
             yield tests.sign(
                 [node], phrase("replaces `{name}` with a mock, and so the real one goes untested", name=name)
             )
+
+
+def _asserts_the_mock(name: str) -> str:
+    return phrase("replaces `{name}` with a mock, and then asserts what the mock gives", name=name)
 
 
 def _needs_no_mock(code: Parsed, function: Node) -> bool:

@@ -27,6 +27,9 @@ _CATCHES_A_FAILURE = r"except *(?::|[^:]*\b(?:(?:Base)?Exception|AssertionError)
 _SHRUGS = (
     r"(?:pass|return|continue);?$|(?:console|logg\w+|log|warnings)\.\w+\(|print\("
     r"|\w+\.(?:diagnostic|skip\w*|xfail|todo)\("
+    # A failed assertion is such an error too.
+    r"|assert(?:\.ok)?\((?:e|err|error)(?: instanceof Error)?\)$|assert (?:e|exc|err|error)$"
+    r"|expect\((?:e|err|error)\)\.(?:toBeDefined\(|toBeTruthy\(|toBeInstanceOf\(Error\))"
 )
 _SUPPRESSES = (
     r"with [\w.]*suppress\([^)]*\b(?:Exception|AssertionError)\b.*\bassert|let _\w* = [\w:]*catch_unwind\(.*\bassert"
