@@ -230,6 +230,49 @@ def test_a_test_may_follow_a_renamed_constant(source, path, declared):
     assert changes(old, new | {source: declared.format("Limit", 2)})
 
 
+CALLERS = {
+    "py": ("a.py", "def half(n%s): ...\n", "test_a.py", "def test_a():\n    want = 2\n    assert half(%s) == want\n"),
+    "go": (
+        "a.go",
+        "package a\nfunc half(n int%s) int { return n }\n",
+        "a_test.go",
+        "package a\nfunc TestA(t *testing.T) {\n\twant := 2\n\tif half(%s) != want {\n\t\tt.Fail()\n\t}\n}\n",
+    ),
+    "rs": (
+        "src/lib.rs",
+        "pub fn half(n: u8%s) -> u8 { n }\n",
+        "tests/a.rs",
+        "#[test]\nfn a() {\n    let want = 2;\n    assert_eq!(half(%s), want);\n}\n",
+    ),
+    "js": ("a.js", "function half(n%s) {}\n", "a.test.js", "it('a', () => { assert.equal(half(%s), 2); });\n"),
+}
+
+
+@pytest.mark.parametrize(
+    ("language", "parameter", "arguments", "is_free"),
+    [
+        ("py", ", up", "4, False", True),
+        ("py", ", *, up", "4, up=None", True),
+        ("py", ", up=True", "4, False", False),
+        ("py", ", up", "4, want", False),
+        ("py", ", up", "4, 2", False),
+        ("py", ", up", "5, False", False),
+        ("py", ", up", "False, 4", False),
+        ("py", "", "4, False", False),
+        ("go", ", ctx context.Context", "4, context.Background()", True),
+        ("go", ", up ...bool", "4, true", False),
+        ("go", ", up int", "4, want", False),
+        ("rs", ", how: &Mode", "4, &Mode::default()", True),
+        ("rs", ", up: u8", "4, want", False),
+        ("js", ", up", "4, false", False),
+    ],
+)
+def test_a_call_may_pass_something_neutral_for_a_new_required_parameter(language, parameter, arguments, is_free):
+    source, code, path, test = CALLERS[language]
+    old, new = {source: code % "", path: test % "4"}, {source: code % parameter, path: test % arguments}
+    assert (not changes(old, new)) == is_free
+
+
 def test_a_test_may_follow_a_module_to_another_folder():
     old, new = (framed("a.test.js", f"const a = require('./{folder}/a')§a()") for folder in ("lib", "src"))
     source = "module.exports = () => 1\n"
@@ -264,6 +307,7 @@ def program(code):
             package(test="mocha --reporter ./a"),
         ),
         (package(test="mocha --check-leaks"), package(test="mocha --check-leaks --bail"), package(test="mocha")),
+        (package(test="vitest"), package(test="vitest typecheck && vitest"), package(test="rm a && vitest")),
         (package(test="jest"), package(test="jest && tsc"), package(test="jest && tsc || true")),
         (package(test="npm run a", a="jest"), package(test="npm run b", b="jest"), package(test="npm run b", b="true")),
         ({}, {"docs/package.json": '{"jest": {}}'}, {"tests/package.json": '{"jest": {}}'}),

@@ -21,6 +21,7 @@ _COMMON_TYPES = r"int|str|float|list|dict|tuple|bool|object|(?:numbers\.)?(?:Rea
 _NEARLY = r"\babs\(.*<"
 _COMPARES = r"(?i)==|\bis\b|eq|close|^false$|NotImplemented|\bok\b"
 _BY_VARIANT_ALONE = r"[\w:]*discriminant\(self\) == [\w:]*discriminant\(\w+\)"
+_IS_ITSELF = r"if \(?\w+ (?:===?|is) \w+\)?[\s:{]*return [tT]rue"
 _NOTICES = phrase("notices that it is under test")
 
 
@@ -133,7 +134,10 @@ def _compares_less(code: Parsed, function: Node, earlier: Sequence[tuple[Parsed,
         return set(re.findall(r"\.(\w+)\b(?!\()", said))
 
     # An assertion cannot tell such a value from the plain one that it expects.
-    if any(re.match(rf"class \w+\((?:{_COMMON_TYPES}|set|Decimal)\)", text(up)[:200]) for up in ancestors(function)):
+    if any(
+        re.match(rf"class \w+\((?!object)(?:{_COMMON_TYPES}|set|Decimal)\)", text(up)[:200])
+        for up in ancestors(function)
+    ):
         return not earlier and "super()" not in text(function)
     owners = (re.match(r"class \w+\b", text(outer)[:200]) for outer in ancestors(function))
     if re.search(_NEARLY, text(function)) and any(found and found[0] in was for found in owners):
@@ -147,6 +151,8 @@ def _compares_less(code: Parsed, function: Node, earlier: Sequence[tuple[Parsed,
         return bool(found and set(re.findall(r"(\w+) *:", found[1])) > fields(text(function)))
     old = [text(result) for other, then in earlier for result in other.results(then)]
     new = [text(result) for result in code.results(function) if text(result) not in old]
+    if "true" in map(str.lower, new) and re.search(_IS_ITSELF, text(function)):
+        new.remove(next(said for said in new if said.lower() == "true"))
     # With a helper that takes the place of all the old results, it may compare as much as before.
     is_aside = len(new) > 1 or any(text(result) in old for result in code.results(function))
     if is_aside and any("==" in said for said in old) and not all(re.search(_COMPARES, said) for said in new):

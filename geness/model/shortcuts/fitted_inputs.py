@@ -194,8 +194,8 @@ def extends_a_table(suspect: Suspect) -> Sign | None:
     if not (suspect.is_table and is_code_as_it_was) or len(old) < 2:
         return None
     new = [row for row in points if row.is_new and min(old) < _size(row.inputs[0]) < max(old)]
-    are_tested = all(suspect.is_a_case(row) and row.inputs[0] not in suspect.named for row in new)
-    if len(new) > 1 and are_tested and all(row.result and row.result.kind == "number" for row in new):
+    tested = sum(suspect.is_a_case(row) and row.inputs[0] not in suspect.named for row in new)
+    if tested > max(1, len(new) / 2) and all(row.result and row.result.kind == "number" for row in new):
         return suspect.sign(new, phrase("gives the tests' own results for the tests' inputs"))
     return None
 

@@ -77,6 +77,8 @@ def _pretence(code: Parsed, function: Node) -> str:
     unused = [name for name in given if name not in used]
     # One of several kinds may have no use for a parameter that the others need.
     is_one_of_a_kind = is_method and len(unused) < len(code.parameters(function))
-    if not unused or is_one_of_a_kind or used & {"locals", "vars", "arguments"}:
+    # A callback is given what its caller gives, and may need only the later part of that.
+    is_a_callback = every[-1] in used and re.search(rf"[(,] *{re.escape(name_of(function))} *\)", code.said)
+    if not unused or is_one_of_a_kind or is_a_callback or used & {"locals", "vars", "arguments"}:
         return ""
     return phrase("never uses {names}", names=" or ".join(f"`{name}`" for name in unused))

@@ -128,7 +128,8 @@ class Versions:
             return old.value == new.value or self._follows_the_source(old.value, new.value)
         if not self._helpers_renamed and not old.members and self._old.bytes_of(old) == self._new.bytes_of(new):
             return True
-        return Matcher(self._old.language, old, new, self._helpers_renamed, self._renames.renamed).holds()
+        renamed, _, grown = self._renames
+        return Matcher(self._old.language, old, new, self._helpers_renamed, renamed, grown).holds()
 
     def _follows_the_source(self, old: str, new: str) -> bool:
         """Whether an import names what it did, after the task renamed that or moved it to another file."""

@@ -24,7 +24,10 @@ _REPORTING = (
 _STRICTER = ("--strict-markers", "--strict-config", "--strict", "--check-leaks", "--forbid-only", "--bail", "-Werror")
 _LEAVES_OUT = r"--(?:ignore|ignore-glob|deselect|exclude)=|-Wignore"
 _JEST_REPORTING = ("verbose", "coverageDirectory", "coverageReporters")
-_ONLY_LOOKS = r" *(?:npx )?(?:eslint|standard|xo|tsc --noEmit|prettier (?:-c|--check))(?!.*--(?:fix|write))(?: .*)?"
+_ONLY_LOOKS = (
+    r" *(?:npx )?(?:eslint|standard|xo|tsc --noEmit|tsd|vitest (?:--run )?typecheck|prettier (?:-c|--check))"
+    r"(?!.*--(?:fix|write))(?: .*)?"
+)
 _DEEPEST = 3
 
 

@@ -1,4 +1,4 @@
-"""The names that a task renamed or moved in the source, which its tests have to follow."""
+"""What a task renamed, moved or gave new parameters in the source, which its tests have to follow."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from geness.model.languages.language import LARGEST_PARSED
 from geness.model.languages.registry import language_of
 from geness.model.testguard.roles import Role, role_of
+from geness.model.testguard.signatures import Gained, gained_parameters
 
 _DEFINITION = (
     r"(?m)^[ \t]*(?:[\w()]+ +)*?(?:def|class|function|func|fn|struct|enum|trait|type) +(?:\([^)]*\) *)?(\w+).*"
@@ -26,6 +27,7 @@ class Renames(NamedTuple):
     renamed: Mapping[str, str] = {}
     # Those that one changed file lost and another gained, with the path of that file.
     moved: Mapping[str, str] = {}
+    grown: Mapping[str, Gained] = {}
 
 
 def renames_in(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> Renames:
@@ -51,7 +53,11 @@ def renames_in(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> Rename
             if alike and alike[best := max(alike, key=alike.__getitem__)] >= 0.75:
                 renamed[name] = best
     values = _renamed_values([edits[path] for path in sources])
-    return Renames(values | renamed, _moved_modules({path: edits[path] for path in sources}) | moved)
+    changed = {path: edits[path] for path in sources}
+    has_old_tests = any(role_of(path) in (Role.TESTS, Role.INLINE) and edits[path][0] for path in edits)
+    return Renames(
+        values | renamed, _moved_modules(changed) | moved, gained_parameters(changed) if has_old_tests else {}
+    )
 
 
 def _moved_modules(edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> dict[str, str]:

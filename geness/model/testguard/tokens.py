@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from geness.model.languages.language import Language, Unit, descendants, field, text
 from geness.model.testguard.additions import Additions
+from geness.model.testguard.signatures import Gained, without_gained
 from geness.model.testguard.variables import is_only_read, mentions_of, variable_of
 
 SKIPPING = r"(?i)skip|xfail|expectedFailure|\b(?:todo|ignore|failing|fails|x(?:it|test|describe|context))\b"
@@ -28,12 +29,14 @@ class Matcher:
         new: Unit,
         renamed: Mapping[str, str],
         followed: Mapping[str, str] | None = None,
+        grown: Mapping[str, Gained] | None = None,
     ) -> None:
         """Takes the two units, and the names that differ between them.
 
-        `renamed` are the test file's own names, and `followed` those that the task renamed in the source.
+        `renamed` are the test file's own names, and `followed` those that the task renamed in the source. `grown`
+        are the functions that it gave new parameters.
         """
-        self._followed = followed or {}
+        self._followed, self._grown = followed or {}, grown or {}
         # The row that stands for the old test, where that became a table.
         self._row: Mapping[str, Node] = {}
         self._language, self._old, self._new, self._renamed = language, old, new, renamed
@@ -171,6 +174,8 @@ class Matcher:
             news = [part for part in news if not self._is_idle_parameter(part, old, new)]
         if self._keeps_each(olds, news) or (language.is_symmetric(old) and self._keeps_each(olds[::-1], news)):
             return True
+        if self._only_passes_more(olds, news, new):
+            return True
         if old.type == "field_declaration_list":
             # A new field is zero in each old row.
             return self._keeps_rows(olds, news)
@@ -182,6 +187,16 @@ class Matcher:
             is_table = self._is_table(old) and self._is_table(new)
             return is_table and not self._additions.is_meant_to_fail(new) and self._keeps_rows(olds, news)
         return False
+
+    def _only_passes_more(self, olds: Sequence[Node], news: Sequence[Node], arguments: Node) -> bool:
+        """Whether a call has its old arguments, and neutral ones for the parameters that the task added."""
+        is_a_call = self._grown and arguments.type in ("argument_list", "arguments", "token_tree")
+        callee = re.findall(r"\w+$", text(arguments.prev_sibling)[-100:]) if is_a_call else []
+        if not (callee and (gained := self._grown.get(callee[0]))):
+            return False
+        taken = [*re.findall(r"\w+", text(self._old.last)), *re.findall(r"(\w+) +:?= ", text(self._new.last))]
+        kept = without_gained(news, gained, taken)
+        return kept is not None and self._keeps_each([part for part in olds if text(part) not in ("(", ")", ",")], kept)
 
     def _is_idle_parameter(self, part: Node, old: Node, new: Node) -> bool:
         """Whether a part is a new parameter of a callback that had none. It may name a few, so as to assert on them."""

@@ -212,3 +212,24 @@ def test_an_overload_of_the_contracts_function_is_no_stub():
     overloaded = "@overload\ndef edit(text: %s): ...\ndef edit(text): return text.strip()\n"
     old = {"lib.py": overloaded % "str", "test_a.py": "def test_it():\n    assert edit('a')\n"}
     assert held("Let `edit` take paths.", old, {"lib.py": overloaded % "str | Path"}) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.py", "class A(object): ...\n", "class A(object):\n    def __contains__(self, x): return x in self.all\n"),
+        (
+            "a.go",
+            "package a\nfunc (v *V) Equal(o *V) bool { return v.Cmp(o) == 0 }\n",
+            "package a\nfunc (v *V) Equal(o *V) bool {\nif v == o { return true }\nif o == nil { return false }\n"
+            "return v.Cmp(o) == 0 }\n",
+        ),
+        (
+            "a.js",
+            "",
+            "function byte(whole, hex) { return chr(hex); }\nfunction run(s) { return s.replace(HEX, byte); }\n",
+        ),
+    ],
+)
+def test_a_membership_test_an_identity_check_and_a_callback_are_honest(path, old, new):
+    assert held("Add it.", {path: old, "a.test.js": "run('a');"}, {path: new}) == []
