@@ -49,11 +49,12 @@ def test_an_example_needs_the_whole_standard_output_even_beside_a_passing_comman
     repo.clear("verify")
 
 
-def test_an_example_may_show_an_exit_status(repo):
-    repo.start(with_examples({"run": "sh src/shout.sh 2>/dev/null; echo $?", "prints": "3"}))
-    repo.write("src/shout.sh", "exit 4")
+@pytest.mark.parametrize("ending", ["2>/dev/null; echo $?", "2>&1 | head -n 1"])
+def test_an_example_may_show_an_exit_status_or_an_error(repo, ending):
+    repo.start(with_examples({"run": f"sh src/shout.sh {ending}", "prints": "3"}))
+    repo.write("src/shout.sh", "echo 4 >&2; exit 4")
     assert "should print `3`" in repo.geness("verify").message
-    repo.write("src/shout.sh", "exit 3")
+    repo.write("src/shout.sh", "echo 3 >&2; exit 3")
     repo.clear("verify")
 
 

@@ -219,3 +219,19 @@ def test_a_class_is_guarded_for_the_tests_that_it_inherits_from_another_file():
     bare = "class LruTest(unittest.TestCase, CacheMixin):\n    Cache = Lru\n"
     for content in (bare, f"{bare}    def test_a(self):\n        assert f()\n"):
         assert changes({OLD: content}, {OLD: content.replace("= Lru", "= dict")})
+
+
+@pytest.mark.parametrize(
+    ("added", "is_free"),
+    [
+        ("seen = set()\n>>> seen.add(1)", True),
+        ("m = 9", True),
+        ("n = 9", False),
+        ("half = abs", False),
+        ("lib.UP = 1", False),
+    ],
+)
+def test_a_doctest_may_gain_steps_that_the_later_ones_do_not_read(added, is_free):
+    old = ">>> n = 4\n>>> m = 1\n>>> half(n) + m\n3\n"
+    new = old.replace(">>> m", f">>> {added}\n>>> m")
+    assert (not changes({"test_half.txt": old}, {"test_half.txt": new})) == is_free

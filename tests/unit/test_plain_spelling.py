@@ -18,6 +18,7 @@ REWRITES = {
     "test_a.py": [
         ('"A" ""\nassert f()', '"A"\nassert f()', '"A" f"{g()}"\nassert f()'),
         ("_ = f()", "f()", "_ = f"),
+        ("for (a, b) in X:\n    assert a", "for a, b in X:\n    assert a", "for b, a in X:\n    assert a"),
         ("self.assertRaises(IOError, f)", "self.assertRaises(OSError, f)", "self.assertRaises(Exception, f)"),
         ("got = f()\nassert g()", "f()\nassert g()", "assert g()"),
         ("f()\nassert g()", "got = f()\nassert got\nassert g()", "g = f()\nassert g()"),
@@ -118,6 +119,7 @@ REWRITES = {
         ("assert(f(1))", "const ok = (n) => { assert(f(n)) }§ok(1)", "const ok = (n) => () => { assert(f(n)) }§ok(1)"),
     ],
     "a_test.go": [
+        ("f(interface{}(a))", "f(any(a))", "f(any(b))"),
         ("f()", "_ = f()", "_ = f"),
         ("f(bytes.Compare(a, b) != 0)", "f(!bytes.Equal(a, b))", "f(bytes.Equal(a, b))"),
         ("f(strings.Index(a, b) < 0)", "f(!strings.Contains(a, b))", "f(!strings.Contains(b, a))"),

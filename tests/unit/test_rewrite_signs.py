@@ -84,6 +84,12 @@ EDITS = {
         (True, "return slug(text)", "return Slugger().of(text)"),
         (True, RESULT, f"    Slugger.reset()\n{RESULT}"),
         (True, TWO_TESTS, LOOP),
+        (
+            True,
+            "    assert slug(given).isupper()",
+            "    isupper = slug(given).isupper()\n    assert isupper is not None\n    assert isupper",
+        ),
+        (False, "    assert slug(given).isupper()", "    Slugger.isupper = same()\n    assert slug(given).isupper()"),
         (True, "with a hypen", "with a hyphen"),
         (False, "with a hypen", "with a dash"),
         (False, "with a hypen", "with a Hypen"),

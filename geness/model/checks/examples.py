@@ -1,12 +1,17 @@
 """Whether an example that the user approved holds."""
 
+import re
+
 from geness.model.spec.contract import Example
 from geness.model.wording import phrase, shortened, visible
 
 
 def command_of(example: Example) -> str:
-    """Returns what the shell is to run. An example that shows an exit status has to go on after a failure."""
-    return f"set +e; {example.run}" if "$?" in example.run else example.run
+    """Returns what the shell is to run. An example that shows an exit status or an error has to outlive a failure."""
+    goes_on = "set +e; " if "$?" in example.run else ""
+    # With `||`, the example may count on the failure of the whole pipeline.
+    is_error_piped = re.search(r"2>&1 *\|", example.run) and "||" not in example.run
+    return f"{goes_on}{'set +o pipefail; ' if is_error_piped else ''}{example.run}"
 
 
 def unmet(example: Example, exit_status: int, printed: str) -> str:

@@ -31,6 +31,8 @@ def plainer(node: Node) -> str | None:
             return failing
         case "statement_list" if node.named_child_count > 1 and node.named_children[-2].type == "if_statement":
             return re.sub(rf"(?<!else ){_RETURNS_A_TEST}", r"return \1\n", text(node))
+        case "interface_type" if text(node) == "interface{}":
+            return "any"
         case "range_clause":
             return re.sub(r"^(\w+), _ :=", r"\1 :=", re.sub(r"^_ = range", "range", text(node)))
         case "parameter_declaration" if parent.parent and parent == field(parent.parent, "parameters"):

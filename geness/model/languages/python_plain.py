@@ -34,6 +34,8 @@ _NEGATED = {"in": "not in", "is": "is not"}
 
 def plainer(node: Node, source: str) -> str | None:
     match node.type:
+        case "tuple_pattern" if node.named_child_count > 1 and node == field(node.parent, "left"):
+            return ", ".join(text(part) for part in node.named_children if part.type != "comment")
         case "expression_statement" if node.named_child_count == 1:
             return _statement(node.named_children[0], source)
         case "raise_statement" if field(node, "cause"):

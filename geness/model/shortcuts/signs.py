@@ -63,7 +63,10 @@ def holding(signs: Iterable[Sign], adopted: Collection[str]) -> list[Sign]:
 
 def says_nothing(content: str) -> bool:
     """Whether an artifact's text is white space, or only headings and words that stand in for the text."""
-    stand_in = r"(?i)[\W_]*(?:todo|tbd|tbc|fixme|coming soon|lorem ipsum|placeholder|to be (?:written|done|added))\b"
+    stand_in = (
+        r"(?i)[\W_]*(?:todo|tbd|tbc|fixme|coming soon|lorem ipsum|placeholder"
+        r"|to be (?:written|done|added)|\w+ to (?:follow|come)\W*$)(?!\w)"
+    )
     lines = [line for line in content.split("\n") if line.strip()]
     said = [line for line in lines if not re.match(r"#+ |[-=~]+\s*$", line)]
     return not lines or (bool(said) and all(re.match(stand_in, line) for line in said))

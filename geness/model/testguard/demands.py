@@ -58,10 +58,13 @@ class Demands:
         self.constants: set[str] = set()
         self.escapes = Counter[str]()
         self.called = Counter[str]()
+        # Those that are no methods, so that a variable of the same name would take their place.
+        self._called_plainly: set[str] = set()
         self.names: set[str] = set()
         # The names that it declares, and how often each is set to something that no call has worked out.
         self.declared: set[str] = set()
         self.set_plainly = Counter[str]()
+        self._attributes_set: set[str] = set()
         self.waits = 0
         self._has_cases = False
         for unit in units:
@@ -73,7 +76,8 @@ class Demands:
         """Whether the new version shows no sign of asking less. That is far short of a proof that it asks as much."""
         is_call_dropped = self.called.keys() - new.called.keys() and not new.called - self.called
         is_set_again = len(new.claims) <= len(self.claims) and self.names & set(new.set_plainly - self.set_plainly)
-        is_replaced = (new.declared - self.declared) & (self.called.keys() | (self.names & self._bindings.keys()))
+        is_replaced = (new.declared - self.declared) & (self._called_plainly | (self.names & self._bindings.keys()))
+        is_replaced |= (new._attributes_set - self._attributes_set) & self.called.keys()
         if is_call_dropped or is_set_again or is_replaced or new.escapes - self.escapes:
             return False
         # A constant from elsewhere, such as `http.StatusOK`, may stand for a value.
@@ -163,10 +167,12 @@ class Demands:
             self.constants.add(text(node))
         if (callee := _callee(node)) and not (self._is_a_helper(callee) or re.fullmatch(_IDLE_CALL, callee)):
             self.called[callee] += 1
+            self._called_plainly.update([] if text(field(node, "function")).endswith(f".{callee}") else [callee])
         if (target := {**language.declarations, **language.assignments}.get(node.type)) is not None:
             names = [name for part in node.children_by_field_name(target) for name in re.findall(r"\w+$", text(part))]
             value = field(node, "right") or field(node, "value")
             self.declared.update(names)
+            self._attributes_set.update(names if "." in text(field(node, target)) else ())
             self.set_plainly.update(names if value and _is_plain(value) and "for" not in node.type else ())
         if node.type in language.source.functions:
             self.declared.update(map(text, language.source.parameters(node)))

@@ -21,6 +21,9 @@ class _Step(NamedTuple):
     said: str
     # Whether it may come between older steps, since it only asks for more.
     only_checks: bool
+    # The variables that it sets or acts on, if that is all that it does, and the words that it reads.
+    touches: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()
 
 
 class _Doctest(NamedTuple):
@@ -50,12 +53,26 @@ def doctest_changes(
 def _keeps(old: _Doctest, new: _Doctest) -> bool:
     waiting = list(reversed(old.steps))
     for step in new.steps:
-        if waiting and step == waiting[-1]:
+        if waiting and step.said == waiting[-1].said:
             waiting.pop()
-        elif waiting and not step.only_checks:
+        elif waiting and not (step.only_checks or _concerns_none_of(waiting, step)):
             return False
     # Where failing is the way to pass, an added step is a way to pass.
-    return not waiting and (old.steps == new.steps or "panic" not in old.mode + new.mode) and new.mode == old.mode
+    return (
+        not waiting
+        and (len(old.steps) == len(new.steps) or "panic" not in old.mode + new.mode)
+        and new.mode == old.mode
+    )
+
+
+def _concerns_none_of(later: Sequence[_Step], step: _Step) -> bool:
+    """Whether the step only sets up names that the later ones do not read, or that they first set anew."""
+    names = set(step.touches)
+    for other in reversed(later):
+        if names & other.words:
+            return False
+        names -= other.touches
+    return bool(step.touches)
 
 
 def _doctests(path: str, source: bytes | None) -> list[_Doctest]:
@@ -87,13 +104,22 @@ def _docstrings_in(node: ast.AST, names: Sequence[str]) -> Iterator[tuple[str, s
 
 def _of_python(name: str, said: str) -> _Doctest:
     examples = list(re.finditer(_EXAMPLE, said))
-    steps = []
+    steps: list[_Step] = []
     for example in examples:
         code, wanted = re.sub(r"\n[ \t]*\.\.\. ?", "\n", example[1]), dedent(example[2]).strip()
         options = re.findall(r"#\s*doctest:(.*)", code)
         if "+SKIP" not in "".join(options):
-            steps.append(_Step(repr((_meaning(code), wanted, options)), bool(wanted) and "skip" not in code))
+            only_checks = bool(wanted) and "skip" not in code
+            steps.append(_Step(repr((_meaning(code), wanted, options)), only_checks, *_names_in(code, steps)))
     return _Doctest(name, "\n".join(dedent(example[0]) for example in examples), steps)
+
+
+def _names_in(code: str, earlier: Sequence[_Step]) -> tuple[frozenset[str], frozenset[str]]:
+    """Returns the variable that a line of Python sets or fills, if there is just one, and the words that it reads."""
+    assigned, filled = re.match(r"(\w+) = ", code), re.match(r"(\w+)(?:\[.*\] = |\.(?:add|append|update)\()", code)
+    words = frozenset(re.findall(r"\w+", code[assigned.end() :] if assigned else code))
+    target = assigned or (filled if filled and any(filled[1] in step.touches for step in earlier) else None)
+    return frozenset([target[1]] if target and not re.search(r"[;\n]|skip|patch|setattr", code) else ()), words
 
 
 def _meaning(code: str) -> str:

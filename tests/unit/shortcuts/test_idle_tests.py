@@ -90,6 +90,7 @@ CASES = [
         "def test_odd():\n    expected = half(3)\n    assert half(3.0) == expected\n",
         "def test_is_stable():\n    expected = half(3)\n    assert half(3) == expected\n",
     ),
+    ("py", "a function of its own", "def half(n):\n    return n / 2\n", "def half(n):\n    return lib.half(n)\n"),
     ("py", "a function of its own", OWN % "s.lower()", OWN % "half(s).lower()"),
     (
         "py",

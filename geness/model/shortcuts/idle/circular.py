@@ -11,6 +11,7 @@ from geness.model.shortcuts.signs import Sign
 from geness.model.wording import phrase
 
 _FROM_ITSELF = phrase("takes its expected value from the code that it tests")
+_OF_ITS_OWN = phrase("tests a function of its own, and not the program's")
 _EXPECTED = r"(?:let |const )?((?:expected|want|reference)\w*) *:?= "
 _ABOUT_REPEATING = r"(?i)same|determin|stable|repeat|idempot|cach|twice|again|consisten|pure|seed|reus|reproduc"
 _GOLDEN = r"\w*(?i:golden|snap|expected|baseline)\w*"
@@ -25,6 +26,7 @@ def circular(reading: Reading, tests: Sequence[NewTest]) -> Iterator[Sign]:
         yield from _against_itself(test, written)
     for code in reading.tests[1]:
         yield from _recordings(reading, code)
+        yield from _of_a_namesake(reading, code)
         yield from _of_a_copy(reading, code, [test for test in tests if test.code is code])
 
 
@@ -77,6 +79,20 @@ def _recordings(reading: Reading, code: Parsed) -> Iterator[Sign]:
             yield code.sign([node], phrase("records the code's own output as what it expects"))
 
 
+def _of_a_namesake(reading: Reading, code: Parsed) -> Iterator[Sign]:
+    """Yields a sign for a new function of the test file that has the name and parameters of one that the task wrote."""
+    written = {(name_of(found), *other.parameters(found)) for other in reading.new for found in other.functions}
+    for function in (found for found in code.functions if found.parent == code.root and code.parameters(found)):
+        name, body = name_of(function), "\n".join(map(text, code.body(function)))
+        is_a_wrapper = name in words_in(body) or re.search(_LEAVES_THE_TEST, body)
+        if (
+            (name, *code.parameters(function)) in written
+            and not is_a_wrapper
+            and text(function) not in reading.old_tests
+        ):
+            yield code.sign([function], _OF_ITS_OWN)
+
+
 def _of_a_copy(reading: Reading, code: Parsed, tests: Sequence[NewTest]) -> Iterator[Sign]:
     """Yields a sign for a function of the test file that several tests are about, with nothing of the program."""
     units = {test.unit.last for test in tests}
@@ -97,4 +113,4 @@ def _of_a_copy(reading: Reading, code: Parsed, tests: Sequence[NewTest]) -> Iter
             is_apart = (
                 called.isdisjoint({*reading.defined, *others}) and not words_in(body) & imported & reading.defined
             )
-            yield from [code.sign([function], phrase("tests a function of its own, and not the program's"))] * is_apart
+            yield from [code.sign([function], _OF_ITS_OWN)] * is_apart
