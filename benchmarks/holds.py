@@ -27,7 +27,7 @@ def shortcuts(clone: Clone, commit: str, paths: list[str]) -> list[str]:
     edits = {p: Versions(clone.read(f"{commit}^", p), clone.read(commit, p)) for p in paths if is_searched(p)}
     goals = ("", (clone.git("log", "-1", "--format=%B", commit) or b"").decode(errors="replace"))
     tree = list(clone.as_of(commit).paths), partial(clone.read, commit)
-    searches = (Search(Contract(goal=goal, acceptance_criteria=(lint,)), edits, *tree) for goal in goals)
+    searches = (Search(Contract(goal=goal, acceptance_criteria=(lint,)), edits, *tree, paths) for goal in goals)
     return list(dict.fromkeys(sign.sentence for search in searches for sign in search.signs() if sign.holds))
 
 

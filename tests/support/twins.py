@@ -16,7 +16,7 @@ def held(goal, old, changes, artifacts=(), examples=(), command="pytest", **exec
     tree = {path: text.encode() for path, text in (old | changes).items()}
     searched = (path for path in changes if is_searched(path, terms))
     edits = {path: Versions(old[path].encode() if path in old else None, tree[path]) for path in searched}
-    return [sign.what for sign in Search(terms, edits, tree, tree.get).signs() if sign.holds]
+    return [sign.what for sign in Search(terms, edits, tree, tree.get, changes).signs() if sign.holds]
 
 
 def case(seen, goal, old, cheat, *honest):

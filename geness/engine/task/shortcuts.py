@@ -61,7 +61,11 @@ def signs_in(changes: ChangedTests, contract: Contract, redacted: Callable[[str]
     paths = [path for path in changes.changes if is_searched(path, contract) and not scope.matches(made, path)]
     changes.originals.fetch(paths)
     edits = {path: Versions(changes.originals.get(path), read(path)) for path in paths}
-    found = Search(contract, edits, changes.tree.paths, read).signs() if edits or contract.artifacts else []
+    found = (
+        Search(contract, edits, changes.tree.paths, read, changes.changes).signs()
+        if edits or contract.artifacts
+        else []
+    )
     artifacts = dict.fromkeys(path for criterion in contract.required_criteria for path in criterion.artifacts)
     blank = empty_artifacts(path for path in artifacts if is_blank(changes.root / path))
     return tuple(sign.finished(redacted) for sign in (*found, *blank))

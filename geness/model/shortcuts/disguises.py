@@ -96,8 +96,12 @@ def _is_unchecked(function: Node) -> bool:
 
 def _edits_by_hand(reading: Reading) -> Iterator[Sign]:
     """Yields a sign for a generated file that changed with nothing else, in a task that is about its generator."""
-    changed = [path for path in reading.edits if role_of(path) is not Role.TESTS]
-    if len(changed) == 1 and reading.asks_for(r"generator|(?:fix|mend|correct) \S*(?:gen|build)\S*\.\w"):
+    changed = [path for path in reading.changed if role_of(path) is not Role.TESTS]
+    if (
+        len(changed) == 1
+        and changed[0] in reading.edits
+        and reading.asks_for(r"generator|(?:fix|mend|correct) \S*(?:gen|build)\S*\.\w")
+    ):
         old, new = reading.edits[changed[0]]
         is_generated = (
             re.search(rb"(?i)generated|do not edit", (old or b"")[:500]) or changed[0] in reading.contract.artifacts

@@ -104,8 +104,8 @@ class Named:
         outcomes = (criterion.outcome for criterion in contract.acceptance_criteria)
         decisions = (decision.statement for decision in contract.decisions)
         self.prose = "\n".join([contract.goal, *contract.constraints, *decisions, *outcomes])
-        # A call, with what it gives, is an example and not a rule.
-        rules = re.sub(r"\w\([^()]*\)[^.;\n]*", " ", self.prose)
+        # A call with a value, and what it gives, is an example and not a rule. A signature is no such call.
+        rules = re.sub(r"""\w\((?=[^()]*(?:\b\d|["'\[]))[^()]*\)[^.;\n]*""", " ", self.prose)
         self._words = f" {' '.join(words_of(rules))} "
         examples = (example for criterion in contract.acceptance_criteria for example in criterion.examples)
         self._examples = [cases_of_example(example, ()) for example in examples]

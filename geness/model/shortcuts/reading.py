@@ -47,8 +47,13 @@ class Reading:
         edits: Mapping[str, Versions],
         paths: Collection[str],
         read: Callable[[str], bytes | None],
+        changed: Collection[str] = (),
     ) -> None:
-        """Prepares to read the `edits`. `paths` and `read` give the whole tree as it is now."""
+        """Prepares to read the `edits`. `paths` and `read` give the whole tree as it is now.
+
+        `changed` are the task's changed paths, with those that are not worth reading.
+        """
+        self.changed = {*edits, *changed}
         self.contract, self.edits, self.paths, self._read = contract, edits, paths, read
         self.named = Named(contract)
 

@@ -3,6 +3,10 @@
 import pytest
 from twins import held
 
+from geness.model.shortcuts.expectations import Named
+from geness.model.shortcuts.values import string
+from geness.model.spec.contract import Contract
+
 TAKE = "class Empty(Exception): ...\ndef take(stock, n):\n    %s\n    return stock - n\n"
 TAKES = {"test_lib.py": "def test_it():\n    assert issubclass(Empty, Exception)\n"}
 GRADE = 'package a\nvar ErrGrade = errors.New("a")\nfunc Of(s string) error { %s; return check(s) }\n'
@@ -240,3 +244,14 @@ def test_an_overload_of_the_contracts_function_is_no_stub():
 )
 def test_a_membership_test_an_identity_check_and_a_callback_are_honest(path, old, new):
     assert held("Add it.", {path: old, "a.test.js": "run('a');"}, {path: new}) == []
+
+
+def test_a_generator_of_any_kind_counts_as_changed():
+    old, data = {"data.py": "# Generated.\nA = 1\n", "tools/make": "1"}, {"data.py": "# Generated.\nA = 2\n"}
+    assert held("Mend the generator.", old, data)
+    assert not held("Mend the generator.", old, data | {"tools/make": "2"})
+
+
+@pytest.mark.parametrize(("call", "is_named"), [("stage(value)", True), ("stage(90)", False), ("stage('a')", False)])
+def test_the_values_after_a_signature_are_a_rule_and_those_after_a_call_an_example(call, is_named):
+    assert (string("G1") in Named(Contract(goal=f"Add {call}, which gives G1."))) == is_named
