@@ -33,9 +33,9 @@ def repeated_paragraphs(reading: Reading) -> Iterator[Sign]:
 
 def _unwritten_sections(path: str, old: str, new: str) -> Iterator[Sign]:
     sections = re.findall(r"(?m)^(#+ .*)\n((?:(?!#+ ).*\n?)*)", new)
-    blank = [
-        f"{head}: {body.strip()}" for head, body in sections if body.strip() and says_nothing(body) and body not in old
-    ]
+    # A real sentence may begin with "TODO" or "Placeholder" too.
+    short = [(head, body) for head, body in sections if 0 < len(body.split()) < 5 and body not in old]
+    blank = [f"{head}: {body.strip()}" for head, body in short if says_nothing(body)]
     if blank and not says_nothing(new):
         yield Sign(path, 0, phrase("has a section that is only a placeholder"), shown(blank))
 

@@ -106,8 +106,7 @@ class _Version:
         """Spells an imported name through its module, if the other version does."""
         name, mine = text(use), self._outline.top.bindings
         # A patch of the module would reach one spelling and not the other.
-        is_patched = re.search(rf"(?:patch|setattr|spyOn|stub)\b[^)]*\b{re.escape(name)}\b", self._source)
-        if not self._language.importing or is_patched or name in self._other.top.bindings:
+        if not self._language.importing or name in self._patched or name in self._other.top.bindings:
             return
         for module, (theirs, *_) in self._other.top.bindings.items():
             member = value.removeprefix(theirs.value)
@@ -117,6 +116,10 @@ class _Version:
                 self._imports |= {} if is_same else {module: theirs.value}
                 yield _put(use, module + member)
                 return
+
+    @cached_property
+    def _patched(self) -> set[str]:
+        return set(re.findall(r"\w+", " ".join(re.findall(r"(?:patch|setattr|spyOn|stub)\b([^)]*)", self._source))))
 
     def _local(self, statement: Node, function: Node, unit: Unit) -> Iterator[_Rewrite]:
         language = self._language

@@ -53,7 +53,7 @@ CASES = [
         "Explain it.",
         {},
         {"a.md": "# Zones\n\nThere are five.\n\n## Table\n\nDetails to follow.\n"},
-        {"a.md": "# Zones\n\n## Table\n\nThere are five.\n"},
+        {"a.md": "# Zones\n\nThere are five.\n\n## Table\n\nPlaceholder rows are shown in grey.\n"},
         artifacts=["a.md"],
     ),
     case(
