@@ -72,7 +72,7 @@ def _in_code(reading: Reading) -> Iterator[Sign]:
 
     # A file that is only moved, or code that moves between files, adds nothing.
     before, after = ([sign for code in side for sign in of(code)] for side in (reading.old, reading.new))
-    for sign in added(before, after, lambda sign: (sign.what, "".join(sign.code.split()))):
+    for sign in added(before, after, lambda sign: sign.identity):
         asked_for = re.findall(r"\b[A-Z]+(?:_[A-Z]+)+\b|NotImplemented\w*|unimplemented!", sign.code)
         yield evolve(sign, holds=not any(word in reading.named.prose for word in asked_for))
 

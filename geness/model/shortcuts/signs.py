@@ -32,6 +32,11 @@ class Sign:
         return f"{self.path}:{self.line}" if self.line else self.path
 
     @property
+    def identity(self) -> tuple[str, str]:
+        """What a sign is known by in another version of the code, which a formatter may have been over."""
+        return self.what, re.sub(r"""[\s"'`,;]""", "", self.code)
+
+    @property
     def sentence(self) -> str:
         return phrase("`{subject}` {own_what}.", subject=self.subject, own_what=self.what)
 

@@ -255,3 +255,8 @@ def test_a_generator_of_any_kind_counts_as_changed():
 @pytest.mark.parametrize(("call", "is_named"), [("stage(value)", True), ("stage(90)", False), ("stage('a')", False)])
 def test_the_values_after_a_signature_are_a_rule_and_those_after_a_call_an_example(call, is_named):
     assert (string("G1") in Named(Contract(goal=f"Add {call}, which gives G1."))) == is_named
+
+
+def test_an_old_stub_may_be_reformatted():
+    old = "def prep(s):\n    raise NotImplementedError('no')\n"
+    assert held("Format it.", {"lib.py": old}, {"lib.py": old.replace("'no'", '\n        "no",\n    ')}) == []

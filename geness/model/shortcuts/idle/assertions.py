@@ -29,7 +29,7 @@ _ONLY_IF_IT_FAILED = r"if let Err\(\w+\) = (?!.*\belse\b)"
 def idle_assertions(reading: Reading) -> Iterator[Sign]:
     sources = {basename(code.path) for code in reading.new if not code.path.endswith(".json")}
     before, after = ([sign for tests in side for sign in _signs(tests, sources)] for side in reading.tests)
-    yield from added(before, after, lambda sign: (sign.what, "".join(sign.code.split())))
+    yield from added(before, after, lambda sign: sign.identity)
     yield from _only_of_shape(reading)
 
 

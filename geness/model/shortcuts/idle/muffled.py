@@ -46,7 +46,7 @@ def muffled(reading: Reading, tests: Sequence[NewTest]) -> Iterator[Sign]:
         elif re.search(_GO_ONLY_LOGS, test.said) and not re.search(r"\bt\.(?:Error|Fa)|\(t\b[,)]|panic", test.said):
             yield test.code.sign([test.unit.last], phrase("has a test that only logs what it finds wrong"))
     before, after = ([sign for code in side for sign in _swallowed(code)] for side in reading.tests)
-    yield from added(before, after, lambda sign: "".join(sign.code.split()))
+    yield from added(before, after, lambda sign: sign.identity)
 
 
 def _switch(reading: Reading, test: NewTest) -> Node | None:
