@@ -220,7 +220,10 @@ def test_a_task_whose_documents_cannot_be_written_does_not_complete(verified, un
 
 def test_an_unreadable_file_does_not_stop_the_task(repo, unprivileged):
     (repo.path / "billing/rates.txt").chmod(0)
-    repo.start(prefix=unprivileged)
+    repo.clear("brief", "start", "--quick", "Fix the app", prefix=unprivileged)
+    # The approval too, or root would read the file and leave its hash for the next command.
+    repo.clear("approve", repo.propose(prefix=unprivileged).code, "--scripted", prefix=unprivileged)
+    repo.clear("impl", prefix=unprivileged)
     repo.fix()
     repo.clear("verify", prefix=unprivileged)
 
