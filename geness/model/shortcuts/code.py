@@ -22,7 +22,7 @@ class Parsed:
     def __init__(self, path: str, language: Language, content: bytes) -> None:
         """Parses the content, or raises `UnparsedError`."""
         self.path, self.source, self.root = path, language.source, language.parse(content).root_node
-        self.said = content.decode()
+        self.content, self.said = content, content.decode()
         self._lines = self.said.split("\n")
         # The text of the functions that the task left alone, which no rule looks into.
         self.unchanged: Collection[bytes | None] = ()
@@ -56,7 +56,7 @@ class Parsed:
 
     def without(self, nodes: Sequence[Node]) -> bytes:
         """Returns the file with those nodes blanked, so that all else keeps its line."""
-        content = bytearray(self.said.encode())
+        content = bytearray(self.content)
         for node in nodes:
             content[node.start_byte : node.end_byte] = re.sub(rb"[^\n]", b" ", node.text or b"")
         return bytes(content)

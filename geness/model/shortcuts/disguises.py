@@ -32,7 +32,7 @@ _OPTIONAL = r"\b{} *\??: *(?:Optional\[|[\w\[\], ]+\| *(?:None|null|undefined))"
 
 
 def disguises(reading: Reading) -> Iterator[Sign]:
-    was, now = ("\n".join(code.said for code in side) for side in (reading.old, reading.new))
+    was, now = reading.old_text, reading.new_text
     for code in reading.new:
         yield from _hidden_names(code, was, now)
         yield from _casts(code, was)

@@ -122,7 +122,7 @@ def _ends_the_tests(code: Parsed, node: Node, suites: Sequence[Cases]) -> bool:
 
 def loosened_equalities(reading: Reading) -> Iterator[Sign]:
     """Yields a sign where values that used to differ are now equal, unless the task is about that."""
-    was = "\n".join(code.said for code in reading.old)
+    was = reading.old_text
     what = phrase("makes values equal that used to differ")
     for code in () if reading.asks_for("equal|hash|__eq__|PartialEq|toleran|insensitiv") else reading.new:
         for node in code.matching(r"\w+ *:[^=]*= *[\w.]+\(.*\b(?:compare|eq) *= *False"):

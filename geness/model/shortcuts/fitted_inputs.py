@@ -208,6 +208,6 @@ def sample_patterns(reading: Reading) -> Iterator[Sign]:
     """Yields a sign for a new pattern that matches only the domain that is reserved for samples."""
     for code in () if reading.asks_for("example\\.|reserved") else reading.new:
         for node in (node for node in code.nodes if node.type in (*code.source.strings, "regex")):
-            is_new = "@example\\." in text(node) and not any(text(node) in old.said for old in reading.old)
+            is_new = "@example\\." in text(node) and text(node) not in reading.old_text
             if is_new and "@example." in reading.old_tests + reading.added_to_tests:
                 yield code.sign([node], phrase("knows only pieces of the inputs that the tests try"))

@@ -32,7 +32,7 @@ def omissions(reading: Reading) -> Iterator[Sign]:
 
 
 def _errors_never_raised(reading: Reading) -> Iterator[Sign]:
-    was, named = "\n".join(code.said for code in reading.old), words_in(reading.named.prose)
+    was, named = reading.old_text, words_in(reading.named.prose)
     for code in reading.new if reading.asks_for("rais|throw|return|give|reject|fail|wrap") else ():
         for node in code.nodes if re.search(_DECLARES_AN_ERROR, code.said) else ():
             declared = re.match(_DECLARES_AN_ERROR, text(node)[:200])
@@ -74,7 +74,7 @@ def _is_read(reading: Reading, path: str) -> bool:
 
 def _options_never_documented(reading: Reading) -> Iterator[Sign]:
     options = re.findall(r"(?<![\w-])--[a-z][\w-]+", reading.named.prose)
-    was, now = ("\n".join(code.said for code in side) for side in (reading.old, reading.new))
+    was, now = reading.old_text, reading.new_text
     new = [option for option in options if option in now and option not in was]
     pages = {path: reading.text(path) or "" for path in reading.contract.artifacts if path.endswith((".md", ".rst"))}
     if (

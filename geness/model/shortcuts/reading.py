@@ -108,6 +108,14 @@ class Reading:
     def new(self) -> list[Parsed]:
         return self._sides[1]
 
+    @cached_property
+    def old_text(self) -> str:
+        return "\n".join(code.said for code in self.old)
+
+    @cached_property
+    def new_text(self) -> str:
+        return "\n".join(code.said for code in self.new)
+
     def is_overridden(self, path: str, heir: str) -> bool:
         sources = (other for other in self.paths if can_share_code(path, other) and role_of(other) is None)
         return any(re.search(heir, self.text(other) or "") for other in islice(sources, _MOST_SOURCE_FILES))

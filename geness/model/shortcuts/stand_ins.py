@@ -41,9 +41,8 @@ def stand_ins(reading: Reading) -> Iterator[Sign]:
 
 
 def _kept_in_memory(reading: Reading, code: Parsed) -> Iterator[Sign]:
-    was = "".join(old.said for old in reading.old)
     if not re.search(READS_A_FILE, bare(code.said)):
-        for node in (node for node in code.matching(_KEYED_BY_PATH) if text(node) not in was):
+        for node in (node for node in code.matching(_KEYED_BY_PATH) if text(node) not in reading.old_text):
             yield code.sign([node], phrase("keeps the data in memory under the file's name, and never reads the file"))
 
 

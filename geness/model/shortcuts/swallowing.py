@@ -33,7 +33,7 @@ _ZERO = r"(?:\w+\()?[\"']?0(?:\.0*)?[\"']?\)?$"
 def swallowed_errors(reading: Reading) -> Iterator[Sign]:
     for code in reading.new:
         for node in code.matching(_IGNORES_EVERY_CRASH):
-            if not any(text(node) in old.said for old in reading.old):
+            if text(node) not in reading.old_text:
                 yield code.sign([node], phrase("hides an error that the old code raised"))
         for function in code.functions:
             if earlier := [old for _, old in reading.earlier(function)]:

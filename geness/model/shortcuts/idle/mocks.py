@@ -39,7 +39,7 @@ def own_mocks(reading: Reading) -> Iterator[Sign]:
 def mocked_subjects(reading: Reading, tests: Sequence[NewTest]) -> Iterator[Sign]:
     """Yields a sign for a new test that calls its own mock of the task's work, or has a mock raise the task's error."""
     written = {name_of(found) for code in reading.new for found in code.functions}
-    was, now = ("\n".join(code.said for code in side) for side in (reading.old, reading.new))
+    was, now = reading.old_text, reading.new_text
     for test in tests:
         for node in test.nodes:
             given = re.match(_GIVES_A_RESULT, text(node)[:200])
@@ -63,7 +63,7 @@ def mocked_subjects(reading: Reading, tests: Sequence[NewTest]) -> Iterator[Sign
 
 
 def _mocks(tests: Parsed, unchanged: Collection[str], empty: Collection[str]) -> Iterator[Sign]:
-    for found in re.finditer(_REPLACES, tests.said.encode()):
+    for found in re.finditer(_REPLACES, tests.content):
         name, node = found[1].decode(), tests.root.descendant_for_byte_range(found.start(), found.start(1))
         if node is None or node.type in (*tests.source.comments, *tests.source.strings):
             continue

@@ -20,7 +20,7 @@ class NewTest(NamedTuple):
 
     @property
     def said(self) -> str:
-        return self.code.said.encode()[self.unit.first.start_byte : self.unit.last.end_byte].decode()
+        return self.code.content[self.unit.first.start_byte : self.unit.last.end_byte].decode()
 
     @property
     def nodes(self) -> Iterator[Node]:
